@@ -8,6 +8,7 @@ import type { Query } from '../lib/query/parse.ts';
 import type { Sort } from '../lib/query/sort.ts';
 import type { Address } from '../lib/session/filing.ts';
 import type { Traits } from '../lib/traits.ts';
+import type { Role } from '../lib/vocabulary.ts';
 
 /** The events of one request for one trace or session, packed. */
 export interface Chunk {
@@ -55,6 +56,25 @@ export interface ReindexRequest {
   cursor?: string;
 }
 
+export interface StoredKey {
+  id: string;
+  project: string;
+  role: Role;
+  name: string | null;
+  /** Of the secret, which is stored nowhere. */
+  hash: string;
+  createdAt: number;
+  revokedAt: number | null;
+}
+
+/** Bytes, over all projects. */
+export interface Usage {
+  database: number;
+  archive: number;
+  /** Acknowledged and not yet filed. */
+  waiting: number;
+}
+
 /** Methods that take a session id also take one of its trace ids, and throw `not_found` for an unknown one. */
 export interface StoreReads {
   status(project: string): Promise<Omit<Status, 'version'>>;
@@ -83,6 +103,15 @@ export interface StoreReads {
   /** A session's events, packed; the same from every tier that has its content. */
   getPack(project: string, id: string): Promise<{ id: string; packed: string }>;
   getSettings(project: string): Promise<ProjectSettings>;
+  /** The sessions that hold `MAX_SESSION_EVENTS` or more, and their traces. */
+  fullSessions(project: string): Promise<{ sessionIds: string[]; traceIds: string[] }>;
+  /** Every project that has a session, a key or settings; the default one always. */
+  listProjects(): Promise<string[]>;
+  /** Of every project, revoked ones too, oldest first. */
+  listKeys(): Promise<StoredKey[]>;
+  usage(): Promise<Usage>;
+  /** The time that all servers on this store go by. */
+  clock(): Promise<number>;
 }
 
 export interface StoreWrites {
@@ -100,6 +129,14 @@ export interface StoreWrites {
   deleteSessions(project: string, query: Query): Promise<number>;
   /** Keeps a small JSON value that belongs to no session, such as a report. */
   putDocument(project: string, name: string, value: unknown): Promise<void>;
+  /** Stores `next` only if the document still equals `expected`, as `getDocument` gave it. */
+  swapDocument(project: string, name: string, expected: unknown, next: unknown): Promise<boolean>;
+  /** With `onlyFirst`, nothing is added if any key was ever made. Returns whether it was added. */
+  addKey(key: Omit<StoredKey, 'createdAt' | 'revokedAt'>, options?: { onlyFirst?: boolean }): Promise<boolean>;
+  revokeKey(id: string): Promise<void>;
+  /** Takes or renews a lease for `ms`. False while another holder has it. */
+  acquireLease(name: string, holder: string, ms: number): Promise<boolean>;
+  releaseLease(name: string, holder: string): Promise<void>;
   updateSettings(project: string, changes: Partial<ProjectSettings>): Promise<void>;
   /** Assembles stored sessions again, in every tier, without moving them to another. */
   reindex(project: string, request: ReindexRequest): Promise<ReindexReport>;
@@ -133,6 +170,11 @@ export const READ_METHODS: Record<keyof StoreReads, true> = {
   getTurn: true,
   getPack: true,
   getSettings: true,
+  fullSessions: true,
+  listProjects: true,
+  listKeys: true,
+  usage: true,
+  clock: true,
 };
 
 export const WRITE_METHODS: Record<keyof StoreWrites, true> = {
@@ -145,6 +187,11 @@ export const WRITE_METHODS: Record<keyof StoreWrites, true> = {
   deleteSession: true,
   deleteSessions: true,
   putDocument: true,
+  swapDocument: true,
+  addKey: true,
+  revokeKey: true,
+  acquireLease: true,
+  releaseLease: true,
   updateSettings: true,
   reindex: true,
 };

@@ -9,12 +9,12 @@ import type { RedactionKind } from './redaction-rules.ts';
 export class Pipeline {
   constructor(
     private readonly store: Pick<StoreWrites, 'append'>,
-    private readonly redact: readonly RedactionKind[],
+    private readonly privacy: { redact: readonly RedactionKind[]; content: 'keep' | 'none' },
   ) {}
 
   /** Resolves once the events are on disk. */
   accept(project: string, arrivals: readonly Arrival[], { imported = false } = {}): Promise<void> {
-    const redactor = new Redactor(this.redact);
+    const redactor = new Redactor(this.privacy.redact);
     const chunks: Chunk[] = [];
     for (const group of groupBy(arrivals, ({ address }) => `${address.kind} ${address.id}`).values()) {
       const [{ address }] = group as [Arrival];

@@ -42,6 +42,9 @@ export type SortField = (typeof SORT_FIELDS)[number];
 /** Marks the sessions that `turnreel demo` sends. */
 export const DEMO_TAG = 'turnreel-demo';
 
+export const ROLES = ['ingest', 'read', 'review', 'admin'] as const;
+export type Role = (typeof ROLES)[number];
+
 export const DEFAULT_PROJECT = 'default';
 
 export function isOneOf<T extends string>(words: readonly T[], value: unknown): value is T {

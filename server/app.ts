@@ -6,10 +6,7 @@ import type { App, Env, Services } from './http/app-types.ts';
 import { errorResponse } from './http/errors.ts';
 import { hostGuard } from './http/host-guard.ts';
 import { viewerResponse } from './http/viewer.ts';
-import type { Job } from './jobs.ts';
-import { watchingJudges } from './judging/judges.ts';
-import { reviewJob } from './patterns/reviews.ts';
-import { watchSenders } from './refusals.ts';
+import { observers } from './observers.ts';
 import { addDemoRoutes } from './routes/demo.ts';
 import { addExperimentRoutes } from './routes/experiments.ts';
 import { addExportRoutes } from './routes/export.ts';
@@ -52,8 +49,6 @@ const ROUTE_GROUPS = [
   addOpenApiRoutes,
 ];
 
-export const JOBS: Job[] = [watchingJudges, reviewJob];
-
 export function createApp(services: Services, allowedHosts: readonly string[]): App {
   const app = new OpenAPIHono<Env>({
     defaultHook(result) {
@@ -65,7 +60,7 @@ export function createApp(services: Services, allowedHosts: readonly string[]): 
     c.set('project', DEFAULT_PROJECT);
     return next();
   });
-  app.use(watchSenders(services));
+  for (const observer of observers(services)) app.use(observer);
   app.use(hostGuard(allowedHosts));
   for (const addRoutes of ROUTE_GROUPS) addRoutes(app, services);
 

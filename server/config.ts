@@ -7,6 +7,7 @@ import { parseDuration, parseSize } from '../lib/units.ts';
 import { isOneOf } from '../lib/vocabulary.ts';
 
 export const DEFAULT_GRPC_PORT = 4317;
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
 export interface Config extends Omit<Policy, 'retention' | 'maxDisk'> {
   host: string;
@@ -19,6 +20,10 @@ export interface Config extends Omit<Policy, 'retention' | 'maxDisk'> {
   redact: RedactionKind[];
   allowedHosts: string[];
   auth: boolean;
+  content: 'keep' | 'none';
+  logLevel: (typeof LOG_LEVELS)[number];
+  databaseUrl?: string;
+  archiveUrl?: string;
 }
 
 export function policyOf({
@@ -86,6 +91,18 @@ export const redactFlag = () =>
     redactionKinds,
   ).default(['secrets'], 'secrets');
 
+export const contentFlag = () =>
+  flag('--content <mode>', 'none stores no messages, arguments or results: only names, times and counts')
+    .choices(['keep', 'none'])
+    .default('keep');
+
+/** Where a store is. The URLs are checked on opening, because a refusal here would print their passwords. */
+export const storeFlags = () => [
+  dataFlag(),
+  flag('--database-url <url>', 'postgres://... to use instead of SQLite in the data folder'),
+  flag('--archive-url <url>', 's3://bucket/prefix or file://... for cold sessions'),
+];
+
 export function serveFlags(): Option[] {
   const { sampleRate, slowPercentile, idle, hold, hot, hotFailed } = DEFAULT_POLICY;
   return [
@@ -94,7 +111,7 @@ export function serveFlags(): Option[] {
     flag('--grpc-port <port>', `port of OTLP/gRPC, or off (default: ${DEFAULT_GRPC_PORT})`, (text) =>
       text === 'off' ? text : port(text),
     ),
-    dataFlag(),
+    ...storeFlags(),
     flag(
       '--sample-rate <rate>',
       'share of all sessions kept as a baseline; 1 keeps everything',
@@ -115,6 +132,8 @@ export function serveFlags(): Option[] {
     flag('--retention <duration>', 'delete sessions after this long, pinned ones aside', duration),
     flag('--max-disk <size>', 'end holds and archive early at this size, then answer 503', size),
     redactFlag(),
+    contentFlag(),
+    flag('--log-level <level>', 'the least that is logged').choices(LOG_LEVELS).default('info'),
     flag('--allowed-hosts <names>', 'host names to answer to, besides loopback ones', list).default([], 'none'),
     new Option(
       '--no-auth',

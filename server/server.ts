@@ -1,16 +1,15 @@
 import { getRequestListener } from '@hono/node-server';
-import { pino } from 'pino';
-import { openSqliteStore } from '../db/sqlite/threaded-store.ts';
 import { Pipeline } from '../ingest/pipeline.ts';
 import { invalid, messageOf } from '../lib/errors.ts';
 import { Analyst } from './analyst.ts';
-import { type Config, DEFAULT_GRPC_PORT, policyOf } from './config.ts';
+import { type Config, DEFAULT_GRPC_PORT } from './config.ts';
 import { Embedder } from './embedder.ts';
 import type { Services } from './http/app-types.ts';
 import { isLoopback } from './http/host-guard.ts';
-import { repeat } from './jobs.ts';
 import { bracketed, type Listening, listen } from './listen.ts';
+import { createLog } from './log.ts';
 import { Models } from './models.ts';
+import { openConfiguredStore } from './open-store.ts';
 import { announce } from './presence.ts';
 import { Refusals } from './refusals.ts';
 
@@ -40,17 +39,15 @@ export async function startServer(config: Config, { temporary = false }: StartOp
       `With --host ${config.host}, anyone who can reach this machine could read and delete sessions. If the network is trusted, add --no-auth.`,
     );
   }
-  const log = pino({ base: undefined, timestamp: pino.stdTimeFunctions.isoTime }, process.stderr);
+  const log = createLog(config);
   // The routes load while the database threads start.
-  const [store, { createApp, JOBS }] = await Promise.all([
-    openSqliteStore({ dataDir: config.data, policy: policyOf(config), maintains: !temporary }, (doing, err) =>
-      log.error({ err }, `Failed at ${doing}`),
-    ),
+  const [store, { createApp }] = await Promise.all([
+    openConfiguredStore(config, { maintains: !temporary }, (doing, err) => log.error({ err }, `Failed at ${doing}`)),
     import('./app.ts'),
   ]);
   try {
     const stop = new AbortController();
-    const pipeline = new Pipeline(store, config.redact);
+    const pipeline = new Pipeline(store, config);
     const models = new Models(process.env);
     const services: Services = {
       store,
@@ -67,14 +64,14 @@ export async function startServer(config: Config, { temporary = false }: StartOp
     const http = await listen(config.host, config.port, getRequestListener(app.fetch), log);
     const grpc = await startGrpc(config, services);
     const withdraw = temporary ? undefined : await announce(config.data, http.localUrl);
-    const jobs = temporary ? [] : JOBS.map((job) => repeat(job, services));
+    const jobs = temporary ? undefined : import('./background.ts').then(({ runJobs }) => runJobs(services));
     return {
       ...http,
       grpcPort: grpc?.port,
       async close() {
         stop.abort();
         await withdraw?.();
-        await Promise.all([http.close(), grpc?.close(), ...jobs]);
+        await Promise.all([http.close(), grpc?.close(), jobs]);
         await Promise.all([store.close(), services.analyst.close()]);
       },
     };

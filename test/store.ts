@@ -23,7 +23,7 @@ export function openStore(policy = {}, dataDir = tempFolder()) {
     report: (_, error) => errors.push(error),
   });
   const reader = new SqliteReader(options, now);
-  const pipeline = new Pipeline(writer, []);
+  const pipeline = new Pipeline(writer, { redact: [], content: 'keep' });
   let closed = false;
 
   const store = {

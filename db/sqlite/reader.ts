@@ -1,4 +1,4 @@
-import { and, count, eq, gt } from 'drizzle-orm';
+import { and, count, eq, gt, sql } from 'drizzle-orm';
 import type { Match } from '../../lib/api/inspection.ts';
 import { inCanonicalOrder } from '../../lib/events/stored.ts';
 import { unpack } from '../../lib/pack/pack.ts';
@@ -8,22 +8,25 @@ import { contextView } from '../../lib/session/context-view.ts';
 import { matchesIn, tellingMatch } from '../../lib/session/matches.ts';
 import { MAX_INLINE_LENGTH, outlineOf, runViews, TURNS_PER_PAGE, turnView } from '../../lib/session/views.ts';
 import { eventIdsOf, rawEvents, waterfallOf } from '../../lib/session/waterfall.ts';
+import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
 import type {
   EventRequest,
   GroupRequest,
   ListRequest,
   OverviewRequest,
+  StoredKey,
   StoreReads,
   ToolCallRequest,
 } from '../store.ts';
 import { AssembledSessions, turnAt } from './assembled.ts';
 import { openForReading } from './connection.ts';
 import { type Clock, type Context, createContext, type SqliteOptions } from './context.ts';
-import { census, histogram, stats } from './figures.ts';
+import { diskBytes } from './disk.ts';
+import { census, histogram, stats, total } from './figures.ts';
 import { groups, keyedFields } from './groups.ts';
 import { listSessions, summaryOf } from './listing.ts';
 import { overview } from './rollups.ts';
-import { inbox, sessions } from './schema.ts';
+import { facets, inbox, sessions } from './schema.ts';
 import { storage } from './storage.ts';
 import { listToolCalls, toolFigures } from './tool-calls.ts';
 import { listTraits } from './traits.ts';
@@ -170,6 +173,36 @@ export class SqliteReader implements StoreReads {
 
   async getSettings(project: string) {
     return this.connection.context.projects.settingsOf(project);
+  }
+
+  async fullSessions(project: string) {
+    const full = and(eq(facets.project, project), eq(facets.field, 'full'), eq(sessions.key, facets.sessionKey));
+    const { id, details } = sessions;
+    const rows = this.connection.context.db.select({ id, details }).from(facets).crossJoin(sessions).where(full).all();
+    return { sessionIds: rows.map((row) => row.id), traceIds: rows.flatMap((row) => row.details.traceIds) };
+  }
+
+  async listProjects() {
+    const used = this.connection.context.db.selectDistinct({ project: sessions.project }).from(sessions).all();
+    return [...new Set([DEFAULT_PROJECT, ...[...used, ...(await this.listKeys())].map(({ project }) => project)])];
+  }
+
+  async listKeys(): Promise<StoredKey[]> {
+    return JSON.parse(this.connection.context.settings.get('keys') ?? '[]');
+  }
+
+  async usage() {
+    const { context } = this.connection;
+    const waiting =
+      context.db
+        .select({ bytes: total(sql`length(${inbox.packed})`) })
+        .from(inbox)
+        .get()?.bytes ?? 0;
+    return { ...diskBytes(context), waiting };
+  }
+
+  async clock() {
+    return this.now();
   }
 
   close(): void {

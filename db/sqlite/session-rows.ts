@@ -1,4 +1,5 @@
 import { eq, sql } from 'drizzle-orm';
+import { MAX_SESSION_EVENTS } from '../../lib/events/types.ts';
 import { displayText } from '../../lib/json/values.ts';
 import { reasonBits } from '../../lib/sampling/verdict.ts';
 import type { Digest } from '../../lib/session/digest.ts';
@@ -107,7 +108,8 @@ export class SessionRows {
     const sessionKey = this.insert.session(row);
     if (!cold) this.insert.content({ sessionKey, pack: compressPack(digest.packed) });
     const traces = digest.traceIds.map((value) => ({ field: 'trace', value, number: null }));
-    for (const { field, value, number } of [...digest.facets, ...traces])
+    const full = digest.eventCount >= MAX_SESSION_EVENTS ? [{ field: 'full', value: '', number: null }] : [];
+    for (const { field, value, number } of [...digest.facets, ...traces, ...full])
       this.insert.facet({ sessionKey, project: row.project, field, value, number });
     let position = 0;
     for (const { index: turn, calls } of session.turns) {

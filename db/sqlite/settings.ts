@@ -5,6 +5,7 @@ import { settings } from './schema.ts';
 type Name =
   | 'salt'
   | 'instance'
+  | 'keys'
   | 'revision'
   | 'deletedAtRevision'
   | 'purgedAtRevision'

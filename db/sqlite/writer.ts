@@ -6,7 +6,7 @@ import { unpack } from '../../lib/pack/pack.ts';
 import type { Query } from '../../lib/query/parse.ts';
 import { digest } from '../../lib/session/digest.ts';
 import type { ReportError } from '../rpc.ts';
-import type { Chunk, ReindexRequest, StoreWrites } from '../store.ts';
+import type { Chunk, ReindexRequest, StoredKey, StoreWrites } from '../store.ts';
 import { openForWriting } from './connection.ts';
 import { type Clock, type Context, createContext, type SqliteOptions } from './context.ts';
 import { releaseFreePages } from './disk.ts';
@@ -37,6 +37,7 @@ export class SqliteWriter implements StoreWrites {
   private readonly maintenance: Maintenance;
   private lastJob: Promise<unknown> = Promise.resolve();
   private closing = false;
+  private readonly leases = new Map<string, { holder: string; until: number }>();
   private readonly unsavedBytes = new Map<string, number>();
 
   constructor(options: SqliteOptions, { now, randomHex, report }: WriterEnvironment) {
@@ -133,6 +134,38 @@ export class SqliteWriter implements StoreWrites {
 
   async putDocument(project: string, name: string, value: unknown): Promise<void> {
     this.context.settings.set(`document ${project} ${name}`, JSON.stringify(value));
+  }
+
+  async swapDocument(project: string, name: string, expected: unknown, next: unknown): Promise<boolean> {
+    if ((this.context.settings.get(`document ${project} ${name}`) ?? 'null') !== JSON.stringify(expected)) return false;
+    await this.putDocument(project, name, next);
+    return true;
+  }
+
+  async addKey(key: Omit<StoredKey, 'createdAt' | 'revokedAt'>, { onlyFirst = false } = {}): Promise<boolean> {
+    const { settings, now } = this.context;
+    const keys: StoredKey[] = JSON.parse(settings.get('keys') ?? '[]');
+    if (onlyFirst && keys.length > 0) return false;
+    settings.set('keys', JSON.stringify([...keys, { ...key, createdAt: now(), revokedAt: null }]));
+    return true;
+  }
+
+  async revokeKey(id: string): Promise<void> {
+    const { settings, now } = this.context;
+    const keys: StoredKey[] = JSON.parse(settings.get('keys') ?? '[]');
+    for (const key of keys) if (key.id === id) key.revokedAt ??= now();
+    settings.set('keys', JSON.stringify(keys));
+  }
+
+  async acquireLease(name: string, holder: string, ms: number): Promise<boolean> {
+    const [lease, now] = [this.leases.get(name), this.context.now()];
+    if (lease && lease.holder !== holder && lease.until > now) return false;
+    this.leases.set(name, { holder, until: now + ms });
+    return true;
+  }
+
+  async releaseLease(name: string, holder: string): Promise<void> {
+    if (this.leases.get(name)?.holder === holder) this.leases.delete(name);
   }
 
   updateSettings(project: string, changes: Partial<ProjectSettings>): Promise<void> {

@@ -2,6 +2,7 @@ import type { Json, JsonObject } from '../json/values.ts';
 import type { Step } from '../session/step.ts';
 
 export const MAX_ID_LENGTH = 1024;
+export const MAX_SESSION_EVENTS = 100_000;
 
 export type Attributes = JsonObject;
 

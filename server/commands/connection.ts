@@ -49,6 +49,8 @@ export async function withConnection<T>(
     redact,
     allowedHosts: [],
     auth: true,
+    content: 'keep',
+    logLevel: 'warn',
   };
   const server = await startServer(config, { temporary: true });
   try {
