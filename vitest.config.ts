@@ -1,12 +1,15 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+/** These need PostgreSQL or an S3 server, so `npm test` leaves them to `npm run test:cluster`. */
+const NEED_SERVICES = '**/*.services.test.ts';
+
+export default defineConfig(({ mode }) => ({
   test: {
     include: ['**/*.test.ts'],
-    exclude: ['**/node_modules/**', '{.git,.next,dist,out}/**'],
+    exclude: ['**/node_modules/**', '{.git,.next,dist,out}/**', ...(mode === 'services' ? [] : [NEED_SERVICES])],
     // The tests in server/ start the built product, which is slow on a small, busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
   },
-});
+}));
