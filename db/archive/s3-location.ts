@@ -1,0 +1,60 @@
+import { invalid } from '../../lib/errors.ts';
+
+export interface S3Location {
+  /** The bucket's address, with no slash at the end. */
+  bucketUrl: string;
+  /** Empty, or ends with a slash. */
+  prefix: string;
+  region: string;
+  credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+}
+
+const S3_URL = /^s3:\/\/([a-z0-9][\w.-]{1,254})(?:\/([^?#]*))?$/i;
+
+/** An HTTP client would resolve these, and so reach another object. */
+export const hasDotSegment = (key: string) => /(?:^|\/)\.\.?(?:\/|$)/.test(key);
+
+function readEndpoint(env: NodeJS.ProcessEnv): string | undefined {
+  const variable = env.AWS_ENDPOINT_URL_S3 ? 'AWS_ENDPOINT_URL_S3' : 'AWS_ENDPOINT_URL';
+  const stated = env[variable];
+  if (!stated) return undefined;
+  const url = URL.canParse(stated) ? new URL(stated) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
+    throw invalid(`${variable} must be an address such as https://s3.example.com:9000, with no password or query.`);
+  }
+  return url.origin + url.pathname.replace(/\/+$/, '');
+}
+
+function amazonUrl(bucket: string, region: string): string {
+  const host = `s3.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
+  // Amazon's certificate covers one label in front of the host.
+  return /^[a-z0-9-]+$/.test(bucket) ? `https://${bucket}.${host}` : `https://${host}/${bucket}`;
+}
+
+function readCredentials(env: NodeJS.ProcessEnv): S3Location['credentials'] {
+  const [accessKeyId, secretAccessKey] = [env.AWS_ACCESS_KEY_ID?.trim(), env.AWS_SECRET_ACCESS_KEY?.trim()];
+  if (!accessKeyId || !secretAccessKey) {
+    throw invalid(
+      'An s3:// archive needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment. Set both: profiles and instance roles are not read.',
+    );
+  }
+  return { accessKeyId, secretAccessKey, sessionToken: env.AWS_SESSION_TOKEN?.trim() || undefined };
+}
+
+/** Where `s3://bucket/prefix` is. No error quotes a value, since a mistaken one may hold a password. */
+export function s3Location(url: string, env: NodeJS.ProcessEnv): S3Location {
+  const [, bucket, path = ''] = S3_URL.exec(url) ?? [];
+  if (!bucket || hasDotSegment(path)) {
+    throw invalid('--archive-url must look like s3://bucket/prefix. Credentials and endpoint go in the environment.');
+  }
+  const region = env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1';
+  if (!/^[\w-]+$/.test(region)) throw invalid('AWS_REGION must be the name of a region, such as eu-west-1.');
+  const endpoint = readEndpoint(env);
+  const folders = path.split('/').filter(Boolean);
+  return {
+    bucketUrl: endpoint ? `${endpoint}/${bucket}` : amazonUrl(bucket, region),
+    prefix: folders.map((folder) => `${folder}/`).join(''),
+    region,
+    credentials: readCredentials(env),
+  };
+}
