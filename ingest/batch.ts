@@ -1,11 +1,14 @@
 import { hash } from 'node:crypto';
 import type { TraceEvent } from '../lib/events/types.ts';
 import { canonicalJson, type Json } from '../lib/json/values.ts';
+import { MAX_REQUEST_EVENTS, tooMany } from '../lib/limits.ts';
 import type { Address } from '../lib/session/filing.ts';
 
 export interface Arrival {
   address: Address;
   event: TraceEvent;
+  /** Its place in the request, where a reply names rejections by place. */
+  line?: number;
 }
 
 export interface Rejection {
@@ -18,6 +21,11 @@ export interface Rejection {
 export interface Batch {
   arrivals: Arrival[];
   rejected: Rejection[];
+}
+
+/** Call before adding to a batch. */
+export function checkRoom({ arrivals, rejected }: Batch): void {
+  if (arrivals.length + rejected.length >= MAX_REQUEST_EVENTS) throw tooMany(MAX_REQUEST_EVENTS, 'events');
 }
 
 /** An event id that depends on nothing but `identity`, so that a resend gets the same one. */

@@ -3,7 +3,7 @@ import { messageOf, TurnreelError } from '../lib/errors.ts';
 import { arrayItems, parseJson } from '../lib/json/parse.ts';
 import type { Json } from '../lib/json/values.ts';
 import { excerpt } from '../lib/text.ts';
-import type { Arrival, Batch } from './batch.ts';
+import { type Arrival, type Batch, checkRoom } from './batch.ts';
 
 export type Item = { line: number; value: Json } | { line: number; problem: string };
 
@@ -49,9 +49,13 @@ function* lineItems(text: string, parse: typeof parseItem): Generator<Item> {
       .trim();
     if (source === '') continue;
     const item = parse(source, first + 1);
-    if ('value' in item && Array.isArray(item.value)) yield* item.value.map((value) => ({ line: item.line, value }));
+    if ('value' in item && Array.isArray(item.value)) for (const value of item.value) yield { line: item.line, value };
     else yield item;
   }
+}
+
+export function* numbered(values: Json[]): Generator<Item> {
+  for (const [i, value] of values.entries()) yield { line: i + 1, value };
 }
 
 /** The values in a body that is one JSON value, an array or NDJSON. A broken one costs only itself. */
@@ -62,7 +66,7 @@ export function* jsonItems(bytes: Uint8Array): Generator<Item> {
     garbled && source.includes('\ufffd') ? { line, problem: WRONG_ENCODING } : parseItem(source, line);
   const whole = parse(text, 1);
   if ('value' in whole) {
-    yield* Array.isArray(whole.value) ? whole.value.map((value, i) => ({ line: i + 1, value })) : [whole];
+    yield* Array.isArray(whole.value) ? numbered(whole.value) : [whole];
   } else if (/^\s*\[\s*\{/.test(text)) {
     let line = 0;
     for (const source of arrayItems(text)) yield parse(source, ++line);
@@ -73,9 +77,10 @@ export function* jsonItems(bytes: Uint8Array): Generator<Item> {
 export function readItems(items: Iterable<Item>, read: (value: Json) => Arrival | Arrival[]): Batch {
   const batch: Batch = { arrivals: [], rejected: [] };
   for (const item of items) {
+    checkRoom(batch);
     try {
       if ('problem' in item) batch.rejected.push({ line: item.line, message: item.problem });
-      else for (const arrival of [read(item.value)].flat()) batch.arrivals.push(arrival);
+      else for (const arrival of [read(item.value)].flat()) batch.arrivals.push({ ...arrival, line: item.line });
     } catch (error) {
       if (!(error instanceof TurnreelError)) throw error;
       batch.rejected.push({ line: item.line, message: error.message });

@@ -9,6 +9,7 @@ import {
 import { isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
 import type { Step } from '../../lib/session/step.ts';
 import { NOTE_KINDS, OUTCOMES } from '../../lib/vocabulary.ts';
+import { MARKS } from '../withhold.ts';
 
 /** A field that is added to an event fails to compile here until it has a rule. */
 type Rules<T> = Record<keyof T, z.ZodType>;
@@ -80,7 +81,31 @@ const feedback = z.strictObject({
   extra: object.optional(),
 } satisfies Rules<FeedbackEvent>);
 
-const call = z.strictObject({ id: text, name: z.string(), error: text, durationMs: milliseconds, stepId: text });
+/** `--content none` leaves the outline of messages, with a mark in place of each text. */
+const mark = z.enum(MARKS, 'a skeleton has no content');
+const part = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('text'), content: mark }),
+  z.strictObject({ type: z.literal('tool_call'), id: text, name: z.string() }),
+  z.strictObject({
+    type: z.literal('tool_call_response'),
+    id: text,
+    name: text,
+    response: mark.nullable(),
+    isError: flag,
+  }),
+]);
+const outlines = z
+  .array(z.strictObject({ role: z.string(), parts: z.array(part) }), 'a skeleton has no content')
+  .optional();
+
+const call = z.strictObject({
+  id: text,
+  name: z.string(),
+  result: mark.nullish(),
+  error: text,
+  durationMs: milliseconds,
+  stepId: text,
+});
 
 const step = z.strictObject({
   id,
@@ -115,8 +140,8 @@ const step = z.strictObject({
     })
     .optional(),
   costUsd: amount.optional(),
-  input: content,
-  output: content,
+  input: outlines,
+  output: outlines,
   tools: content,
   planState: content,
   tool: call.optional(),

@@ -23,6 +23,9 @@ export interface ImportReport {
   rejectedCount: number;
 }
 
+/** May resolve to the events that it left out. */
+type StoreEvents = (arrivals: Arrival[]) => Promise<void> | Promise<Rejection[]>;
+
 export class UnknownFormatError extends TurnreelError {
   constructor(reason: string) {
     super('invalid', `${reason} Turnreel imports these JSON formats, gzip or not: ${FORMAT_NAMES.join(', ')}.`);
@@ -71,7 +74,7 @@ class FileImport {
   constructor(
     private readonly format: Format,
     options: ImportOptions,
-    private readonly store: (arrivals: Arrival[]) => Promise<void>,
+    private readonly store: StoreEvents,
   ) {
     this.context = { ...options, reject: (message) => this.reject(message) };
     this.reader = format.open(this.context);
@@ -107,14 +110,18 @@ class FileImport {
 
   private reject(message: string): void {
     this.rejectedInARow++;
-    if (++this.rejectedCount <= REJECTIONS_LISTED) this.rejected.push({ line: this.line, message });
+    this.list(this.line, message);
+  }
+
+  private list(line: number, message: string): void {
+    if (++this.rejectedCount <= REJECTIONS_LISTED) this.rejected.push({ line, message });
   }
 
   private async collect(arrivals: Iterable<Arrival>): Promise<void> {
     for (const arrival of arrivals) {
       this.rejectedInARow = 0;
       this.sessions.add(arrival);
-      this.batch.push(arrival);
+      this.batch.push({ ...arrival, line: this.line });
       this.joinExperiment(arrival);
       this.batchSize += sizeOf(arrival.event);
       if (this.batchSize >= BATCH_SIZE) await this.flush();
@@ -136,8 +143,10 @@ class FileImport {
     if (batch.length === 0) return;
     this.batch = [];
     this.batchSize = 0;
-    await this.store(batch);
-    this.storedAny = true;
+    const stored = await this.store(batch);
+    const left = Array.isArray(stored) ? stored : [];
+    for (const { line, message } of left) this.list(line, message);
+    this.storedAny ||= left.length < batch.length;
   }
 }
 
@@ -145,11 +154,7 @@ class FileImport {
  * Reads a file of any known format and hands its events to `store`, a few megabytes at a time.
  * Throws if the format is unknown, or if everything in the file was refused.
  */
-export async function importFile(
-  bytes: Bytes,
-  options: ImportOptions,
-  store: (arrivals: Arrival[]) => Promise<void>,
-): Promise<ImportReport> {
+export async function importFile(bytes: Bytes, options: ImportOptions, store: StoreEvents): Promise<ImportReport> {
   let undetected: Entry[] = [];
   let file: FileImport | undefined;
   for await (const entries of readEntries(bytes)) {

@@ -1,8 +1,8 @@
 import { invalid } from '../../lib/errors.ts';
 import { asObject, type Json, type JsonObject } from '../../lib/json/values.ts';
+import { readJsonSignals } from '../otlp/json.ts';
 import { field, MAX_OTLP_NESTING } from '../otlp/json-common.ts';
-import { readJsonLogs } from '../otlp/json-logs.ts';
-import { readJsonTraces, TRACE_LAYOUT } from '../otlp/json-traces.ts';
+import { TRACE_LAYOUT } from '../otlp/json-traces.ts';
 import { type Format, itemsOf, readEach } from './format.ts';
 
 /** The Collector writes metrics to the same file as spans and logs. They are passed over. */
@@ -25,11 +25,9 @@ export const otlpJson: Format = {
       readEach(itemsOf(value), context, function* (item) {
         const request = requestIn(item);
         if (!request) throw invalid('This is no OTLP request. It needs an array under resourceSpans or resourceLogs.');
-        for (const read of [readJsonTraces, readJsonLogs]) {
-          const { arrivals, rejected } = read(request);
-          for (const { message } of rejected) context.reject(message);
-          yield* arrivals;
-        }
+        const { arrivals, rejected } = readJsonSignals(request);
+        for (const { message } of rejected) context.reject(message);
+        yield* arrivals;
       }),
   }),
 };

@@ -1,8 +1,8 @@
 import { SESSION_KEYS, statedSessionId } from '../../lib/dialects/index.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
-import { MAX_ID_LENGTH, type SpanEvent } from '../../lib/events/types.ts';
+import { type LogEvent, MAX_ID_LENGTH, type Scope, type SpanEvent } from '../../lib/events/types.ts';
 import { excerpt } from '../../lib/text.ts';
-import type { Arrival, Batch } from '../batch.ts';
+import { type Arrival, type Batch, checkRoom } from '../batch.ts';
 import { normalizeId } from './ids.ts';
 
 export function checkSessionId(event: Parameters<typeof statedSessionId>[0]): void {
@@ -29,12 +29,34 @@ export function spanArrival(span: SpanEvent): Arrival {
   return { address: { kind: 'trace', id: span.traceId }, event: span };
 }
 
+/** Each event is stored with its resource and scope, which a request sends once for many. */
+const MAX_ORIGIN_LENGTH = 256 * 1024 * 1024;
+const origins = new WeakMap<Batch, { scope?: Scope; length: number; total: number }>();
+
+function countOrigin(batch: Batch, { resource, scope }: SpanEvent | LogEvent): void {
+  let origin = origins.get(batch);
+  if (!origin) {
+    origin = { length: 0, total: 0 };
+    origins.set(batch, origin);
+  }
+  if (origin.scope !== scope) Object.assign(origin, { scope, length: JSON.stringify([resource, scope]).length });
+  origin.total += origin.length;
+  if (origin.total <= MAX_ORIGIN_LENGTH) return;
+  throw new TurnreelError(
+    'too_large',
+    'The resource attributes, counted once for each event, come to over 256 MiB. Send smaller batches, or fewer attributes.',
+  );
+}
+
 /** Adds what `read` gives to the batch, or the reason why it could not. */
 export function collect(batch: Batch, noun: string, read: () => Arrival): void {
+  checkRoom(batch);
   try {
-    batch.arrivals.push(read());
+    const arrival = read();
+    if ('resource' in arrival.event) countOrigin(batch, arrival.event);
+    batch.arrivals.push(arrival);
   } catch (error) {
-    if (!(error instanceof TurnreelError)) throw error;
+    if (!(error instanceof TurnreelError) || error.code === 'too_large') throw error;
     const line = batch.arrivals.length + batch.rejected.length + 1;
     batch.rejected.push({ line, message: `${noun} ${line}: ${error.message}` });
   }

@@ -3,7 +3,7 @@ import { readId } from '../../ingest/checks.ts';
 import { FORMAT_NAMES } from '../../ingest/import/formats.ts';
 import { importFile } from '../../ingest/import/index.ts';
 import type { App, Services } from '../http/app-types.ts';
-import { readBody } from '../http/body.ts';
+import { readJsonBody } from '../http/body.ts';
 import { Rejections } from './records.ts';
 import { ErrorReply, json } from './schemas.ts';
 
@@ -49,8 +49,9 @@ export function addImportRoutes(app: App, { pipeline }: Services): void {
     async (c) => {
       const query = c.req.valid('query');
       const options = { experiment: readId('?experiment=', query.experiment), sessionId: query.session_id };
-      const report = await importFile(inChunks(await readBody(c)), options, (arrivals) =>
-        pipeline.accept(c.var.project, arrivals, { imported: true }),
+      const how = { imported: true, tally: new Map<string, number>() };
+      const report = await importFile(inChunks(await readJsonBody(c)), options, (arrivals) =>
+        pipeline.accept(c.var.project, arrivals, how),
       );
       return c.json(report, 200);
     },

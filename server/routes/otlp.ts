@@ -1,8 +1,7 @@
 import { createRoute } from '@hono/zod-openapi';
 import type { Batch } from '../../ingest/batch.ts';
+import { readJsonSignals } from '../../ingest/otlp/json.ts';
 import { parseOtlpJson } from '../../ingest/otlp/json-common.ts';
-import { readJsonLogs } from '../../ingest/otlp/json-logs.ts';
-import { readJsonTraces } from '../../ingest/otlp/json-traces.ts';
 import { readProtobufLogs } from '../../ingest/otlp/protobuf-logs.ts';
 import { readProtobufTraces } from '../../ingest/otlp/protobuf-traces.ts';
 import {
@@ -13,19 +12,13 @@ import {
 } from '../../ingest/otlp/replies.ts';
 import { isObject, type Json } from '../../lib/json/values.ts';
 import type { App, RequestContext, Services } from '../http/app-types.ts';
-import { readBody } from '../http/body.ts';
+import { checkJsonSize, readBody } from '../http/body.ts';
 import { protobufResponse } from '../http/errors.ts';
 import { streamed } from './schemas.ts';
 
 interface Signal {
   rejectedField: string;
   fromProtobuf(body: Buffer): Batch;
-}
-
-/** Saved dumps hold spans and logs in one document, and either route takes all of it. */
-function readJsonSignals(document: Json): Batch {
-  const [traces, logs] = [readJsonTraces(document), readJsonLogs(document)];
-  return { arrivals: [...traces.arrivals, ...logs.arrivals], rejected: [...traces.rejected, ...logs.rejected] };
 }
 
 const TRACES: Signal = { rejectedField: 'rejectedSpans', fromProtobuf: readProtobufTraces };
@@ -70,10 +63,10 @@ export function addOtlpRoutes(app: App, { pipeline }: Services): void {
 
   const receive = (signal: Signal) => async (c: RequestContext) => {
     const body = await readOtlpBody(c);
-    const document = c.var.otlpEncoding === 'json' ? parseOtlpJson(body) : undefined;
-    const { arrivals, rejected } = document === undefined ? signal.fromProtobuf(body) : readJsonSignals(document);
-    await pipeline.accept(c.var.project, arrivals);
-    const warning = arrivals.length > 0 ? undefined : wrongRouteWarning(document);
+    const document = c.var.otlpEncoding === 'json' ? parseOtlpJson(checkJsonSize(body)) : undefined;
+    const batch = document === undefined ? signal.fromProtobuf(body) : readJsonSignals(document);
+    const rejected = batch.rejected.concat(await pipeline.accept(c.var.project, batch.arrivals));
+    const warning = batch.arrivals.length > 0 ? undefined : wrongRouteWarning(document);
     c.set('rejected', warning ? [{ line: 1, message: warning }] : rejected);
     return reply(c, signal.rejectedField, partialSuccessOf(rejected, warning));
   };

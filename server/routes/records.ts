@@ -4,7 +4,7 @@ import { readFeedback } from '../../ingest/feedback.ts';
 import { jsonItems, readItems } from '../../ingest/json-items.ts';
 import { readTurnRecord } from '../../ingest/turn-records.ts';
 import type { App, RequestContext, Services } from '../http/app-types.ts';
-import { readBody } from '../http/body.ts';
+import { readJsonBody } from '../http/body.ts';
 import { ErrorReply, json } from './schemas.ts';
 
 export const Rejections = z.array(
@@ -24,10 +24,13 @@ const responses = {
 const REFUSALS_LISTED = 10;
 
 export function addRecordRoutes(app: App, { pipeline }: Services): void {
-  const receive = async (c: RequestContext, { arrivals, rejected }: Batch) => {
+  const receive = async (c: RequestContext, batch: Batch) => {
+    const full = await pipeline.accept(c.var.project, batch.arrivals);
+    const accepted = batch.arrivals.length - full.length;
+    const rejected = batch.rejected.concat(full).sort((a, b) => a.line - b.line);
     const [first] = rejected;
     c.set('rejected', rejected);
-    if (arrivals.length === 0) {
+    if (accepted === 0) {
       const message = first
         ? `Nothing was stored. Line ${first.line}: ${first.message}`
         : 'The body holds no record. Send a JSON object, an array of them, or NDJSON.';
@@ -36,8 +39,7 @@ export function addRecordRoutes(app: App, { pipeline }: Services): void {
         400,
       );
     }
-    await pipeline.accept(c.var.project, arrivals);
-    return c.json({ accepted: arrivals.length, rejected }, 200);
+    return c.json({ accepted, rejected }, 200);
   };
 
   app.openapi(
@@ -52,7 +54,7 @@ export function addRecordRoutes(app: App, { pipeline }: Services): void {
       const { session_id: sessionId } = c.req.valid('query');
       return receive(
         c,
-        readItems(jsonItems(await readBody(c)), (value) => readTurnRecord(value, sessionId)),
+        readItems(jsonItems(await readJsonBody(c)), (value) => readTurnRecord(value, sessionId)),
       );
     },
   );
@@ -64,6 +66,6 @@ export function addRecordRoutes(app: App, { pipeline }: Services): void {
       summary: 'Send ratings and scores: one, an array or NDJSON',
       responses,
     }),
-    async (c) => receive(c, readItems(jsonItems(await readBody(c)), readFeedback)),
+    async (c) => receive(c, readItems(jsonItems(await readJsonBody(c)), readFeedback)),
   );
 }

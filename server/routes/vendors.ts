@@ -1,13 +1,13 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { Arrival, Batch } from '../../ingest/batch.ts';
-import { readItems } from '../../ingest/json-items.ts';
+import { numbered, readItems } from '../../ingest/json-items.ts';
 import { readLangfuseEvent, readLangfuseScore } from '../../ingest/langfuse-scores.ts';
 import { readOpenAiAgentsBatch } from '../../ingest/openai-agents.ts';
 import { parseOtlpJson } from '../../ingest/otlp/json-common.ts';
 import { invalid } from '../../lib/errors.ts';
 import { asObject, asText, type Json } from '../../lib/json/values.ts';
 import type { App, RequestContext, Services } from '../http/app-types.ts';
-import { readBody } from '../http/body.ts';
+import { readJsonBody } from '../http/body.ts';
 import { json } from './schemas.ts';
 
 const IngestionReply = z.object({
@@ -15,16 +15,16 @@ const IngestionReply = z.object({
   errors: z.array(z.object({ id: z.string(), status: z.number(), message: z.string() })),
 });
 
-const readJson = async (c: RequestContext) => parseOtlpJson(await readBody(c));
+const readJson = async (c: RequestContext) => parseOtlpJson(await readJsonBody(c));
 const idOf = (item: Json | undefined) => asText(asObject(item)?.id) ?? '';
 
 /** The routes of other products' SDKs that are not OTLP, each with the reply its SDK expects. */
 export function addVendorRoutes(app: App, { pipeline }: Services): void {
   const store = async (c: RequestContext, items: Json[], read: (value: Json) => Arrival): Promise<Batch> => {
-    const batch = readItems(
-      items.map((value, i) => ({ line: i + 1, value })),
-      read,
-    );
+    const batch = readItems(numbered(items), read);
+    // readItems gives up on a body that opens with nothing good, and no reply may call the rest stored.
+    const [first] = batch.rejected;
+    if (first && batch.arrivals.length + batch.rejected.length < items.length) throw invalid(first.message);
     await pipeline.accept(c.var.project, batch.arrivals);
     c.set('rejected', batch.rejected);
     return batch;
@@ -79,9 +79,10 @@ export function addVendorRoutes(app: App, { pipeline }: Services): void {
     }),
     async (c) => {
       const { arrivals, rejected } = readOpenAiAgentsBatch(await readJson(c));
-      if (arrivals.length === 0 && rejected[0]) throw invalid(rejected[0].message);
-      await pipeline.accept(c.var.project, arrivals);
-      c.set('rejected', rejected);
+      const full = await pipeline.accept(c.var.project, arrivals);
+      const refused = rejected.concat(full);
+      if (arrivals.length === full.length && refused[0]) throw invalid(refused[0].message);
+      c.set('rejected', refused);
       return c.body(null, 204);
     },
   );

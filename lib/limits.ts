@@ -1,0 +1,34 @@
+import { TurnreelError } from './errors.ts';
+
+/* A few bytes on the wire can make an object of a hundred in memory, so a limit on bytes alone bounds too little. */
+
+/** JSON values or protobuf fields in one body. */
+export const MAX_VALUES = 5_000_000;
+export const MAX_REQUEST_EVENTS = 250_000;
+
+export const withCommas = (count: number) => count.toLocaleString('en-US');
+
+export function tooMany(limit: number, things: string): TurnreelError {
+  return new TurnreelError('too_large', `The body holds over ${withCommas(limit)} ${things}. Send smaller batches.`);
+}
+
+const [NEWLINE, RETURN, QUOTE, COMMA, BRACKET, BACKSLASH, BRACE] = [10, 13, 34, 44, 91, 92, 123];
+
+/** Whether UTF-8 JSON or NDJSON has more than `MAX_VALUES` values or lines. It builds nothing. */
+export function hasTooManyValues(json: Uint8Array): boolean {
+  if (json.length <= MAX_VALUES) return false;
+  let values = 0;
+  let lines = 0;
+  let inString = false;
+  for (let at = 0; at < json.length && values <= MAX_VALUES && lines <= MAX_VALUES; at++) {
+    const byte = json[at];
+    if (byte === NEWLINE || byte === RETURN) {
+      // No string spans lines, so a broken line hides nothing after it.
+      inString = false;
+      if (byte === RETURN || json[at - 1] !== RETURN) lines++;
+    } else if (byte === QUOTE) inString = !inString;
+    else if (!inString) values += Number(byte === COMMA || byte === BRACKET || byte === BRACE);
+    else if (byte === BACKSLASH && (json[at + 1] === QUOTE || json[at + 1] === BACKSLASH)) at++;
+  }
+  return values > MAX_VALUES || lines > MAX_VALUES;
+}
