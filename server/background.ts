@@ -1,9 +1,11 @@
+import { alertingJob } from './alerts/job.ts';
 import type { Services } from './http/app-types.ts';
 import { repeat } from './jobs.ts';
-import { watchingJudges } from './judging/judges.ts';
-import { reviewJob } from './patterns/reviews.ts';
+import { judgesAtRest, judgingJob } from './judging/judges.ts';
+import { reviewJob, reviewsAtRest } from './patterns/reviews.ts';
 
-/** Resolves once the server is stopping and every job has returned. */
+/** Resolves once the server is stopping, every job has returned and its leases are released. */
 export async function runJobs(services: Services): Promise<void> {
-  await Promise.all([watchingJudges, reviewJob].map((job) => repeat(job, services)));
+  await Promise.all([judgingJob, reviewJob, alertingJob].map((job) => repeat(job, services)));
+  await Promise.all([judgesAtRest(services), reviewsAtRest(services)]);
 }

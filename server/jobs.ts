@@ -1,19 +1,45 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Services } from './http/app-types.ts';
+import { logFailure } from './log.ts';
 
-/** Work that the server repeats by itself. `run` must return soon after `services.stopping` is aborted. */
+/**
+ * Work that every server repeats for every project, so `run` takes a lease for what must happen once.
+ * It must return soon after `services.stopping` is aborted.
+ */
 export interface Job {
   name: string;
   everyMs: number;
-  run(services: Services): Promise<void>;
+  run(services: Services, project: string): Promise<void>;
 }
 
-/** Resolves once the server is stopping and the job has returned. */
+/** Resolves once the server is stopping and the job has returned. A slow or failing project holds up no other. */
 export async function repeat({ name, everyMs, run }: Job, services: Services): Promise<void> {
-  const { stopping, log, models } = services;
+  const { store, stopping, log } = services;
+  const busy = new Map<string, Promise<unknown>>();
+  const report = (project?: string) => (error: unknown) => {
+    if (!stopping.aborted) logFailure(log, name, error, project);
+  };
   while (await sleep(everyMs, true, { signal: stopping }).catch(() => false)) {
-    await run(services).catch(
-      (error) => stopping.aborted || log.error(`Failed at ${name}: ${models.describeError(error)}`),
-    );
+    for (const project of (await store.listProjects().catch(report())) ?? []) {
+      if (busy.has(project) || stopping.aborted) continue;
+      const ended = run(services, project).catch(report(project));
+      busy.set(
+        project,
+        ended.finally(() => busy.delete(project)),
+      );
+    }
   }
+  await Promise.all(busy.values());
+}
+
+/** Calls `look` again and again, until the function returned is called and has resolved. `look` must not reject. */
+export function poll(everyMs: number, look: () => Promise<unknown>): () => Promise<void> {
+  const end = new AbortController();
+  const ended = (async () => {
+    while (await sleep(everyMs, true, { signal: end.signal }).catch(() => false)) await look();
+  })();
+  return () => {
+    end.abort();
+    return ended;
+  };
 }

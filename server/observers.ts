@@ -1,8 +1,79 @@
 import type { MiddlewareHandler } from 'hono';
+import { matchedRoutes } from 'hono/route';
+import { MINUTE, SECOND } from '../lib/units.ts';
 import type { Env, Services } from './http/app-types.ts';
-import { watchSenders } from './refusals.ts';
+import { tally } from './metrics/tally.ts';
+import { isSending, watchSenders } from './refusals.ts';
+
+/** A request as logs and metrics see it. It holds nothing that the client wrote. */
+export interface Answered {
+  method: string;
+  /** As it was registered, such as `/api/sessions/:id`. */
+  route: string;
+  /** As in HTTP. */
+  status: number;
+  ms: number;
+  project: string;
+  /** Whether it brought events. */
+  sending: boolean;
+  bytes?: number;
+  /** How many of its records were left out. */
+  rejected?: number;
+}
+
+/** A reader's mistyped query or missing session is no concern of the operator's; these are. */
+const REFUSES_ANYONE = new Set([401, 403, 413, 429, 503]);
+const METHODS = new Set(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']);
+
+/** Makes a function that counts and logs requests. Refusals of one route and status get a line a minute. */
+export function requestObserver(services: Pick<Services, 'log' | 'now'>): (request: Answered) => void {
+  const lately = new Map<string, { loggedAt: number; unlogged: number }>();
+
+  function logRefusal(fields: Omit<Answered, 'sending'>): void {
+    const kind = `${fields.route} ${fields.status}`;
+    const last = lately.get(kind);
+    if (last && services.now() - last.loggedAt < MINUTE) {
+      last.unlogged++;
+      return;
+    }
+    lately.set(kind, { loggedAt: services.now(), unlogged: 0 });
+    const message = fields.status < 400 ? 'Rejected part of a request' : 'Refused a request';
+    services.log.warn({ ...fields, unlogged: last?.unlogged || undefined }, message);
+  }
+
+  return ({ method, route, status, ms, project, sending, bytes, rejected }) => {
+    const refused = sending ? status >= 400 : REFUSES_ANYONE.has(status);
+    tally.requests.add([method, route, String(status)]);
+    tally.durations.add([method, route], ms / SECOND);
+    if (refused) tally.refusals.add([String(status)]);
+    else if (sending) tally.receivedBytes.add([], bytes ?? 0);
+    if (rejected && !refused) tally.rejected.add([], rejected);
+    const fields = { method, route, status, ms: Math.round(ms * 10) / 10, project, bytes, rejected };
+    services.log.debug(fields, 'Answered a request');
+    if (refused || rejected) logRefusal(fields);
+  };
+}
+
+function watchRequests(services: Services): MiddlewareHandler<Env> {
+  const observe = requestObserver(services);
+  return async (c, next) => {
+    const began = performance.now();
+    await next();
+    const { method, path } = c.req;
+    observe({
+      method: METHODS.has(method) ? method : 'other',
+      route: matchedRoutes(c).find((route) => !route.path.includes('*'))?.path ?? 'other',
+      status: c.res.status,
+      ms: performance.now() - began,
+      project: c.get('project'),
+      sending: isSending(method, path),
+      bytes: c.get('bodyBytes'),
+      rejected: c.get('rejected')?.length || undefined,
+    });
+  };
+}
 
 /** They wrap every request, refused ones too, and change none. */
 export function observers(services: Services): MiddlewareHandler<Env>[] {
-  return [watchSenders(services)];
+  return [watchRequests(services), watchSenders(services)];
 }

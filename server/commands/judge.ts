@@ -7,22 +7,14 @@ import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { calibrationLines, errorLine, statusLines } from '../../lib/judging/text.ts';
 import { describeRun } from '../../lib/judging/wording.ts';
 import { oneLine } from '../../lib/render/screen.ts';
-import { dataFlag, numberIn } from '../config.ts';
+import { numberIn } from '../config.ts';
 import { type Connection, withConnection } from './connection.ts';
-import { jsonFlag, print, printJson, queryOf, withReading } from './reading.ts';
-
-interface Options {
-  data: string;
-  json?: boolean;
-}
+import { queryOf, withReading } from './reading.ts';
+import { type Shown, show, subcommand } from './subcommand.ts';
 
 const POLL_MS = 300;
 
 const pathOf = (name: string, rest = '') => `/api/judges/${encodeURIComponent(name)}${rest}`;
-const subcommand = (name: string, description: string) =>
-  new Command(name).description(description).addOption(jsonFlag('print JSON')).addOption(dataFlag());
-const show = (json: boolean | undefined, value: unknown, lines: string[]) =>
-  json ? printJson(value) : print(lines.map((line) => `${line}\n`));
 
 async function rubricOf(rubric: string | undefined, file: string | undefined): Promise<string> {
   if (rubric !== undefined && file === undefined) return rubric;
@@ -63,14 +55,14 @@ const add = subcommand('add', 'add a judge, or replace the one of this name')
   .option('--pass-score <score>', 'lower scores fail (default: 0.5)', numberIn(0, 1))
   .option('--max-usd <dollars>', 'the cap on one run, and on a day of watching (default: 1)', numberIn(0, 1e6))
   .option('--watch <query>', 'judge finished sessions that match, as they come')
-  .action(async (name: string, options: Options & Partial<Judge> & { rubricFile?: string }) => {
-    const { data, json, rubric, rubricFile, ...rest } = options;
-    const judge = { ...rest, rubric: await rubricOf(rubric, rubricFile) };
-    const status = await withConnection({ data }, (api) => api.send<JudgeStatus>('PUT', pathOf(name), judge));
+  .action(async (name: string, options: Shown & Partial<Judge> & { rubricFile?: string }) => {
+    const { json, rubric, rubricFile, model, passScore, maxUsd, watch } = options;
+    const judge = { model, passScore, maxUsd, watch, rubric: await rubricOf(rubric, rubricFile) };
+    const status = await withConnection(options, (api) => api.send<JudgeStatus>('PUT', pathOf(name), judge));
     await show(json, status, [`Saved. "turnreel judge run ${name} QUERY" scores stored sessions.`]);
   });
 
-const list = subcommand('list', 'show the judges, with their spending and errors').action(async (options: Options) => {
+const list = subcommand('list', 'show the judges, with their spending and errors').action(async (options: Shown) => {
   const reply = await withReading(options, (api) => api.json<JudgeList>('GET', '/api/judges'));
   const lines = reply.judges.flatMap(statusLines);
   await show(options.json, reply, lines.length > 0 ? lines : ['There is no judge. "turnreel judge add" makes one.']);
@@ -78,7 +70,7 @@ const list = subcommand('list', 'show the judges, with their spending and errors
 
 const remove = subcommand('remove', 'remove a judge; its scores stay')
   .argument('<name>')
-  .action(async (name: string, options: Options) => {
+  .action(async (name: string, options: Shown) => {
     await show(options.json, await withReading(options, (api) => api.json('DELETE', pathOf(name))), ['Removed.']);
   });
 
@@ -88,7 +80,7 @@ const run = subcommand('run', 'score the sessions that match; exits with 1 on an
   .option('--limit <count>', 'only this many of the newest', numberIn(1, 10_000, true), 1000)
   .option('--again', 'also those that are already scored')
   .allowUnknownOption()
-  .action(async (name: string, words: string[], options: Options & { limit: number; again?: boolean }) => {
+  .action(async (name: string, words: string[], options: Shown & { limit: number; again?: boolean }) => {
     const search = new URLSearchParams({
       q: queryOf(words),
       limit: `${options.limit}`,
@@ -110,7 +102,7 @@ const calibrate = subcommand('calibrate', "compare a judge's scores with people'
   .argument('[query...]', 'the golden set')
   .option('--label <name>', 'only feedback of this name')
   .allowUnknownOption()
-  .action(async (name: string, words: string[], options: Options & { label?: string }) => {
+  .action(async (name: string, words: string[], options: Shown & { label?: string }) => {
     const search = new URLSearchParams({ q: queryOf(words), label: options.label ?? '' });
     const found = await withReading(options, (api) =>
       api.json<Calibration>('GET', pathOf(name, `/calibration?${search}`)),

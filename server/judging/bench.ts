@@ -1,24 +1,22 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { JudgeRun, JudgeStatus } from '../../lib/api/judges.ts';
 import type { Summary } from '../../lib/api/session.ts';
-import type { Judge } from '../../lib/api/settings.ts';
+import type { Judge, ProjectSettings } from '../../lib/api/settings.ts';
 import { TurnreelError } from '../../lib/errors.ts';
-import {
-  addSpending,
-  emptyLedger,
-  errorOf,
-  type Ledger,
-  mayRetry,
-  spentToday,
-  WATCHED_SESSIONS,
-} from '../../lib/judging/ledger.ts';
+import { errorOf, mayRetry, spentToday, WATCHED_SESSIONS } from '../../lib/judging/ledger.ts';
 import { isFrom, sourceOf } from '../../lib/judging/source.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
-import { isoTime, MINUTE } from '../../lib/units.ts';
+import { MINUTE } from '../../lib/units.ts';
 import { Asker, CapReached } from '../asking.ts';
+import type { SharedDocument } from '../documents.ts';
 import type { Services } from '../http/app-types.ts';
+import { Lease } from '../lease.ts';
+import { logFailure } from '../log.ts';
 import { readTraits } from '../traits.ts';
-import { type Assignment, Run } from './run.ts';
-import { narrowed } from './sessions.ts';
+import { type Book, bookOf, hitchOf, newRun, openDemand, settingsOf } from './book.ts';
+import { deletedAmong, narrowed } from './sessions.ts';
+import { Shift } from './shift.ts';
 
 export interface RunRequest {
   q: string;
@@ -27,162 +25,206 @@ export interface RunRequest {
 }
 
 const ERRORS_SHOWN = 20;
-/** A round of watching is short, so that changed settings and other judges get their turn. */
+/** A round of watching is short, so that changed settings and other servers get their turn. */
 const ROUND_SIZE = 100;
 const REST_MS = 5 * MINUTE;
-const INTERRUPTED = 'The server stopped during this run. Run it again: what was scored is not paid for twice.';
+/** Time alone can make a session match, or its retry due. */
+const LONGEST_LULL_MS = MINUTE;
+const QUEUE_POLL_MS = 250;
 
-const documentOf = (name: string) => `judge ${name}`;
-
-/** Where one judge of one project works: its ledger, its run on demand and its watching, which take turns. */
+/** One judge of one project on this server. All that matters is in its book, which every server shares. */
 export class Bench {
-  private demanded?: { cancel: AbortController; ended: Promise<unknown> };
-  private round?: { run: Run; ended: Promise<void> };
-  private cancelRound = new AbortController();
-  private hitch?: { message: string; settings: string; until: number };
-  /** Saves opening a watched session again to see that it needs nothing. */
+  private readonly book: SharedDocument<Book>;
+  private readonly leaseName: string;
+  private working?: { shift?: Shift; ended: Promise<unknown> };
+  private attending?: Promise<void>;
+  /** These three only save reading: watched sessions that need nothing, and when there was last nothing to do. */
   private settled = new Set<string>();
+  private lull?: { revision: number; settings: string; until: number };
+  private nextSweepAt = 0;
 
-  private constructor(
+  constructor(
     private readonly services: Services,
     private readonly project: string,
     private readonly name: string,
-    private readonly ledger: Ledger,
-  ) {}
-
-  static async open(services: Services, project: string, name: string): Promise<Bench> {
-    const ledger = ((await services.store.getDocument(project, documentOf(name))) as Ledger | null) ?? emptyLedger();
-    if (ledger.run?.state === 'running') ledger.run = { ...ledger.run, state: 'stopped', problem: INTERRUPTED };
-    return new Bench(services, project, name, ledger);
+  ) {
+    this.book = bookOf(services.store, project, name);
+    this.leaseName = `judge ${name} ${project}`;
   }
 
-  status(judge: Judge): JudgeStatus {
-    const errors = this.ledger.errors.filter(({ source }) => isFrom(judge, source));
+  async status(judge: Judge): Promise<JudgeStatus> {
+    const book = await this.book.read();
+    const errors = book.errors.filter(({ source }) => isFrom(judge, source));
     return {
       judge,
-      run: this.ledger.run,
-      spentTodayUsd: spentToday(this.ledger, this.services.now()),
-      watchProblem: this.hitch?.settings === JSON.stringify(judge) ? this.hitch.message : null,
+      run: book.run,
+      spentTodayUsd: spentToday(book, this.services.now()),
+      watchProblem: hitchOf(book, judge)?.message ?? null,
       errorCount: errors.length,
       errors: errors.slice(0, ERRORS_SHOWN).map(({ source, ...error }) => error),
     };
   }
 
-  /** Resolves once the run has begun. */
-  async start(judge: Judge, { q, limit, again }: RunRequest): Promise<JudgeRun> {
-    const { store, stopping, log, models } = this.services;
-    const { sessions, more } = await readTraits(store, this.project, parseQuery(q), limit);
-    const cancel = new AbortController();
-    const assignment = await this.assign(judge, sessions, judge.maxUsd, cancel);
-    if (this.demanded)
-      throw new TurnreelError('conflict', `${judge.name} is already running. Wait for it, or cancel it.`);
-    const progress = Object.assign(assignment.progress, { query: q, more });
-    const run = new Run(this.services, { ...assignment, again, afterEach: this.saverOf(assignment) });
-    const work = async () => {
-      this.round?.run.takeNoMore();
-      await this.round?.ended;
-      await run.finish();
-      this.demanded = undefined;
-      // A provider that answers again need not be rested from.
-      if (progress.scored > 0) this.hitch = undefined;
-      if (!stopping.aborted) await this.save();
-    };
-    this.ledger.run = progress;
-    const ended = work().catch((error) => log.error(`Failed at judging: ${models.describeError(error)}`));
-    this.demanded = { cancel, ended };
-    await this.save();
-    return progress;
+  /** Resolves once the run is in the book. It begins when a round of watching, on any server, has given way. */
+  async start(judge: Judge, { q, limit, again = false }: RunRequest): Promise<JudgeRun> {
+    const { store, stopping, now } = this.services;
+    const run = newRun(q, await readTraits(store, this.project, parseQuery(q), limit), now());
+    const { prices } = await store.getSettings(this.project);
+    // A missing key or price is refused now, while someone is there to read it.
+    await Asker.open(this.services, { model: judge.model, prices, maxUsd: judge.maxUsd, signal: stopping });
+
+    const earlier = openDemand(await this.book.read());
+    const lease = await Lease.take(this.services, this.leaseName);
+    const abandoned = lease && earlier?.begun ? earlier.id : undefined;
+    const id = randomUUID();
+    try {
+      await this.book.change((book) => {
+        const open = openDemand(book);
+        if (open && open.id !== abandoned)
+          throw new TurnreelError('conflict', `${judge.name} is already running. Wait for it, or cancel it.`);
+        Object.assign(book, { run, demand: { id, limit, again, begun: false } });
+      });
+    } catch (error) {
+      await lease?.release();
+      throw error;
+    }
+    this.seeThrough(id, lease).catch((error) => this.report(error));
+    return run;
   }
 
-  async cancel(): Promise<void> {
-    this.demanded?.cancel.abort();
-    this.cancelRound.abort();
-    await Promise.all([this.demanded?.ended, this.round?.ended]);
+  /** Another server that is at work stops within a second. */
+  async cancel(alsoEdit?: (book: Book) => void): Promise<void> {
+    const { working } = this;
+    await this.book.change((book) => {
+      book.cancellations++;
+      if (book.run?.state === 'running') book.run.state = 'cancelled';
+      alsoEdit?.(book);
+    });
+    working?.shift?.cancel();
+    await working?.ended;
   }
 
   /** Keeps the day's spending, so that removing a judge and adding it again does not lift its cap. */
-  async clear(): Promise<void> {
-    await this.cancel();
-    Object.assign(this.ledger, { run: null, errors: [] });
-    await this.save();
+  clear(): Promise<void> {
+    return this.cancel((book) => Object.assign(book, { run: null, demand: null, errors: [], hitch: null }));
   }
 
-  /** One round over the newest finished sessions that match. */
-  async watch(judge: Judge, query: string): Promise<void> {
-    const { now, models } = this.services;
-    const settings = JSON.stringify(judge);
-    if (this.demanded || (this.hitch?.settings === settings && now() < this.hitch.until)) return;
-    try {
-      await this.watchRound(judge, query);
-      this.hitch = undefined;
-    } catch (error) {
+  /** Resolves once this server has entered its work in the book, and given up the lease. */
+  async rest(): Promise<void> {
+    await this.attending;
+    await this.working?.ended;
+  }
+
+  /** Picks up a run on demand that no server is at work on, or else watches for one round. */
+  attend(judge: Judge, settings: ProjectSettings): void {
+    if (this.working || this.attending) return;
+    this.attending = this.findWork(judge, settings)
+      .catch((error) => this.report(error))
+      .finally(() => {
+        this.attending = undefined;
+      });
+  }
+
+  private report(error: unknown): void {
+    if (!this.services.stopping.aborted) logFailure(this.services.log, 'judging', error, this.project);
+  }
+
+  private async findWork(judge: Judge, settings: ProjectSettings): Promise<void> {
+    const book = await this.withoutDeleted(await this.book.read());
+    if (openDemand(book))
+      await this.work(await Lease.take(this.services, this.leaseName), (shift) => shift.runDemand());
+    else if (judge.watch !== null) await this.watch(judge, judge.watch, book, JSON.stringify([judge, settings.prices]));
+  }
+
+  private async seeThrough(id: string, taken: Lease | undefined): Promise<void> {
+    let lease = taken;
+    while (!lease) {
+      await sleep(QUEUE_POLL_MS, undefined, { signal: this.services.stopping });
+      const open = openDemand(await this.book.read());
+      if (open?.id !== id || open.begun) return;
+      lease = await Lease.take(this.services, this.leaseName);
+    }
+    await this.work(lease, (shift) => shift.runDemand());
+  }
+
+  private async watch(judge: Judge, query: string, book: Book, settings: string): Promise<void> {
+    const { store, now } = this.services;
+    const known = this.lull?.settings === settings && now() < this.lull.until ? this.lull.revision : null;
+    const changes = await store.changesSince(this.project, known);
+    if (!changes) return;
+    const isResting = (latest: Book) => now() < (hitchOf(latest, judge)?.until ?? 0);
+    if (isResting(book)) return;
+    const lull = { revision: changes.revision, settings, until: now() + LONGEST_LULL_MS };
+    const keyOf = (session: Summary) => `${session.id}\n${sourceOf(judge, session)}`;
+    const dueOf = (sessions: Summary[], latest: Book) =>
+      sessions
+        .filter((session) => !this.settled.has(keyOf(session)))
+        .filter((session) => mayRetry(errorOf(latest, session.id, sourceOf(judge, session)), now()))
+        .slice(0, ROUND_SIZE);
+    const noteHitch = async (error?: unknown) => {
       // The cap, a missing price or a bad query cost nothing to meet again, and may be cured at any moment.
       const isFree = error instanceof CapReached || (error instanceof TurnreelError && error.code === 'invalid');
-      this.hitch = { message: models.describeError(error), settings, until: now() + (isFree ? 0 : REST_MS) };
-    }
-  }
+      const until = isFree ? 0 : now() + REST_MS;
+      const message = this.services.models.describeError(error);
+      if (isFree) this.lull = lull;
+      await this.book.change((latest) => {
+        latest.hitch = error ? { message, settings: settingsOf(judge), until } : null;
+      });
+    };
 
-  private async watchRound(judge: Judge, query: string): Promise<void> {
-    const { store, now } = this.services;
-    this.cancelRound = new AbortController();
-    const finished = narrowed(query, '-outcome:running -outcome:paused -tier:dropped');
-    const { sessions } = await readTraits(store, this.project, finished, WATCHED_SESSIONS);
-    const keyOf = (session: Summary) => `${session.id}\n${sourceOf(judge, session)}`;
+    const sessions = await this.finishedMatches(query).catch((error) => {
+      if (error instanceof TurnreelError && error.code === 'invalid') return noteHitch(error);
+      throw error;
+    });
+    if (!sessions) return;
     this.settled = new Set(sessions.map(keyOf).filter((key) => this.settled.has(key)));
-    const isDue = (session: Summary) =>
-      !this.settled.has(keyOf(session)) && mayRetry(errorOf(this.ledger, session.id, sourceOf(judge, session)), now());
-    const due = sessions.filter(isDue).slice(0, ROUND_SIZE);
-    if (due.length === 0) return;
-
-    const assignment = await this.assign(judge, due, judge.maxUsd - spentToday(this.ledger, now()), this.cancelRound);
-    if (this.demanded) return;
-    const save = this.saverOf(assignment, (usd) => addSpending(this.ledger, usd, now()));
-    const afterEach = (session: Summary, settled: boolean) => {
-      if (settled) this.settled.add(keyOf(session));
-      return save();
-    };
-    const run = new Run(this.services, { ...assignment, afterEach });
-    this.round = { run, ended: run.finish() };
-    await this.round.ended;
-    this.round = undefined;
-    if (assignment.progress.state === 'stopped') throw run.failure;
+    if (dueOf(sessions, book).length === 0) {
+      this.lull = lull;
+      if (book.hitch) await noteHitch();
+      return;
+    }
+    await this.work(await Lease.take(this.services, this.leaseName), async (shift, present) => {
+      if (settingsOf(present) !== settingsOf(judge) || openDemand(shift.opening) || isResting(shift.opening)) return;
+      await shift
+        .watch(dueOf(sessions, shift.opening), (session) => this.settled.add(keyOf(session)))
+        .then(() => noteHitch(), noteHitch);
+    });
   }
 
-  private async assign(judge: Judge, sessions: Summary[], maxUsd: number, cancel: AbortController) {
-    const { store, stopping, now } = this.services;
-    const signal = AbortSignal.any([stopping, cancel.signal]);
-    const { prices } = await store.getSettings(this.project);
-    const asker = await Asker.open(this.services, { model: judge.model, prices, maxUsd, signal });
-    const progress: JudgeRun = {
-      state: 'running',
-      problem: null,
-      query: '',
-      startedAt: isoTime(now()),
-      total: sessions.length,
-      more: false,
-      scored: 0,
-      failing: 0,
-      unchanged: 0,
-      noContent: 0,
-      errors: 0,
-      spentUsd: 0,
-    };
-    return { project: this.project, judge, sessions, asker, signal, ledger: this.ledger, progress };
+  private async finishedMatches(query: string): Promise<Summary[]> {
+    const finished = narrowed(query, '-outcome:running -outcome:paused -tier:dropped');
+    return (await readTraits(this.services.store, this.project, finished, WATCHED_SESSIONS)).sessions;
   }
 
-  /** Saves only after a session that cost something or failed: most of a second run does neither. */
-  private saverOf({ progress }: Pick<Assignment, 'progress'>, onSpent?: (usd: number) => void): () => Promise<void> {
-    let saved = { ...progress };
-    return async () => {
-      if (progress.spentUsd === saved.spentUsd && progress.errors === saved.errors && progress.scored === saved.scored)
-        return;
-      onSpent?.(progress.spentUsd - saved.spentUsd);
-      saved = { ...progress };
-      await this.save();
+  /** Reads book and judge anew, since another server may have changed them just before the lease was taken. */
+  private async work(lease: Lease | undefined, task: (shift: Shift, judge: Judge) => Promise<void>): Promise<void> {
+    if (!lease) return;
+    const { store } = this.services;
+    const working: Bench['working'] = { ended: Promise.resolve() };
+    const done = lease.during(async () => {
+      const opening = await this.book.read();
+      const judge = (await store.getSettings(this.project)).judges.find(({ name }) => name === this.name);
+      if (!judge) return;
+      working.shift = new Shift(this.services, this.project, judge, lease, this.book, opening);
+      await task(working.shift, judge);
+    });
+    const end = () => {
+      if (this.working === working) this.working = undefined;
     };
+    working.ended = done.then(end, end);
+    this.working = working;
+    await done;
   }
 
-  private save(): Promise<void> {
-    return this.services.store.putDocument(this.project, documentOf(this.name), this.ledger);
+  /** An error names its session, and may quote what the model said of it. */
+  private async withoutDeleted(book: Book): Promise<Book> {
+    const { store, now } = this.services;
+    if (book.errors.length === 0 || now() < this.nextSweepAt) return book;
+    this.nextSweepAt = now() + LONGEST_LULL_MS;
+    const named = book.errors.map(({ sessionId }) => sessionId);
+    const deleted = await deletedAmong(store, this.project, named);
+    return this.book.change((latest) => {
+      latest.errors = latest.errors.filter(({ sessionId }) => !deleted.has(sessionId));
+    });
   }
 }

@@ -4,15 +4,14 @@ import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { excerpt } from '../../lib/text.ts';
 import { SECOND } from '../../lib/units.ts';
-import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
 import type { Services } from '../http/app-types.ts';
 import type { Job } from '../jobs.ts';
+import { Lease } from '../lease.ts';
 import { Bench } from './bench.ts';
 
 /** The judges of one project. */
 class Judges {
-  private readonly benches = new Map<string, Promise<Bench>>();
-  private lastChange: Promise<unknown> = Promise.resolve();
+  private readonly benches = new Map<string, Bench>();
 
   constructor(
     private readonly services: Services,
@@ -20,12 +19,12 @@ class Judges {
   ) {}
 
   async list(): Promise<JudgeStatus[]> {
-    return Promise.all((await this.all()).map(async (judge) => (await this.benchOf(judge)).status(judge)));
+    return Promise.all((await this.all()).map((judge) => this.benchOf(judge).status(judge)));
   }
 
   async find(name: string): Promise<{ judge: Judge; bench: Bench }> {
     const judge = (await this.all()).find((known) => known.name === name);
-    if (judge) return { judge, bench: await this.benchOf(judge) };
+    if (judge) return { judge, bench: this.benchOf(judge) };
     throw new TurnreelError(
       'not_found',
       `There is no judge "${excerpt(name, 60)}". "turnreel judge list" shows those there are.`,
@@ -41,7 +40,7 @@ class Judges {
         : [...judges, judge],
     );
     const old = before.find(({ name }) => name === judge.name);
-    const bench = await this.benchOf(judge);
+    const bench = this.benchOf(judge);
     if (old && JSON.stringify(old) !== JSON.stringify(judge)) await bench.cancel();
     // Whether a score is negative is decided when its session is assembled.
     if (old?.passScore !== judge.passScore)
@@ -55,43 +54,44 @@ class Judges {
     await bench.clear();
   }
 
-  async watch(): Promise<void> {
-    const rounds = (await this.all()).map(async (judge) => {
-      if (judge.watch !== null) await (await this.benchOf(judge)).watch(judge, judge.watch);
-    });
-    await Promise.all(rounds);
+  /** Only begins the work, so that a slow judge holds up no other. */
+  async attend(): Promise<void> {
+    const settings = await this.services.store.getSettings(this.project);
+    for (const judge of settings.judges) this.benchOf(judge).attend(judge, settings);
+  }
+
+  async rest(): Promise<void> {
+    await Promise.all([...this.benches.values()].map((bench) => bench.rest()));
   }
 
   private async all(): Promise<Judge[]> {
     return (await this.services.store.getSettings(this.project)).judges;
   }
 
-  /** One at a time, so that none is lost. Resolves to the list as it was. */
-  private change(edit: (judges: Judge[]) => Judge[]): Promise<Judge[]> {
-    const apply = async () => {
+  /** One at a time among all servers, so that none is lost. Resolves to the list as it was. */
+  private async change(edit: (judges: Judge[]) => Judge[]): Promise<Judge[]> {
+    const lease = await Lease.waitFor(this.services, `judges ${this.project}`);
+    return lease.during(async () => {
       const before = await this.all();
       const judges = edit(before);
       if (!ProjectSettings.shape.judges.safeParse(judges).success)
         throw invalid('There are too many judges. Remove one first.');
+      if (!(await lease.renew())) throw new TurnreelError('unavailable', 'The store was too slow. Try again.');
       await this.services.store.updateSettings(this.project, { judges });
       return before;
-    };
-    const changed = this.lastChange.then(apply, apply);
-    this.lastChange = changed;
-    return changed;
+    });
   }
 
-  private benchOf({ name }: Judge): Promise<Bench> {
-    const bench = this.benches.get(name) ?? Bench.open(this.services, this.project, name);
+  private benchOf({ name }: Judge): Bench {
+    const bench = this.benches.get(name) ?? new Bench(this.services, this.project, name);
     this.benches.set(name, bench);
-    bench.catch(() => this.benches.delete(name));
     return bench;
   }
 }
 
 const byServer = new WeakMap<Services, Map<string, Judges>>();
 
-/** Routes and the watching job must see the same runs. */
+/** Routes and the job share these, so that a cancellation reaches this server's own work at once. */
 export function judgesOf(services: Services, project: string): Judges {
   const byProject = byServer.get(services) ?? new Map<string, Judges>();
   const judges = byProject.get(project) ?? new Judges(services, project);
@@ -99,8 +99,13 @@ export function judgesOf(services: Services, project: string): Judges {
   return judges;
 }
 
-export const watchingJudges: Job = {
+/** Resolves once this server's runs have given up their leases. */
+export async function judgesAtRest(services: Services): Promise<void> {
+  await Promise.all([...(byServer.get(services)?.values() ?? [])].map((judges) => judges.rest()));
+}
+
+export const judgingJob: Job = {
   name: 'judging',
   everyMs: 5 * SECOND,
-  run: (services) => judgesOf(services, DEFAULT_PROJECT).watch(),
+  run: (services, project) => judgesOf(services, project).attend(),
 };

@@ -2,6 +2,10 @@ import type { StoreReads } from '../../db/store.ts';
 import type { SessionDetail } from '../../lib/api/session.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { parseQuery, type Query } from '../../lib/query/parse.ts';
+import { readCondition } from '../../lib/query/term.ts';
+import { readTraits } from '../traits.ts';
+
+const IDS_PER_QUERY = 200;
 
 /** Both must hold. The query's terms stay on top, where a time range also sets what `p90` ranks among. */
 export function narrowed(text: string, condition: string): Query {
@@ -17,4 +21,19 @@ export function unlessDeleted(error: unknown): undefined {
 
 export function readWhole(store: StoreReads, project: string, id: string): Promise<SessionDetail | undefined> {
   return store.getSession(project, id, 1, { whole: true }).catch(unlessDeleted);
+}
+
+export async function deletedAmong(store: StoreReads, project: string, ids: string[]): Promise<Set<string>> {
+  const missing = new Set(ids);
+  const span = { start: 0, end: 0 };
+  for (let from = 0; from < ids.length; from += IDS_PER_QUERY) {
+    const terms = ids
+      .slice(from, from + IDS_PER_QUERY)
+      .map((id): Query => ({ type: 'field', ...readCondition('id', '=', id, true), ...span }));
+    const { sessions } = await readTraits(store, project, { type: 'or', terms, ...span }, terms.length);
+    for (const { id } of sessions) missing.delete(id);
+  }
+  // A session that a late span renamed is still found by its old id.
+  for (const id of missing) if (await store.getOutline(project, id).catch(unlessDeleted)) missing.delete(id);
+  return missing;
 }

@@ -54,6 +54,8 @@ function limitsOf(window = ASSUMED_WINDOW) {
 /** One review of the week's failed and slow sessions. */
 export class Reviewer {
   readonly progress: Progress = { reviewed: 0, total: 0 };
+  /** The ids of the sessions given to the model. */
+  readonly sent: string[] = [];
   private readonly notices: string[] = [];
 
   private constructor(
@@ -137,6 +139,7 @@ export class Reviewer {
         const { maxOutputTokens } = this.limits;
         const question = { system: BATCH_INSTRUCTIONS, prompt: promptOf(batch), schema: BatchReply, maxOutputTokens };
         const sent = batch.map(({ of }) => of);
+        this.sent.push(...sent);
         const checked = checkCitations((await this.asker.ask(question)).patterns, sent);
         found.push(...checked.patterns);
         discardedIds += checked.discardedIds;

@@ -2,10 +2,11 @@ import { expect, it, onTestFinished } from 'vitest';
 import { DAY, HOUR, isoTime } from '../../lib/units.ts';
 import { T0 } from '../../test/events.ts';
 import { FAKE_KEYS, startMockProvider } from '../../test/mock-provider.ts';
+import { openNode } from '../../test/nodes.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { openStore } from '../../test/store.ts';
-import { Models } from '../models.ts';
-import { reviewJob, reviewState, startReview } from './reviews.ts';
+import { LEASE_MS } from '../lease.ts';
+import { cancelReview, reviewJob, reviewState, startReview } from './reviews.ts';
 
 const idsIn = (prompt) => [...prompt.matchAll(/^<session>\nid: (".*")$/gm)].map(([, id]) => JSON.parse(id));
 const numbersIn = (prompt) => [...prompt.matchAll(/"number":(\d+)/g)].map(([, number]) => Number(number));
@@ -46,11 +47,9 @@ function week(now) {
 
 const SMALL = { model: 'small', input: 1000, output: 0, contextWindow: 4000 };
 
-/** The services of a server on this store, with a clock that the test moves. */
-function serve(store, mock, clock, stopping = new AbortController().signal) {
-  const either = (name) => (name in store.reader ? store.reader : store.writer);
-  const both = new Proxy({}, { get: (_, name) => either(name)[name].bind(either(name)) });
-  return { store: both, models: new Models(mock.env), stopping, now: () => clock.now };
+function serve(store, mock, clock, stopping) {
+  const node = openNode(store, { env: mock.env, now: () => clock.now });
+  return Object.assign(node, stopping && { stopping });
 }
 
 async function setUp(settings = {}) {
@@ -107,7 +106,7 @@ it('keeps its schedule across restarts, and makes up for an interrupted review',
   async function callsAfter(ms, stopping) {
     clock.now += ms;
     mock.requests.length = 0;
-    await reviewJob.run(serve(store, mock, clock, stopping));
+    await reviewJob.run(serve(store, mock, clock, stopping), 'default');
     return mock.requests.length;
   }
   expect(await callsAfter(0)).toBeGreaterThan(1);
@@ -119,6 +118,45 @@ it('keeps its schedule across restarts, and makes up for an interrupted review',
   mock.reply = answer;
   expect(await callsAfter(0)).toBe(0);
   expect(await callsAfter(HOUR)).toBeGreaterThan(1);
+});
+
+it('reviews once among servers, any of which shows a review, cancels it or notices that its server died', async () => {
+  const { store, mock, clock, services: a } = await setUp({ everyHours: 24 });
+  const b = serve(store, mock, clock);
+  await Promise.all([a, b].map((node) => reviewJob.run(node, 'default')));
+  expect(mock.requests.flatMap(({ prompt }) => idsIn(prompt))).toHaveLength(9);
+
+  mock.reply = () => new Promise(() => {});
+  const { done } = await startReview(a, 'default');
+  await expect
+    .poll(async () => (await reviewState(b, 'default')).running, { timeout: 20_000 })
+    .toEqual({ reviewed: 0, total: 9 });
+  await expect(startReview(b, 'default')).rejects.toThrow('under way');
+  await cancelReview(b, 'default');
+  await done;
+  expect(await reviewState(a, 'default')).toMatchObject({
+    error: expect.stringContaining('cancelled'),
+    review: { reviewed: 9 },
+  });
+
+  await startReview(a, 'default');
+  a.cutOff();
+  store.advance(LEASE_MS);
+  expect(await reviewState(b, 'default')).toMatchObject({ running: null, nextAt: isoTime(clock.now + HOUR) });
+});
+
+it('stops quoting a deleted session, even one that it did not cite, without being asked', async () => {
+  const { store, mock, services, review } = await setUp();
+  mock.reply = () => JSON.stringify({ patterns: [{ title: 'QUOTED', sessionIds: ['failed-0'], numbers: [1] }] });
+  await review();
+  async function storedWithout(id) {
+    await store.writer.deleteSession('default', id);
+    await reviewJob.run(services, 'default');
+    return JSON.stringify(await store.reader.getDocument('default', 'pattern-review'));
+  }
+  expect(await storedWithout('fine-0')).toContain('QUOTED');
+  expect(await storedWithout('slow')).not.toMatch(/QUOTED|slow/);
+  expect((await reviewState(services, 'default')).review.notices).toEqual([expect.stringContaining('withdrawn')]);
 });
 
 it('reviews and schedules from the command line, one review at a time', async () => {

@@ -1,102 +1,137 @@
-import { z } from 'zod';
-import { Review, type ReviewState } from '../../lib/api/patterns.ts';
+import { randomUUID } from 'node:crypto';
+import type { ReviewState } from '../../lib/api/patterns.ts';
 import { PatternReview } from '../../lib/api/settings.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { HOUR, isoTime, SECOND } from '../../lib/units.ts';
-import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
 import type { Services } from '../http/app-types.ts';
-import type { Job } from '../jobs.ts';
+import { type Job, poll } from '../jobs.ts';
+import { Lease } from '../lease.ts';
+import { logFailure } from '../log.ts';
 import type { Reviewer } from './review.ts';
+import { reviewDocument, type StoredReview, withoutDeleted } from './stored.ts';
 
-/* Starts a model's reviews, on demand and on schedule, and keeps the latest. */
+/* Starts a model's reviews, on demand and on schedule, one at a time among all servers. */
 
-const DOCUMENT = 'pattern-review';
 const INTERRUPTED = 'The server stopped during the review. Start it again.';
+const CANCELLED = 'The review was cancelled.';
 const LATEST_DATE = 8.64e15;
+const POLL_MS = 500;
 
-const Stored = z
-  .object({ attemptedAt: z.number().nullable(), error: z.string().nullable(), review: Review.nullable() })
-  .catch({ attemptedAt: null, error: null, review: null });
-type Stored = z.infer<typeof Stored>;
-
-const runningByServer = new WeakMap<Services, Map<string, Reviewer>>();
-
-function runningIn(services: Services): Map<string, Reviewer> {
-  const running = runningByServer.get(services) ?? new Map();
-  runningByServer.set(services, running);
-  return running;
+interface Choice {
+  q?: string;
+  model?: string;
+  maxUsd?: number;
 }
 
-const load = async ({ store }: Services, project: string) => Stored.parse(await store.getDocument(project, DOCUMENT));
+const takeLease = (services: Services, project: string) => Lease.take(services, `review ${project}`);
 
-async function save(services: Services, project: string, changes: Partial<Stored>): Promise<void> {
-  await services.store.putDocument(project, DOCUMENT, { ...(await load(services, project)), ...changes });
-}
+const underWay = new WeakMap<Services, Set<Promise<void>>>();
 
 /** An interrupted review is made up for, but not at once: a server that keeps crashing would keep spending. */
-function dueAt({ attemptedAt, error }: Stored, everyHours: number, now: number): number {
+function dueAt({ attemptedAt, error }: StoredReview, everyHours: number, now: number): number {
   if (attemptedAt === null) return now;
   return Math.min(LATEST_DATE, attemptedAt + HOUR * (error === INTERRUPTED ? Math.min(1, everyHours) : everyHours));
 }
 
+async function load(services: Services, project: string): Promise<StoredReview> {
+  const document = reviewDocument(services.store, project);
+  const stored = await document.read();
+  // If the lease of a running review can be had, its server is gone.
+  const lease = stored.running ? await takeLease(services, project) : undefined;
+  const settled = await lease?.during(() => document.change((latest) => Object.assign(latest, { running: null })));
+  return withoutDeleted(services.store, project, settled ?? stored);
+}
+
 export async function reviewState(services: Services, project: string): Promise<ReviewState> {
-  // Read first: a review that ends meanwhile must not look interrupted.
-  const before = runningIn(services).get(project);
   const { patternReview: settings } = await services.store.getSettings(project);
   const stored = await load(services, project);
-  const running = (runningIn(services).get(project) ?? before)?.progress ?? null;
+  const running = stored.running?.progress ?? null;
   const nextAt = settings?.everyHours && !running ? isoTime(dueAt(stored, settings.everyHours, services.now())) : null;
   return { settings, running, error: running ? null : stored.error, nextAt, review: stored.review };
 }
 
-async function complete(services: Services, project: string, reviewer: Reviewer): Promise<void> {
-  try {
-    await save(services, project, { attemptedAt: services.now(), error: INTERRUPTED });
-    await save(services, project, { review: await reviewer.run(), error: null });
-  } catch (error) {
-    if (services.stopping.aborted) return;
-    await save(services, project, { error: services.models.describeError(error) }).catch((err) =>
-      services.log.error({ err }, 'Failed at storing a review'),
-    );
-  } finally {
-    runningIn(services).delete(project);
-  }
+/** The server that is at work on it stops within a second. */
+export async function cancelReview({ store }: Services, project: string): Promise<void> {
+  await reviewDocument(store, project).change((stored) => {
+    if (stored.running) Object.assign(stored, { running: null, error: CANCELLED });
+  });
 }
 
-/** Resolves once the review is under way. `done` never rejects: a failure becomes the state's `error`. */
-export async function startReview(
-  services: Services,
-  project: string,
-  { q = '', ...chosen }: { q?: string; model?: string; maxUsd?: number } = {},
-): Promise<{ done: Promise<void> }> {
+async function openReviewer(services: Services, project: string, { q = '', ...chosen }: Choice): Promise<Reviewer> {
   const { patternReview } = await services.store.getSettings(project);
   const model = chosen.model ?? patternReview?.model;
   if (!model)
     throw invalid('No model is set for reviews. Name one, as in "turnreel patterns --model openai:gpt-4o-mini".');
   const { maxUsd } = PatternReview.parse({ model, maxUsd: chosen.maxUsd ?? patternReview?.maxUsd });
   const { Reviewer } = await import('./review.ts');
-  const reviewer = await Reviewer.open(services, project, { q, model, maxUsd });
-  const running = runningIn(services);
-  if (running.has(project)) throw new TurnreelError('conflict', 'A review is under way. Wait for it to end.');
-  running.set(project, reviewer);
-  return { done: complete(services, project, reviewer) };
+  return Reviewer.open(services, project, { q, model, maxUsd });
+}
+
+/** Enters a review as running. The function returned carries it out: a failure becomes the state's `error`. */
+async function begin(services: Services, project: string, lease: Lease, choice: Choice): Promise<() => Promise<void>> {
+  const cancel = new AbortController();
+  const stopping = AbortSignal.any([lease.signal, cancel.signal]);
+  const reviewer = await openReviewer({ ...services, stopping }, project, choice);
+  const document = reviewDocument(services.store, project);
+  const running = { id: randomUUID(), progress: reviewer.progress };
+  const attemptedAt = services.now();
+  await document.change((stored) => Object.assign(stored, { running, attemptedAt, error: INTERRUPTED }));
+  const enter = (changes: Partial<StoredReview>) =>
+    document.change((stored) => (stored.running?.id === running.id ? Object.assign(stored, changes) : cancel.abort()));
+
+  return async () => {
+    const stopReporting = poll(POLL_MS, () => enter({ running }).catch(() => {}));
+    const ending = await reviewer.run().then(
+      (review) => ({ review, sent: reviewer.sent, error: null }),
+      (error) => (stopping.aborted ? {} : { error: services.models.describeError(error) }),
+    );
+    await stopReporting();
+    await enter({ ...ending, running: null });
+  };
+}
+
+/** Resolves once the review is under way. `done` never rejects. */
+export async function startReview(
+  services: Services,
+  project: string,
+  choice: Choice = {},
+): Promise<{ done: Promise<void> }> {
+  const lease = await takeLease(services, project);
+  if (!lease) throw new TurnreelError('conflict', 'A review is under way. Wait for it to end.');
+  const complete = await begin(services, project, lease, choice).catch(async (error) => {
+    await lease.release();
+    throw error;
+  });
+  const started = underWay.get(services) ?? new Set();
+  const done: Promise<void> = lease
+    .during(complete)
+    .catch((error) => logFailure(services.log, reviewJob.name, error, project))
+    .finally(() => started.delete(done));
+  underWay.set(services, started.add(done));
+  return { done };
+}
+
+/** Resolves once the reviews that were asked of this server have given up their leases. */
+export async function reviewsAtRest(services: Services): Promise<void> {
+  await Promise.all(underWay.get(services) ?? []);
 }
 
 async function reviewIfDue(services: Services, project: string): Promise<void> {
-  const { nextAt } = await reviewState(services, project);
-  if (nextAt === null || Date.parse(nextAt) > services.now()) return;
-  try {
-    await (await startReview(services, project)).done;
-  } catch (error) {
-    if (!(error instanceof TurnreelError) || error.code !== 'invalid') throw error;
-    // Nothing was spent, so it stays due, and runs as soon as the key or price is there.
-    if ((await load(services, project)).error !== error.message)
-      await save(services, project, { error: error.message });
-  }
+  const isDue = async () => {
+    const { nextAt } = await reviewState(services, project);
+    return nextAt !== null && Date.parse(nextAt) <= services.now();
+  };
+  const lease = (await isDue()) ? await takeLease(services, project) : undefined;
+  await lease?.during(async () => {
+    // Another server may have done it in the meantime.
+    if (!(await isDue())) return;
+    const complete = await begin(services, project, lease, {}).catch(async (error) => {
+      if (!(error instanceof TurnreelError) || error.code !== 'invalid') throw error;
+      // Nothing was spent, so it stays due, and runs as soon as the key or price is there.
+      await reviewDocument(services.store, project).change((stored) => Object.assign(stored, { error: error.message }));
+    });
+    await complete?.();
+  });
 }
 
-export const reviewJob: Job = {
-  name: 'reviewing patterns',
-  everyMs: 30 * SECOND,
-  run: (services) => reviewIfDue(services, DEFAULT_PROJECT),
-};
+export const reviewJob: Job = { name: 'reviewing patterns', everyMs: 30 * SECOND, run: reviewIfDue };

@@ -76,7 +76,7 @@ export function addJudgeRoutes(app: App, services: Services): void {
     async (c) => {
       const { judge, bench } = await judgesOf(services, c.var.project).find(c.req.valid('param').name);
       await bench.cancel();
-      return c.json(bench.status(judge));
+      return c.json(await bench.status(judge));
     },
   );
 

@@ -1,8 +1,9 @@
 import { createRoute } from '@hono/zod-openapi';
 import { MaintenanceReport, Status } from '../../lib/api/figures.ts';
 import type { App, Services } from '../http/app-types.ts';
+import type { Scraper } from '../metrics/scrape.ts';
 import { VERSION } from '../version.ts';
-import { Done, json } from './schemas.ts';
+import { Done, json, streamed } from './schemas.ts';
 
 export function addOperationRoutes(app: App, { store }: Services): void {
   app.openapi(
@@ -28,5 +29,22 @@ export function addOperationRoutes(app: App, { store }: Services): void {
       responses: json(MaintenanceReport),
     }),
     async (c) => c.json(await store.maintain()),
+  );
+
+  let scraper: Scraper | undefined;
+  app.openapi(
+    createRoute({
+      method: 'get',
+      path: '/metrics',
+      summary: "This server's and the store's figures, for Prometheus",
+      responses: streamed("Prometheus's text format", 'text/plain'),
+    }),
+    async (c) => {
+      const loaded = await import('../metrics/scrape.ts');
+      scraper ??= new loaded.Scraper(store);
+      return c.text(await scraper.scrape(c.var.project), 200, {
+        'content-type': 'text/plain; version=0.0.4; charset=utf-8',
+      });
+    },
   );
 }

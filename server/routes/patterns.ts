@@ -3,7 +3,7 @@ import { Patterns, PatternTarget, ReviewState } from '../../lib/api/patterns.ts'
 import { ModelName } from '../../lib/api/settings.ts';
 import type { App, Services } from '../http/app-types.ts';
 import { findPatterns } from '../patterns/find.ts';
-import { reviewState, startReview } from '../patterns/reviews.ts';
+import { cancelReview, reviewState, startReview } from '../patterns/reviews.ts';
 import { json, QueryParams } from './schemas.ts';
 
 export function addPatternRoutes(app: App, services: Services): void {
@@ -43,6 +43,19 @@ export function addPatternRoutes(app: App, services: Services): void {
     }),
     async (c) => {
       await startReview(services, c.var.project, c.req.valid('query'));
+      return c.json(await reviewState(services, c.var.project));
+    },
+  );
+
+  app.openapi(
+    createRoute({
+      method: 'delete',
+      path: '/api/patterns/review',
+      summary: 'Cancel a review under way. The last one stays',
+      responses: json(ReviewState),
+    }),
+    async (c) => {
+      await cancelReview(services, c.var.project);
       return c.json(await reviewState(services, c.var.project));
     },
   );

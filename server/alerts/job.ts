@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { TurnreelError } from '../../lib/errors.ts';
+import { DAY, MINUTE, SECOND } from '../../lib/units.ts';
+import type { Services } from '../http/app-types.ts';
+import type { Job } from '../jobs.ts';
+import { Lease } from '../lease.ts';
+import { logFailure } from '../log.ts';
+import { alertsDocument, type StoredAlert } from './alerts.ts';
+import { measureRule, passes } from './rule.ts';
+import { post } from './webhook.ts';
+import { slackText } from './wording.ts';
+
+const CHECK_EVERY_MS = 30 * SECOND;
+/** Doubled after each failure. */
+const FIRST_RETRY_MS = 10 * SECOND;
+const LONGEST_RETRY_MS = 15 * MINUTE;
+const GIVE_UP_MS = DAY;
+const MOST_WAITING = 20;
+
+const needsCheck = ({ check }: StoredAlert, now: number) => !check || Math.abs(now - check.at) >= CHECK_EVERY_MS;
+const needsDelivery = ({ outbox, delivery }: StoredAlert, now: number) =>
+  outbox.length > 0 && now >= (delivery?.retryAt ?? 0);
+
+/** Measures an alert. The function returned enters the result in it. */
+async function check({ store, log }: Services, project: string, { name, rule }: StoredAlert, now: number) {
+  const reading = await measureRule(store, project, rule, now).catch((error) => {
+    logFailure(log, `alerting on ${name}`, error, project);
+    return error instanceof TurnreelError ? error.message : "The check failed. The server's log has the cause.";
+  });
+  return (alert: StoredAlert): void => {
+    if (alert.name !== name || !isDeepStrictEqual(alert.rule, rule) || !needsCheck(alert, now)) return;
+    if (typeof reading === 'string') {
+      alert.check = { at: now, value: null, problem: reading };
+      return;
+    }
+    const { value } = reading;
+    alert.check = { at: now, value, problem: value === null ? `Fewer than ${rule.minSessions} sessions.` : null };
+    if (value === null || passes(rule, value) === (alert.firingSince !== null)) return;
+    alert.firingSince = passes(rule, value) ? now : null;
+    const kind = alert.firingSince === null ? 'recovered' : 'firing';
+    const text = slackText(kind, { project, name, rule }, reading, now);
+    alert.outbox.push({ id: randomUUID(), kind, text, madeAt: now });
+    // In pairs, so that firing and recovery still alternate.
+    if (alert.outbox.length > MOST_WAITING) alert.outbox.splice(1, 2);
+  };
+}
+
+/** Posts an alert's messages in order. A stop lets the one in flight end, or the next server would repeat it. */
+async function deliver({ store, log }: Services, project: string, lease: Lease, first: StoredAlert): Promise<void> {
+  const { name } = first;
+  const own = ({ alerts }: { alerts: StoredAlert[] }) => alerts.find((known) => known.name === name);
+  let alert: StoredAlert | undefined = first;
+  while (alert?.outbox.length && needsDelivery(alert, await store.clock())) {
+    const [message] = alert.outbox;
+    if (!message || lease.signal.aborted || !(await lease.renew())) return;
+    const failure = await post(alert.webhookUrl, message);
+    const at = await store.clock();
+    const givenUp = failure !== undefined && at - message.madeAt >= GIVE_UP_MS;
+    const fields = { project, alert: name, kind: message.kind };
+    if (failure) log.warn({ ...fields, reason: failure.error, givenUp }, 'Could not send an alert');
+    else log.info(fields, 'Sent an alert');
+    const changed = await alertsDocument(store, project).change((document) => {
+      const latest = own(document);
+      if (!latest) return;
+      const failures = failure ? (latest.delivery?.failures ?? 0) + 1 : 0;
+      const wait = failure ? Math.max(FIRST_RETRY_MS * 2 ** (failures - 1), failure.retryAfterMs ?? 0) : 0;
+      const error = failure ? `${failure.error}${givenUp ? ' The message was given up after a day.' : ''}` : null;
+      latest.delivery = { at, error, failures, retryAt: at + Math.min(wait, LONGEST_RETRY_MS) };
+      if (!failure || givenUp) latest.outbox = latest.outbox.filter(({ id }) => id !== message.id);
+    });
+    alert = own(changed);
+  }
+}
+
+async function attend(services: Services, project: string): Promise<void> {
+  const { store } = services;
+  const document = alertsDocument(store, project);
+  const { alerts } = await document.read();
+  if (alerts.length === 0) return;
+  const now = await store.clock();
+  if (!alerts.some((alert) => needsCheck(alert, now) || needsDelivery(alert, now))) return;
+
+  const lease = await Lease.take(services, `alerts ${project}`);
+  await lease?.during(async () => {
+    const results: ((alert: StoredAlert) => void)[] = [];
+    // Read again: another server may have done it all in the meantime.
+    for (const alert of (await document.read()).alerts) {
+      if (lease.signal.aborted) return;
+      if (needsCheck(alert, now)) results.push(await check(services, project, alert, now));
+    }
+    const checked = await document.change((latest) => {
+      for (const alert of latest.alerts) for (const enter of results) enter(alert);
+    });
+    // Side by side, so that a webhook that hangs delays no other, and all to their end before the lease goes.
+    const deliveries = await Promise.allSettled(
+      checked.alerts.map((alert) => deliver(services, project, lease, alert)),
+    );
+    for (const delivery of deliveries) if (delivery.status === 'rejected') throw delivery.reason;
+  });
+}
+
+export const alertingJob: Job = { name: 'alerting', everyMs: 10 * SECOND, run: attend };

@@ -1,0 +1,13 @@
+import { Command } from 'commander';
+import { type Target, withTargetFlags } from './connection.ts';
+import { jsonFlag, print, printJson } from './reading.ts';
+
+export interface Shown extends Target {
+  json?: boolean;
+}
+
+export const subcommand = (name: string, description: string) =>
+  withTargetFlags(new Command(name).description(description).addOption(jsonFlag('print JSON')));
+
+export const show = (json: boolean | undefined, value: unknown, lines: string[]) =>
+  json ? printJson(value) : print(lines.map((line) => `${line}\n`));

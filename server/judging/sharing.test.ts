@@ -1,0 +1,165 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { Judge } from '../../lib/api/settings.ts';
+import { MINUTE } from '../../lib/units.ts';
+import { startMockProvider } from '../../test/mock-provider.ts';
+import { openNode } from '../../test/nodes.ts';
+import { openStore } from '../../test/store.ts';
+import { LEASE_MS } from '../lease.ts';
+import { judgesAtRest, judgesOf, judgingJob } from './judges.ts';
+
+const PROJECT = 'team';
+const PATIENT = { timeout: 20_000, interval: 20 };
+const ALL = { q: '', limit: 100 };
+/** Each call costs a dollar. */
+const SCORE = { text: '{"reason":"Fine.","score":0.9}', usage: { input: 10, output: 2000 } };
+const never = () => new Promise(() => {});
+const judgeOf = (changes) =>
+  Judge.parse({ name: 'j', rubric: 'Solved?', model: 'openai:dear', maxUsd: 99, ...changes });
+const turn = (id) => ({ session_id: id, turn: 1, input: `Help ${id}`, response: 'Done', outcome: 'success' });
+
+async function setUp(sessions, changes = {}) {
+  const mock = await startMockProvider({ reply: () => SCORE });
+  onTestFinished(mock.close);
+  const store = Object.assign(openStore(), { project: PROJECT });
+  await store.records(...Array.from({ length: sessions }, (_, n) => turn(`s${n}`)));
+  await store.writer.updateSettings(PROJECT, { prices: [{ model: 'dear', input: 0, output: 500 }] });
+  const clock = { now: 0 };
+  const [a, b] = [1, 2].map(() => openNode(store, { env: mock.env, now: () => clock.now }));
+  await judgesOf(a, PROJECT).put(judgeOf(changes));
+  return { mock, store, clock, a, b };
+}
+
+async function tick(...nodes) {
+  await Promise.all(nodes.map((node) => judgingJob.run(node, PROJECT)));
+  await Promise.all(nodes.map(judgesAtRest));
+}
+const statusOn = async (node) => (await judgesOf(node, PROJECT).list())[0];
+const benchOn = async (node) => (await judgesOf(node, PROJECT).find('j')).bench;
+const start = async (node, request = ALL) => (await benchOn(node)).start((await statusOn(node)).judge, request);
+
+/** Answers so many calls, and leaves the others hanging. */
+function answerOnly(mock, count) {
+  mock.reply = () => (mock.requests.length <= count ? SCORE : never());
+}
+
+test('two servers watch within one cap, judge nothing twice, and then only glance at the store', async () => {
+  const { mock, store, a, b } = await setUp(6, { watch: 'id:*', maxUsd: 8.5 });
+  await tick(a, b);
+  await tick(b, a);
+  expect(await store.ids('score.j:>0')).toHaveLength(6);
+  expect(mock.requests).toHaveLength(6);
+
+  await tick(a, b);
+  a.calls.length = 0;
+  await tick(a);
+  expect(a.calls).toEqual(['getSettings', 'getDocument', 'changesSince']);
+
+  await store.records(...['w', 'x', 'y', 'z'].map(turn));
+  await tick(b, a);
+  await tick(a, b);
+  expect(mock.requests).toHaveLength(8);
+  for (const node of [a, b])
+    expect(await statusOn(node)).toMatchObject({ spentTodayUsd: 8, watchProblem: expect.stringContaining('cap') });
+});
+
+test('another server shows a run, refuses a second and cancels it', async () => {
+  const { mock, a, b } = await setUp(12);
+  answerOnly(mock, 2);
+  await start(a);
+  await expect.poll(async () => (await statusOn(b)).run, PATIENT).toMatchObject({ state: 'running', scored: 2 });
+  await expect.poll(() => mock.requests.length, PATIENT).toBe(6);
+  await expect(start(b)).rejects.toThrow('already running');
+  await tick(b);
+  await (await benchOn(b)).cancel();
+  await judgesAtRest(a);
+  expect((await statusOn(b)).run).toMatchObject({ state: 'cancelled', scored: 2, spentUsd: 6 });
+  expect(mock.requests).toHaveLength(6);
+});
+
+test("a dead server's run is picked up when its lease ends, within the same cap", async () => {
+  const { mock, store, a, b } = await setUp(12, { maxUsd: 9.5 });
+  answerOnly(mock, 3);
+  await start(a);
+  await expect.poll(async () => (await statusOn(b)).run.scored, PATIENT).toBe(3);
+  await expect.poll(() => mock.requests.length, PATIENT).toBe(7);
+  const paid = mock.requests.splice(0).map(({ prompt }) => prompt);
+  a.cutOff();
+  mock.reply = () => SCORE;
+  await tick(b);
+  expect(mock.requests).toEqual([]);
+
+  store.advance(LEASE_MS);
+  await tick(b);
+  expect((await statusOn(b)).run).toMatchObject({ state: 'stopped', unchanged: 3, scored: 6, spentUsd: 9 });
+  expect(mock.requests.filter(({ prompt }) => paid.slice(0, 3).includes(prompt))).toEqual([]);
+});
+
+test('a server that stops hands its run over at once, unless that run scores sessions again', async () => {
+  const { mock, store, a, b } = await setUp(3);
+  async function stopDuring(node, request) {
+    mock.requests.length = 0;
+    mock.reply = never;
+    await start(node, request);
+    await expect.poll(() => mock.requests.length, PATIENT).toBe(3);
+    node.stop();
+    await judgesAtRest(node);
+    mock.reply = () => SCORE;
+    await tick(b);
+    return (await statusOn(b)).run;
+  }
+  expect(await stopDuring(a, ALL)).toMatchObject({ state: 'done', scored: 3, spentUsd: 6 });
+  expect(await stopDuring(openNode(store, { env: mock.env }), { ...ALL, again: true })).toMatchObject({
+    state: 'stopped',
+    problem: expect.stringContaining('Run it again'),
+  });
+  expect(mock.requests).toHaveLength(3);
+});
+
+test('a server that has lost its lease makes no further call', async () => {
+  const { mock, store, a } = await setUp(12);
+  mock.reply = async () => {
+    store.advance(LEASE_MS);
+    await store.writer.acquireLease(`judge j ${PROJECT}`, 'another', LEASE_MS);
+    return SCORE;
+  };
+  await start(a);
+  await judgesAtRest(a);
+  expect(mock.requests.length).toBeLessThanOrEqual(4);
+  expect((await statusOn(a)).run).toMatchObject({ state: 'running', spentUsd: 4 });
+});
+
+test("a run on demand waits for another server's round of watching, and repeats none of it", async () => {
+  const { mock, a, b } = await setUp(12, { watch: 'id:*' });
+  const held = [];
+  mock.reply = () => new Promise((resolve) => held.push(resolve));
+  const watching = tick(a);
+  await expect.poll(() => held.length, PATIENT).toBe(4);
+  await start(b);
+  mock.reply = () => SCORE;
+  for (const answer of held) answer(SCORE);
+  await watching;
+  await expect.poll(async () => (await statusOn(a)).run.state, PATIENT).toBe('done');
+  expect((await statusOn(a)).run.scored).toBeGreaterThan(0);
+  expect(mock.requests).toHaveLength(12);
+});
+
+test('edits of the list on two servers at once all hold', async () => {
+  const { a, b } = await setUp(1);
+  const names = ['k', 'l', 'm', 'n', 'o', 'p'];
+  await Promise.all([
+    ...names.map((name, n) => judgesOf(n % 2 ? a : b, PROJECT).put(judgeOf({ name }))),
+    judgesOf(b, PROJECT).remove('j'),
+  ]);
+  expect((await judgesOf(a, PROJECT).list()).map(({ judge }) => judge.name).sort()).toEqual(names);
+});
+
+test("a deleted session's error is forgotten", async () => {
+  const { mock, store, clock, a } = await setUp(2);
+  mock.reply = () => ({ status: 400 });
+  await start(a);
+  await judgesAtRest(a);
+  await store.writer.deleteSession(PROJECT, 's0');
+  clock.now += MINUTE;
+  await tick(a);
+  expect((await statusOn(a)).errors.map(({ sessionId }) => sessionId)).toEqual(['s1']);
+});

@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import type { Store } from '../../db/store.ts';
+import { Review, ReviewState } from '../../lib/api/patterns.ts';
+import { SharedDocument } from '../documents.ts';
+import { deletedAmong } from '../judging/sessions.ts';
+
+const WITHDRAWN = 'A session that the model read has been deleted, so its patterns were withdrawn. Review again.';
+
+const StoredReview = z.object({
+  attemptedAt: z.number().nullable().catch(null),
+  error: z.string().nullable().catch(null),
+  running: z.object({ id: z.string(), progress: ReviewState.shape.running.unwrap() }).nullable().catch(null),
+  review: Review.nullable().catch(null),
+  /** The sessions that the model was sent. Older versions did not store them. */
+  sent: z.array(z.string()).optional(),
+});
+export type StoredReview = z.infer<typeof StoredReview>;
+
+export const reviewDocument = (store: Store, project: string) =>
+  new SharedDocument(store, project, 'pattern-review', (stored) => StoredReview.parse(stored ?? {}));
+
+/** Any of the model's words may quote any session that it read, cited or not, so all of them go with one. */
+export async function withoutDeleted(store: Store, project: string, stored: StoredReview): Promise<StoredReview> {
+  const { review, sent = review?.patterns.flatMap(({ sessionIds }) => sessionIds) ?? [] } = stored;
+  if (!review || (await deletedAmong(store, project, sent)).size === 0) return stored;
+  return reviewDocument(store, project).change((latest) => {
+    if (latest.review?.finishedAt !== review.finishedAt) return;
+    Object.assign(latest, { review: { ...review, patterns: [], notices: [WITHDRAWN] }, sent: [] });
+  });
+}

@@ -1,0 +1,39 @@
+import { onTestFinished } from 'vitest';
+import { Pipeline } from '../ingest/pipeline.ts';
+import { createLog } from '../server/log.ts';
+import { Models } from '../server/models.ts';
+import { Refusals } from '../server/refusals.ts';
+
+/**
+ * The services of one more server on a store from `openStore`, in this process. `logged` has its log lines.
+ * After `cutOff` the store refuses it everything, which to the others is a server that has died.
+ */
+export function openNode(opened, { env = {}, now = Date.now } = {}) {
+  const stop = new AbortController();
+  const [logged, calls] = [[], []];
+  let isCutOff = false;
+  const call =
+    (name) =>
+    async (...args) => {
+      if (isCutOff) throw new Error('The store is down');
+      calls.push(name);
+      return (name in opened.reader ? opened.reader : opened.writer)[name](...args);
+    };
+  const store = new Proxy({}, { get: (_, name) => call(name) });
+  onTestFinished(() => stop.abort());
+  return {
+    store,
+    pipeline: new Pipeline(store, { redact: [], content: 'keep' }),
+    log: createLog({ logLevel: 'debug' }, { write: (line) => logged.push(JSON.parse(line)) }, env),
+    models: new Models(env),
+    refusals: new Refusals(now),
+    stopping: stop.signal,
+    now,
+    logged,
+    calls,
+    stop: () => stop.abort(),
+    cutOff(value = true) {
+      isCutOff = value;
+    },
+  };
+}
