@@ -2,11 +2,15 @@ import { OpenAPIHono } from '@hono/zod-openapi';
 import { invalid, TurnreelError } from '../lib/errors.ts';
 import { excerpt } from '../lib/text.ts';
 import { DEFAULT_PROJECT } from '../lib/vocabulary.ts';
+import { Gate } from './auth/gate.ts';
+import { guard } from './auth/guard.ts';
 import type { App, Env, Services } from './http/app-types.ts';
 import { errorResponse } from './http/errors.ts';
-import { hostGuard } from './http/host-guard.ts';
-import { viewerResponse } from './http/viewer.ts';
+import { securityHeaders } from './http/security-headers.ts';
+import { smallBodies } from './http/small-bodies.ts';
+import { isPageRequest, viewerResponse } from './http/viewer.ts';
 import { observers } from './observers.ts';
+import { addAlertRoutes } from './routes/alerts.ts';
 import { addDemoRoutes } from './routes/demo.ts';
 import { addExperimentRoutes } from './routes/experiments.ts';
 import { addExportRoutes } from './routes/export.ts';
@@ -14,6 +18,7 @@ import { addFigureRoutes } from './routes/figures.ts';
 import { addImportRoutes } from './routes/import.ts';
 import { addInspectionRoutes } from './routes/inspection.ts';
 import { addJudgeRoutes } from './routes/judges.ts';
+import { addAccessRoutes, addKeyRoutes } from './routes/keys.ts';
 import { addLiveRoutes } from './routes/live.ts';
 import { addMcpRoutes } from './routes/mcp.ts';
 import { addOpenApiRoutes } from './routes/openapi.ts';
@@ -41,15 +46,18 @@ const ROUTE_GROUPS = [
   addTopicRoutes,
   addPatternRoutes,
   addJudgeRoutes,
+  addAlertRoutes,
   addLiveRoutes,
   addOperationRoutes,
   addSettingsRoutes,
   addDemoRoutes,
+  addAccessRoutes,
+  addKeyRoutes,
   addMcpRoutes,
   addOpenApiRoutes,
 ];
 
-export function createApp(services: Services, allowedHosts: readonly string[]): App {
+export function createApp(services: Services, allowedHosts: readonly string[], gate = new Gate(services)): App {
   const app = new OpenAPIHono<Env>({
     defaultHook(result) {
       const [issue] = result.success ? [] : result.error.issues;
@@ -61,12 +69,11 @@ export function createApp(services: Services, allowedHosts: readonly string[]): 
     return next();
   });
   for (const observer of observers(services)) app.use(observer);
-  app.use(hostGuard(allowedHosts));
-  for (const addRoutes of ROUTE_GROUPS) addRoutes(app, services);
+  app.use(securityHeaders, guard(gate, allowedHosts), smallBodies);
+  for (const addRoutes of ROUTE_GROUPS) addRoutes(app, services, gate);
 
   app.all('*', async (c) => {
-    const isPage = ['GET', 'HEAD'].includes(c.req.method) && !/^\/(api|v1)\//.test(c.req.path);
-    const page = isPage ? await viewerResponse(c) : undefined;
+    const page = isPageRequest(c) ? await viewerResponse(c) : undefined;
     if (page) return page;
     const route = `${c.req.method} ${excerpt(c.req.path, 100)}`;
     throw new TurnreelError(

@@ -2,9 +2,10 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { REDACTION_KINDS, type RedactionKind } from '../ingest/redaction-rules.ts';
+import { isProjectName, PROJECT_NAME_RULE } from '../lib/access.ts';
 import { DEFAULT_POLICY, type Policy } from '../lib/sampling/policy.ts';
 import { parseDuration, parseSize } from '../lib/units.ts';
-import { isOneOf } from '../lib/vocabulary.ts';
+import { DEFAULT_PROJECT, isOneOf } from '../lib/vocabulary.ts';
 
 export const DEFAULT_GRPC_PORT = 4317;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
@@ -103,6 +104,11 @@ export const storeFlags = () => [
   flag('--archive-url <url>', 's3://bucket/prefix or file://... for cold sessions'),
 ];
 
+export const projectFlag = () =>
+  flag('--project <name>', `the project to act on (default: ${DEFAULT_PROJECT})`, (name) =>
+    isProjectName(name) ? name : refuse(PROJECT_NAME_RULE),
+  );
+
 export function serveFlags(): Option[] {
   const { sampleRate, slowPercentile, idle, hold, hot, hotFailed } = DEFAULT_POLICY;
   return [
@@ -134,10 +140,13 @@ export function serveFlags(): Option[] {
     redactFlag(),
     contentFlag(),
     flag('--log-level <level>', 'the least that is logged').choices(LOG_LEVELS).default('info'),
-    flag('--allowed-hosts <names>', 'host names to answer to, besides loopback ones', list).default([], 'none'),
+    flag('--allowed-hosts <names>', 'host names to answer to without keys, besides loopback ones', list).default(
+      [],
+      'none',
+    ),
     new Option(
       '--no-auth',
-      'listen on a network address although anyone there can then read and delete (env: TURNREEL_NO_AUTH=1)',
+      'make no first key for a network address, so that anyone there can read and delete (env: TURNREEL_NO_AUTH=1)',
     ),
   ];
 }

@@ -1,5 +1,5 @@
 import { promisify } from 'node:util';
-import { Server, ServerCredentials, type ServerUnaryCall, type sendUnaryData, setLogger } from '@grpc/grpc-js';
+import { Server, ServerCredentials, type ServerReadableStream, type sendUnaryData, setLogger } from '@grpc/grpc-js';
 import type { Batch } from '../ingest/batch.ts';
 import { readProtobufLogs } from '../ingest/otlp/protobuf-logs.ts';
 import { readProtobufTraces } from '../ingest/otlp/protobuf-traces.ts';
@@ -10,61 +10,94 @@ import {
   partialSuccessOf,
   RPC_CODES,
 } from '../ingest/otlp/replies.ts';
-import { ERROR_STATUS, messageOf, TurnreelError } from '../lib/errors.ts';
+import { ERROR_STATUS, invalid, messageOf, TurnreelError } from '../lib/errors.ts';
 import { DEFAULT_PROJECT } from '../lib/vocabulary.ts';
+import { type Credentials, type Gate, requireRight } from './auth/gate.ts';
+import { secretsIn } from './auth/secrets.ts';
 import type { Services } from './http/app-types.ts';
-import { MAX_BODY_BYTES } from './http/body.ts';
+import { MAX_BODY_BYTES, whileHolding } from './http/body.ts';
 import { bracketed, DRAIN_MS, meansLocalhost } from './listen.ts';
+import { requestObserver } from './observers.ts';
 
 export interface GrpcListening {
   port: number;
   close(): Promise<void>;
 }
 
+type Call = ServerReadableStream<Buffer, Uint8Array>;
+type Handle = (project: string, body: Buffer) => Promise<PartialSuccess | undefined>;
+
+function credentialsOf(call: Call): Credentials {
+  const header = (name: string) => call.metadata.get(name)[0]?.toString();
+  const address = call.getPeer().replace(/:\d+$/, '');
+  return { secrets: secretsIn(header('authorization'), header('x-api-key')), address };
+}
+
+async function messageOfCall(call: Call): Promise<Buffer> {
+  const messages: Buffer[] = await call
+    .take(2)
+    .toArray()
+    .catch(() => []);
+  const [message] = messages;
+  if (!message || messages.length > 1) throw invalid('The call broke off, or did not hold exactly one message.');
+  return message;
+}
+
 /** OTLP over gRPC. Messages pass as bytes to the decoders that HTTP uses. */
 export async function listenGrpc(
   host: string,
   wantedPort: number,
-  { pipeline, log, refusals, store }: Services,
+  services: Services,
+  gate: Gate,
 ): Promise<GrpcListening> {
+  const { pipeline, log, refusals, store } = services;
+  const observe = requestObserver(services);
   setLogger({ error: () => {} });
-  const server = new Server({ 'grpc.max_receive_message_length': MAX_BODY_BYTES, 'grpc.enable_channelz': 0 });
+  const server = new Server({
+    'grpc.max_receive_message_length': MAX_BODY_BYTES,
+    'grpc.max_concurrent_streams': 16,
+    'grpc.enable_channelz': 0,
+  });
 
-  const serve = (service: string, handle: (body: Buffer) => Promise<PartialSuccess | undefined>) => {
+  const serve = (service: string, handle: Handle) => {
     const path = `/opentelemetry.proto.collector.${service}/Export`;
-    const answer = (call: ServerUnaryCall<Buffer, Uint8Array>, reply: sendUnaryData<Uint8Array>) =>
-      handle(call.request).then(
-        (partial) => {
-          if (partial?.rejected) refusals.add(DEFAULT_PROJECT, `gRPC ${service}`, 200, partial.message);
-          reply(null, encodeExportResponse(partial));
-        },
-        (error) => {
-          refusals.add(
-            DEFAULT_PROJECT,
-            `gRPC ${service}`,
-            error instanceof TurnreelError ? ERROR_STATUS[error.code] : 503,
-            messageOf(error),
-          );
-          if (!(error instanceof TurnreelError)) log.error({ err: error }, `Failed on ${path}`);
-          reply({
-            code: RPC_CODES[error instanceof TurnreelError ? error.code : 'unavailable'],
-            details: messageOf(error),
-          });
-        },
-      );
+    const answer = async (call: Call, reply: sendUnaryData<Uint8Array>) => {
+      const startedAt = performance.now();
+      const seen = { status: 200, bytes: 0, rejected: 0 };
+      let project = DEFAULT_PROJECT;
+      try {
+        const caller = await gate.identify(credentialsOf(call));
+        project = caller.project;
+        requireRight(caller, 'send');
+        const body = await messageOfCall(call);
+        const partial = await whileHolding(body.length, () => handle(project, body));
+        seen.bytes = body.length;
+        seen.rejected = partial?.rejected ?? 0;
+        if (partial?.rejected) refusals.add(project, `gRPC ${service}`, 200, partial.message);
+        reply(null, encodeExportResponse(partial));
+      } catch (error) {
+        const code = error instanceof TurnreelError ? error.code : 'unavailable';
+        seen.status = ERROR_STATUS[code];
+        refusals.add(project, `gRPC ${service}`, seen.status, messageOf(error));
+        if (!(error instanceof TurnreelError)) log.error({ err: error }, `Failed on ${path}`);
+        reply({ code: RPC_CODES[code], details: messageOf(error) });
+      }
+      observe({ ...seen, method: 'gRPC', route: service, ms: performance.now() - startedAt, project, sending: true });
+    };
+    // On the wire a unary call is a stream of one message. Taken as a stream, it is not read until its key has passed.
     server.register(
       path,
       answer,
       (bytes: Uint8Array) => Buffer.from(bytes),
       (bytes) => bytes,
-      'unary',
+      'clientStream',
     );
   };
-  const storing = (read: (body: Buffer) => Batch) => async (body: Buffer) => {
+  const storing = (read: (body: Buffer) => Batch) => async (project: string, body: Buffer) => {
     const { arrivals, rejected } = read(body);
-    await pipeline.accept(DEFAULT_PROJECT, arrivals);
-    await store.countReceived(DEFAULT_PROJECT, body.length);
-    return partialSuccessOf(rejected);
+    const full = await pipeline.accept(project, arrivals);
+    await store.countReceived(project, body.length);
+    return partialSuccessOf(rejected.concat(full));
   };
   serve('trace.v1.TraceService', storing(readProtobufTraces));
   serve('logs.v1.LogsService', storing(readProtobufLogs));

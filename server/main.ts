@@ -1,10 +1,12 @@
 import { Command } from 'commander';
 import { TurnreelError } from '../lib/errors.ts';
+import { alertsCommand } from './commands/alerts.ts';
 import { demoCommand } from './commands/demo.ts';
 import { evalsCommand } from './commands/evals.ts';
 import { exportCommand } from './commands/export.ts';
 import { importCommand } from './commands/import.ts';
 import { judgeCommand } from './commands/judge.ts';
+import { keysCommand } from './commands/keys.ts';
 import { mcpCommand } from './commands/mcp.ts';
 import { patternsCommand } from './commands/patterns.ts';
 import { pricesCommand } from './commands/prices.ts';
@@ -30,13 +32,13 @@ const program = new Command('turnreel')
   .addCommand(demoCommand)
   .addCommand(mcpCommand)
   .addCommand(judgeCommand)
+  .addCommand(alertsCommand)
+  .addCommand(keysCommand)
   .addCommand(pricesCommand)
   .addCommand(reindexCommand);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   if (!(error instanceof TurnreelError)) throw error;
   console.error(`turnreel: ${error.message}`);
   process.exit(1);
-}
+});

@@ -130,7 +130,6 @@ describe('the process', () => {
       [['--sample-rate', '5'], '--sample-rate'],
       [['--hold', '24'], '--hold'],
       [['--redact', 'names'], '--redact'],
-      [['--host', '0.0.0.0'], '--no-auth'],
       [['--port', new URL(running.url).port], '--port'],
       [['--data', running.dataDir], running.dataDir],
     ];

@@ -1,52 +1,66 @@
 import { getRequestListener } from '@hono/node-server';
 import { Pipeline } from '../ingest/pipeline.ts';
-import { invalid, messageOf } from '../lib/errors.ts';
+import { messageOf } from '../lib/errors.ts';
+import { DEFAULT_PROJECT } from '../lib/vocabulary.ts';
 import { Analyst } from './analyst.ts';
+import { Gate } from './auth/gate.ts';
+import { StoreClock } from './clock.ts';
 import { type Config, DEFAULT_GRPC_PORT } from './config.ts';
 import { Embedder } from './embedder.ts';
 import type { Services } from './http/app-types.ts';
-import { isLoopback } from './http/host-guard.ts';
+import { isLoopback } from './http/known-hosts.ts';
 import { bracketed, type Listening, listen } from './listen.ts';
-import { createLog } from './log.ts';
+import { createLog, logFailure } from './log.ts';
 import { Models } from './models.ts';
 import { openConfiguredStore } from './open-store.ts';
 import { announce } from './presence.ts';
 import { Refusals } from './refusals.ts';
+import { VERSION } from './version.ts';
 
 export interface StartOptions {
   /** For a command's own short-lived server: it does not know the user's settings, so it must sample nothing. */
   temporary?: boolean;
+  /** Called as soon as the key exists, so that it is not lost if the start then fails. */
+  showFirstKey?(secret: string): void;
 }
 
 export interface RunningServer extends Listening {
   grpcPort?: number;
+  /** What the command line uses in place of a key. */
+  token: string;
+  keysRequired: boolean;
 }
 
-async function startGrpc({ host, grpcPort }: Config, services: Services) {
+async function startGrpc({ host, grpcPort }: Config, services: Services, gate: Gate) {
   if (grpcPort === 'off') return undefined;
   const { listenGrpc } = await import('./grpc.ts');
-  return listenGrpc(host, grpcPort ?? DEFAULT_GRPC_PORT, services).catch((error) => {
+  return listenGrpc(host, grpcPort ?? DEFAULT_GRPC_PORT, services, gate).catch((error) => {
     if (grpcPort !== undefined) throw error;
     services.log.warn(`${messageOf(error)} Going on without gRPC.`);
     return undefined;
   });
 }
 
-export async function startServer(config: Config, { temporary = false }: StartOptions = {}): Promise<RunningServer> {
-  const authOff = !config.auth || /^(1|true|yes)$/i.test(process.env.TURNREEL_NO_AUTH ?? '');
-  if (!isLoopback(config.host) && !authOff) {
-    throw invalid(
-      `With --host ${config.host}, anyone who can reach this machine could read and delete sessions. If the network is trusted, add --no-auth.`,
-    );
-  }
+/** A server that other machines can reach is never open by accident. */
+async function makeFirstKey({ host, auth }: Config, gate: Gate): Promise<string | undefined> {
+  const authOff = !auth || /^(1|true|yes)$/i.test(process.env.TURNREEL_NO_AUTH ?? '');
+  if ((await gate.keysRequired()) || isLoopback(host) || authOff) return undefined;
+  const first = { project: DEFAULT_PROJECT, role: 'admin', name: 'Made at the first start' } as const;
+  return (await gate.keyring.create(first, { onlyFirst: true }))?.secret;
+}
+
+export async function startServer(config: Config, options: StartOptions = {}): Promise<RunningServer> {
+  const { temporary = false, showFirstKey } = options;
   const log = createLog(config);
   // The routes load while the database threads start.
   const [store, { createApp }] = await Promise.all([
-    openConfiguredStore(config, { maintains: !temporary }, (doing, err) => log.error({ err }, `Failed at ${doing}`)),
+    openConfiguredStore(config, { maintains: !temporary }, (doing, err) => logFailure(log, doing, err)),
     import('./app.ts'),
   ]);
   try {
     const stop = new AbortController();
+    const clock = new StoreClock(store, Date.now);
+    await clock.follow(stop.signal);
     const pipeline = new Pipeline(store, config);
     const models = new Models(process.env);
     const services: Services = {
@@ -55,24 +69,34 @@ export async function startServer(config: Config, { temporary = false }: StartOp
       log,
       models,
       embedder: new Embedder(models, stop.signal),
-      analyst: new Analyst((doing, err) => log.error({ err }, `Failed at ${doing}`)),
-      refusals: new Refusals(Date.now),
+      analyst: new Analyst((doing, err) => logFailure(log, doing, err)),
+      refusals: new Refusals(clock.now),
       stopping: stop.signal,
-      now: Date.now,
+      now: clock.now,
     };
-    const app = createApp(services, [...config.allowedHosts, bracketed(config.host)]);
+    const gate = new Gate(services, { shared: Boolean(config.databaseUrl) });
+    const firstKey = await makeFirstKey(config, gate);
+    if (firstKey) showFirstKey?.(firstKey);
+    const keysRequired = await gate.keysRequired();
+    const app = createApp(services, [...config.allowedHosts, bracketed(config.host)], gate);
     const http = await listen(config.host, config.port, getRequestListener(app.fetch), log);
-    const grpc = await startGrpc(config, services);
-    const withdraw = temporary ? undefined : await announce(config.data, http.localUrl);
+    const grpc = await startGrpc(config, services, gate);
+    const withdraw = temporary ? undefined : await announce(config, { url: http.localUrl, token: gate.runToken });
     const jobs = temporary ? undefined : import('./background.ts').then(({ runJobs }) => runJobs(services));
+    const kind = config.databaseUrl ? 'postgres' : 'sqlite';
+    if (!temporary) log.info({ version: VERSION, url: http.url, grpcPort: grpc?.port, store: kind }, 'Started');
     return {
       ...http,
       grpcPort: grpc?.port,
+      token: gate.runToken,
+      keysRequired,
       async close() {
+        if (!temporary) log.info('Stopping');
         stop.abort();
         await withdraw?.();
         await Promise.all([http.close(), grpc?.close(), jobs]);
         await Promise.all([store.close(), services.analyst.close()]);
+        if (!temporary) log.info('Stopped');
       },
     };
   } catch (error) {

@@ -11,11 +11,13 @@ export interface PartialSuccess {
 /** google.rpc.Code, for replies over HTTP and gRPC alike. */
 export const RPC_CODES: Record<ErrorCode, number> = {
   invalid: 3,
+  unauthorized: 16,
   forbidden: 7,
   not_found: 5,
   conflict: 9,
   too_large: 8,
   unsupported: 3,
+  rate_limited: 8,
   unavailable: 14,
 };
 

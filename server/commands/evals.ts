@@ -4,11 +4,11 @@ import { invalid } from '../../lib/errors.ts';
 import { checkGate } from '../../lib/evals/gate.ts';
 import { comparisonPath, experimentPath } from '../../lib/evals/paths.ts';
 import { escapeControls } from '../../lib/render/controls.ts';
-import { dataFlag, flag, numberIn } from '../config.ts';
+import { flag, numberIn } from '../config.ts';
+import { type Target, withTargetFlags } from './connection.ts';
 import { jsonFlag, print, printJson, withReading } from './reading.ts';
 
-interface Flags {
-  data: string;
+interface Flags extends Target {
   against?: string;
   k?: number;
   minPassHat?: number;
@@ -48,14 +48,13 @@ async function showExperiment(name: string, flags: Flags): Promise<void> {
   if (!gate.passed) process.exitCode = 1;
 }
 
-export const evalsCommand = new Command('evals')
+export const evalsCommand = withTargetFlags(new Command('evals'))
   .description('list experiments, report on one, compare two, or fail a CI job on a low pass^k')
   .argument('[name]', 'an experiment')
   .addOption(flag('--against <other>', 'compare with this experiment, task by task'))
   .addOption(flag('--k <trials>', 'the k of pass^k that --min-pass-hat checks', numberIn(1, 1_000_000, true)))
   .addOption(flag('--min-pass-hat <share>', 'exit with 1 if pass^k is under this, from 0 to 1', numberIn(0, 1)))
   .addOption(jsonFlag("print the API's reply, with the check as gate"))
-  .addOption(dataFlag())
   .action(async (name: string | undefined, flags: Flags) => {
     if ((flags.k === undefined) !== (flags.minPassHat === undefined)) {
       throw invalid('--k and --min-pass-hat go together, as in --k 4 --min-pass-hat 0.6.');

@@ -1,7 +1,8 @@
 import { Command } from 'commander';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import { escapeControls } from '../../lib/render/controls.ts';
-import { dataFlag, flag } from '../config.ts';
+import { flag } from '../config.ts';
+import { type Target, withTargetFlags } from './connection.ts';
 import { jsonFlag, print, queryOf, withReading } from './reading.ts';
 
 /** A file or a pipe gets the server's bytes as they are. */
@@ -19,7 +20,7 @@ async function* piecesOf({ body }: Response): AsyncGenerator<string | Uint8Array
   }
 }
 
-export const exportCommand = new Command('export')
+export const exportCommand = withTargetFlags(new Command('export'))
   .description('write the sessions that match a query to standard output')
   .argument('[query...]', "such as 'started:>-7d outcome:failure'")
   .allowUnknownOption()
@@ -29,8 +30,7 @@ export const exportCommand = new Command('export')
       .default('ndjson'),
   )
   .addOption(jsonFlag('the same as --format ndjson'))
-  .addOption(dataFlag())
-  .action(async (words: string[], flags: { data: string; format: string; json?: boolean }) => {
+  .action(async (words: string[], flags: Target & { format: string; json?: boolean }) => {
     const search = new URLSearchParams({ q: queryOf(words), format: flags.json ? 'ndjson' : flags.format });
     await withReading(flags, async (api) => print(piecesOf(await api.request('GET', `/api/export?${search}`))));
   });

@@ -6,10 +6,10 @@ import { contentOf, type Source, sourcesAt } from '../../ingest/import/sources.t
 import type { Status } from '../../lib/api/figures.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { MINUTE, SECOND } from '../../lib/units.ts';
-import { type Config, dataFlag, flag, redactFlag } from '../config.ts';
-import { type Connection, withConnection } from './connection.ts';
+import { type Config, contentFlag, flag, redactFlag } from '../config.ts';
+import { type Connection, type Target, withConnection, withTargetFlags } from './connection.ts';
 
-type Flags = Pick<Config, 'data' | 'redact'> & { experiment?: string };
+type Flags = Target & Pick<Config, 'redact' | 'content'> & { experiment?: string };
 
 /** How long a server may answer 503, or its backlog fail to shrink. */
 const PATIENCE = 2 * MINUTE;
@@ -46,11 +46,13 @@ export async function sendPatiently(api: Connection, body: string, wait = sleep<
   }
 }
 
-async function importSource(api: Connection, source: Source, { experiment, redact }: Flags): Promise<ImportReport> {
-  const [{ importFile }, { asExport }, { Redactor }] = await Promise.all([
+async function importSource(api: Connection, source: Source, flags: Flags): Promise<ImportReport> {
+  const { experiment, redact } = flags;
+  const [{ importFile }, { asExport }, { Redactor }, { Withholder }] = await Promise.all([
     import('../../ingest/import/index.ts'),
     import('../../ingest/import/turnreel-files.ts'),
     import('../../ingest/redact.ts'),
+    import('../../ingest/withhold.ts'),
   ]);
   let shown = '';
   const content = contentOf(source, (bytes) => {
@@ -72,10 +74,13 @@ async function importSource(api: Connection, source: Source, { experiment, redac
       warn(`${source.name}: An event of ${arrivals.at(-1)?.address.id} is over 64 MiB, and was left out.`);
     }
   };
-  // Redacted here, since a running server's own --redact may ask for less.
+  // Redacted here, since a running server's own --redact and --content may ask for less.
   const report = await importFile(content, { experiment }, (arrivals) => {
     const redactor = new Redactor(redact);
-    return send(arrivals.map((arrival) => ({ ...arrival, event: redactor.event(arrival) })));
+    const redacted = arrivals.map((arrival) => ({ ...arrival, event: redactor.event(arrival) }));
+    if (flags.content === 'keep') return send(redacted);
+    const withholder = new Withholder();
+    return send(redacted.map((arrival) => ({ ...arrival, event: withholder.event(arrival.event) })));
   });
   return { ...report, rejectedCount: report.rejectedCount + refusedByServer };
 }
@@ -91,6 +96,11 @@ async function waitUntilVisible(api: Connection): Promise<void> {
     await sleep(100);
   }
   warn('Everything is stored, but the server is busy and some sessions may not show yet.');
+}
+
+/** An ingest key may import, but not watch the backlog. */
+function unlessForbidden(error: unknown): void {
+  if (!(error instanceof TurnreelError) || error.code !== 'forbidden') throw error;
 }
 
 async function* sourcesOf(paths: string[]): AsyncGenerator<Source> {
@@ -121,19 +131,19 @@ async function importAll(api: Connection, paths: string[], flags: Flags): Promis
     }
   }
   if (imported + refused === 0) throw new UnknownFormatError(`No file in ${paths.join(', ')} is in a known format.`);
-  if (imported > 0) await waitUntilVisible(api);
+  if (imported > 0) await waitUntilVisible(api).catch(unlessForbidden);
   return refused === 0;
 }
 
-export const importCommand = new Command('import')
+export const importCommand = withTargetFlags(new Command('import'))
   .description('import traces, transcripts, benchmark results and exports; the format is detected')
   .argument('<paths...>', 'files or folders, gzip or not, or - for standard input')
-  .addOption(dataFlag())
   .addOption(flag('--experiment <name>', 'names a set of trials', (name) => name || undefined))
   .addOption(redactFlag())
+  .addOption(contentFlag())
   .action(async (paths: string[], flags: Flags) => {
     try {
-      if (!(await withConnection({ ...flags, redact: [] }, (api) => importAll(api, paths, flags))))
+      if (!(await withConnection({ ...flags, redact: [], content: 'keep' }, (api) => importAll(api, paths, flags))))
         process.exitCode = 1;
     } finally {
       showProgress('');

@@ -1,11 +1,10 @@
 import { Command } from 'commander';
-import { dataFlag } from '../config.ts';
+import { type Target, withTargetFlags } from './connection.ts';
 
-export const mcpCommand = new Command('mcp')
+export const mcpCommand = withTargetFlags(new Command('mcp'))
   .description('let a coding agent read sessions, over MCP on standard input and output')
-  .addOption(dataFlag())
-  .action(async ({ data }: { data: string }) => {
+  .action(async (target: Target) => {
     const { serveStdio } = await import('../mcp/stdio.ts');
     if (process.stdin.isTTY) console.error('Waiting for an MCP client. Add this command to your coding agent.');
-    await serveStdio(data);
+    await serveStdio(target);
   });

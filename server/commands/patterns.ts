@@ -4,12 +4,11 @@ import type { Patterns, Review, ReviewState } from '../../lib/api/patterns.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { escapeControls } from '../../lib/render/controls.ts';
 import { HOUR, parseDuration } from '../../lib/units.ts';
-import { dataFlag, numberIn } from '../config.ts';
-import { type Connection, withConnection } from './connection.ts';
+import { numberIn } from '../config.ts';
+import { type Connection, type Target, withConnection, withTargetFlags } from './connection.ts';
 import { currentScreen, jsonFlag, print, printJson, queryOf, withReading } from './reading.ts';
 
-interface Flags {
-  data: string;
+interface Flags extends Target {
   slow?: boolean;
   json?: boolean;
   model?: string;
@@ -68,7 +67,7 @@ async function showReview(q: string, model: string, flags: Flags): Promise<void>
 }
 
 // The flags that spend money have no environment variable, so that a plain `turnreel patterns` is always free.
-export const patternsCommand = new Command('patterns')
+export const patternsCommand = withTargetFlags(new Command('patterns'))
   .description('rank what sets failed or slow sessions apart')
   .argument('[query...]', "the sessions to compare, such as 'agent:support started:>-7d'")
   .allowUnknownOption()
@@ -77,7 +76,6 @@ export const patternsCommand = new Command('patterns')
   .option('--every <duration>', 'save the model and review on a schedule, such as 7d; off reviews only on demand')
   .option('--max-usd <dollars>', 'the most that one review may spend (default: 1)', numberIn(0.0001, 1e6))
   .addOption(jsonFlag('print the result as JSON'))
-  .addOption(dataFlag())
   .action(async (words: string[], flags: Flags) => {
     const q = queryOf(words);
     const { model, every, slow, maxUsd } = flags;

@@ -6,7 +6,7 @@ import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { escapeControls } from '../../lib/render/controls.ts';
 import type { Screen } from '../../lib/render/screen.ts';
 import { flag } from '../config.ts';
-import { type Connection, withConnection } from './connection.ts';
+import { type Connection, connect, findServer, type Target, withConnection } from './connection.ts';
 
 /* What the commands that only read have in common. */
 
@@ -23,15 +23,21 @@ async function awaitBacklog(api: Connection): Promise<void> {
 }
 
 /** As `withConnection`, but it leaves a folder without data as it is. */
-export async function withReading<T>({ data }: { data: string }, use: (api: Connection) => Promise<T>): Promise<T> {
+export async function withStored<T>(target: Target, use: (api: Connection) => Promise<T>): Promise<T> {
+  const running = await findServer(target);
+  if (running) return use(connect(running, target));
   const { databasePath } = await import('../../db/sqlite/connection.ts');
-  if (!existsSync(databasePath(data))) {
+  if (!target.databaseUrl && !existsSync(databasePath(target.data))) {
     throw new TurnreelError(
       'not_found',
-      `There is no Turnreel data in ${data}. Name another folder with --data, or record some: "turnreel demo" loads samples.`,
+      `There is no Turnreel data in ${target.data}. Name another folder with --data, or record some: "turnreel demo" loads samples.`,
     );
   }
-  return withConnection({ data }, async (api) => {
+  return withConnection(target, use);
+}
+
+export function withReading<T>(target: Target, use: (api: Connection) => Promise<T>): Promise<T> {
+  return withStored(target, async (api) => {
     await awaitBacklog(api);
     return use(api);
   });

@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 import type { ReindexReport } from '../../lib/api/settings.ts';
-import { dataFlag } from '../config.ts';
-import { type Connection, withConnection } from './connection.ts';
+import { type Connection, type Target, withConnection, withTargetFlags } from './connection.ts';
 
 const SESSIONS_PER_REQUEST = '500';
 
@@ -17,10 +16,9 @@ export async function reindex(api: Connection, q = ''): Promise<number> {
   }
 }
 
-export const reindexCommand = new Command('reindex')
+export const reindexCommand = withTargetFlags(new Command('reindex'))
   .description("apply today's dialects, prices and settings to stored sessions")
   .argument('[query]', 'only the sessions that match')
-  .addOption(dataFlag())
-  .action(async (query: string | undefined, options: { data: string }) => {
+  .action(async (query: string | undefined, options: Target) => {
     console.log(`Reindexed ${await withConnection(options, (api) => reindex(api, query))} sessions.`);
   });

@@ -2,25 +2,38 @@ import { Command } from 'commander';
 import { type Config, serveFlags } from '../config.ts';
 import type { RunningServer } from '../server.ts';
 
-function welcome({ url, grpcPort }: RunningServer, data: string): string {
+function welcome({ url, grpcPort, keysRequired }: RunningServer, { data, databaseUrl }: Config): string {
   const record = { session_id: 'hello', turn: 1, input: 'Is this on?', response: 'Recording.' };
   const quoted = process.platform === 'win32' ? JSON.stringify(JSON.stringify(record)) : `'${JSON.stringify(record)}'`;
+  const [keyNote, curlKey, otelKey] = keysRequired
+    ? [
+        '\nEvery request needs a KEY. For an agent: turnreel keys create --role ingest',
+        ' -H "Authorization: Bearer KEY"',
+        '\n  OTEL_EXPORTER_OTLP_HEADERS=x-api-key=KEY',
+      ]
+    : ['', '', ''];
   return `
 Turnreel is recording. Open ${url}
-Sessions are stored in ${data}
+Sessions are stored in ${databaseUrl ? 'PostgreSQL' : data}${keyNote}
 
 Send a first trace:
-  curl ${url}/v1/turns -d ${quoted}
+  curl ${url}/v1/turns${curlKey} -d ${quoted}
 
 Or point an OpenTelemetry exporter at it:
-  OTEL_EXPORTER_OTLP_ENDPOINT=${url}
+  OTEL_EXPORTER_OTLP_ENDPOINT=${url}${otelKey}
 ${grpcPort === undefined ? '' : `  For gRPC, use ${new URL(url).hostname}:${grpcPort}\n`}`;
+}
+
+function showFirstKey(secret: string): void {
+  console.log(`
+Other machines can reach this address, so Turnreel made an admin key. Save it now; it is not shown again:
+  ${secret}`);
 }
 
 /** Serves until a signal asks it to stop. */
 export async function serve(config: Config): Promise<RunningServer> {
   const { startServer } = await import('../server.ts');
-  const starting = startServer(config);
+  const starting = startServer(config, { showFirstKey });
   let stopping = false;
   // A terminal's Ctrl-C can arrive twice, once more through npm, and must not cut the draining short.
   const stop = () => {
@@ -29,7 +42,7 @@ export async function serve(config: Config): Promise<RunningServer> {
   };
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);
   const server = await starting;
-  console.log(welcome(server, config.data));
+  console.log(welcome(server, config));
   return server;
 }
 

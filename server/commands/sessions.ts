@@ -1,12 +1,11 @@
 import { Command } from 'commander';
 import type { SessionPage } from '../../lib/api/session.ts';
 import { SORT_FIELDS } from '../../lib/vocabulary.ts';
-import { dataFlag, flag, numberIn } from '../config.ts';
-import type { Connection } from './connection.ts';
+import { flag, numberIn } from '../config.ts';
+import { type Connection, type Target, withTargetFlags } from './connection.ts';
 import { currentScreen, jsonFlag, print, printJson, queryOf, withReading } from './reading.ts';
 
-interface Flags {
-  data: string;
+interface Flags extends Target {
   sort: string;
   limit: number;
   json?: boolean;
@@ -25,14 +24,13 @@ async function listSessions(api: Connection, q: string, { sort, limit }: Flags):
   return list;
 }
 
-export const sessionsCommand = new Command('sessions')
+export const sessionsCommand = withTargetFlags(new Command('sessions'))
   .description('list the sessions that match a query')
   .argument('[query...]', "such as 'outcome:failure cost:>0.05'")
   .allowUnknownOption()
   .addOption(flag('--sort <field>', `one of ${SORT_FIELDS.join(', ')}; - in front descends`).default('-started'))
   .addOption(flag('--limit <count>', 'the most sessions to list', numberIn(1, 100_000, true)).default(20))
   .addOption(jsonFlag('print {sessions, nextCursor}'))
-  .addOption(dataFlag())
   .action(async (words: string[], flags: Flags) => {
     const q = queryOf(words);
     const list = await withReading(flags, (api) => listSessions(api, q, flags));

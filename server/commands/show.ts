@@ -1,12 +1,11 @@
 import { Command } from 'commander';
 import type { SessionDetail, Turn } from '../../lib/api/session.ts';
 import { invalid } from '../../lib/errors.ts';
-import { dataFlag, flag, numberIn } from '../config.ts';
-import type { Connection } from './connection.ts';
+import { flag, numberIn } from '../config.ts';
+import { type Connection, type Target, withTargetFlags } from './connection.ts';
 import { currentScreen, jsonFlag, print, printJson, withReading } from './reading.ts';
 
-interface Flags {
-  data: string;
+interface Flags extends Target {
   turn?: number;
   json?: boolean;
 }
@@ -24,12 +23,11 @@ async function readSession(api: Connection, path: string): Promise<SessionDetail
   }
 }
 
-export const showCommand = new Command('show')
+export const showCommand = withTargetFlags(new Command('show'))
   .description('print a session, turn by turn')
   .argument('<id>', 'a session id, or one of its trace ids')
   .addOption(flag('--turn <number>', 'only this turn, with nothing cut', numberIn(1, 1e9, true)))
   .addOption(jsonFlag('print the whole session or turn as JSON'))
-  .addOption(dataFlag())
   .action(async (id: string, flags: Flags) => {
     if (id === '') throw invalid('The id is empty. "turnreel sessions" lists the ids.');
     const path = `/api/sessions/${encodeURIComponent(id)}`;

@@ -6,6 +6,7 @@ import type { Store } from '../../db/store.ts';
 import type { Rejection } from '../../ingest/batch.ts';
 import type { Pipeline } from '../../ingest/pipeline.ts';
 import type { Analyst } from '../analyst.ts';
+import type { Caller } from '../auth/gate.ts';
 import type { Embedder } from '../embedder.ts';
 import type { Models } from '../models.ts';
 import type { Refusals } from '../refusals.ts';
@@ -14,6 +15,8 @@ export interface Env {
   Bindings: HttpBindings;
   Variables: {
     project: string;
+    /** Set for every route that needs a key. */
+    caller: Caller;
     bodyBytes?: number;
     /** The parts of a request that were left out, for the Storage page. */
     rejected?: readonly Rejection[];

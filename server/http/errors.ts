@@ -2,6 +2,7 @@ import { HTTPException } from 'hono/http-exception';
 import type { Logger } from 'pino';
 import { encodeNumberAndMessage, RPC_CODES } from '../../ingest/otlp/replies.ts';
 import { ERROR_STATUS, invalid, TurnreelError } from '../../lib/errors.ts';
+import { RateLimited } from '../auth/failures.ts';
 import { isSending } from '../refusals.ts';
 import type { RequestContext } from './app-types.ts';
 
@@ -12,6 +13,12 @@ export function protobufResponse(bytes: Uint8Array, status = 200, headers: Recor
     status,
     headers: { ...headers, 'content-type': 'application/x-protobuf' },
   });
+}
+
+function headersOf(error: TurnreelError): Record<string, string> {
+  if (error instanceof RateLimited) return { 'retry-after': String(error.retryAfterSeconds) };
+  if (error.code === 'unavailable') return { 'retry-after': RETRY_AFTER_SECONDS };
+  return error.code === 'unauthorized' ? { 'www-authenticate': 'Bearer realm="Turnreel"' } : {};
 }
 
 export function errorResponse(error: Error, c: RequestContext, log: Logger): Response {
@@ -27,7 +34,7 @@ export function errorResponse(error: Error, c: RequestContext, log: Logger): Res
   }
   const { code, message } = error;
   const status = ERROR_STATUS[code];
-  const headers: Record<string, string> = code === 'unavailable' ? { 'retry-after': RETRY_AFTER_SECONDS } : {};
+  const headers = headersOf(error);
   if (c.var.otlpEncoding === 'protobuf')
     return protobufResponse(encodeNumberAndMessage(RPC_CODES[code], message), status, headers);
   return c.json(

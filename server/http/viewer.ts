@@ -19,6 +19,7 @@ function contentSecurityPolicy(html: string): string {
     "font-src 'self' data:",
     "object-src 'none'",
     "base-uri 'none'",
+    "form-action 'self'",
     "frame-ancestors 'none'",
   ].join('; ');
 }
@@ -29,12 +30,14 @@ async function fileResponse(file: string, status: number): Promise<Response | un
   const headers = {
     'content-type': getMimeType(file) ?? 'application/octet-stream',
     'cache-control': file.startsWith('/_next/static/') ? 'public, max-age=31536000, immutable' : 'no-cache',
-    'x-content-type-options': 'nosniff',
-    'referrer-policy': 'no-referrer',
     ...(file.endsWith('.html') && { 'content-security-policy': contentSecurityPolicy(bytes.toString()) }),
   };
   return new Response(new Uint8Array(bytes), { status, headers });
 }
+
+/** For a request that no route matches. */
+export const isPageRequest = ({ req }: RequestContext) =>
+  ['GET', 'HEAD'].includes(req.method) && !/^\/(api|v1)\//.test(req.path);
 
 /** A file of the viewer's static export, or its own "not found" page. */
 export async function viewerResponse({ req }: RequestContext): Promise<Response | undefined> {

@@ -1,21 +1,22 @@
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import type { Target } from '../commands/connection.ts';
 import { withReading } from '../commands/reading.ts';
 import { createMcpServer } from './server.ts';
 import type { WithApi } from './tool.ts';
 
 /** Holds the folder only during a call, so that the user can start a server between calls. Two at once would clash. */
-function connectingPerCall(data: string): WithApi {
+function connectingPerCall(target: Target): WithApi {
   let last: Promise<unknown> = Promise.resolve();
   return (use) => {
-    const result = last.then(() => withReading({ data }, (api) => use((path) => api.request('GET', path))));
+    const result = last.then(() => withReading(target, (api) => use((path) => api.request('GET', path))));
     last = result.catch(() => {});
     return result;
   };
 }
 
 /** The process ends once its input has closed and the last call is answered. */
-export async function serveStdio(data: string): Promise<void> {
-  const server = createMcpServer(connectingPerCall(data));
+export async function serveStdio(target: Target): Promise<void> {
+  const server = createMcpServer(connectingPerCall(target));
   server.server.onerror = (error) => console.error(`turnreel: ${error.message}`);
   // The client has gone.
   process.stdout.on('error', () => server.close());

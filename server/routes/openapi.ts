@@ -1,4 +1,7 @@
 import { createRoute, OpenAPIHono, type RouteConfig, z } from '@hono/zod-openapi';
+import { rolesWith } from '../../lib/access.ts';
+import { COOKIE_PREFIX } from '../auth/cookies.ts';
+import { isOtlpPath, type Need, needOf } from '../auth/route-needs.ts';
 import type { App } from '../http/app-types.ts';
 import { VERSION } from '../version.ts';
 import { INGEST_BODIES, OTLP_ERROR, OTLP_REPLY } from './openapi-bodies.ts';
@@ -17,8 +20,9 @@ const TAGS = [
   {
     name: 'Operations',
     description: 'Health, storage, settings and upkeep',
-    paths: /^\/(healthz|api\/(status|storage|maintenance|settings|reindex|demo|openapi))\b/,
+    paths: /^\/(healthz|metrics|api\/(alerts|status|storage|maintenance|settings|reindex|demo|openapi))\b/,
   },
+  { name: 'Access', description: 'Keys and signing in', paths: /^\/api\/(access|keys)\b/ },
   { name: 'Reports', description: 'Figures across sessions', paths: /^/ },
 ];
 
@@ -31,11 +35,31 @@ function operationIdOf({ method, path }: RouteConfig): string {
 
 const errorContent = (schema: z.ZodType = ErrorReply) => ({ 'application/json': { schema } });
 
+const RETRY_AFTER = { 'Retry-After': { description: 'In seconds', schema: { type: 'integer' } } } as const;
+
+const SECURITY_SCHEMES = {
+  bearer: { type: 'http', scheme: 'bearer', description: 'A key. None is needed until the first one is made' },
+  apiKey: { type: 'apiKey', in: 'header', name: 'x-api-key' },
+  basic: { type: 'http', scheme: 'basic', description: 'The key is the password, with any user name' },
+  cookie: { type: 'apiKey', in: 'cookie', name: `${COOKIE_PREFIX}KEYID`, description: 'From POST /api/access' },
+} as const;
+
+function refusalsOf({ path }: RouteConfig, need: Need): Responses {
+  const content = isOtlpPath(path) ? OTLP_ERROR : errorContent();
+  const roles = need === 'nothing' || need === 'key' ? '' : `, or the role is not ${rolesWith(need).join(' or ')}`;
+  const forbidden = { 403: { description: `The Host or Origin is not allowed${roles}`, content } };
+  if (need === 'nothing') return forbidden;
+  return {
+    401: { description: 'The key is missing, unknown or revoked', content },
+    ...forbidden,
+    429: { description: 'The key is wrong, as too many from this address were', headers: RETRY_AFTER, content },
+  };
+}
+
 function errorsOf({ path, request }: RouteConfig): Responses {
   const error = (description: string) => ({ description, content: errorContent() });
   return {
     ...(request && { 400: error('A bad parameter or body; the message names it') }),
-    403: error('The Host or Origin is not allowed'),
     ...(path.includes('{') && { 404: error('There is no such thing, or it was deleted') }),
     ...(path.endsWith('/restore') && { 409: error('The session was dropped, so it has no content') }),
     default: error('Any other failure'),
@@ -59,7 +83,7 @@ function ingestResponses({ responses }: RouteConfig, isOtlp: boolean): Responses
     415: { description: 'The Content-Encoding is not gzip or deflate', content },
     503: {
       description: 'Overload or a full disk. Send it again',
-      headers: { 'Retry-After': { description: 'In seconds', schema: { type: 'integer' } } },
+      headers: RETRY_AFTER,
       content,
     },
   };
@@ -69,14 +93,16 @@ function ingestResponses({ responses }: RouteConfig, isOtlp: boolean): Responses
 function completed(route: RouteConfig): RouteConfig {
   const body = route.method === 'post' ? INGEST_BODIES[route.path] : undefined;
   const ingest = body && ingestResponses(route, 'application/x-protobuf' in body.content);
+  const need = needOf(route);
   return {
+    ...(need === 'nothing' && { security: [] }),
     operationId: operationIdOf(route),
     tags: TAGS.filter(({ paths }) => paths.test(route.path))
       .slice(0, 1)
       .map(({ name }) => name),
     ...route,
     request: body ? { ...route.request, body } : route.request,
-    responses: { ...errorsOf(route), ...route.responses, ...ingest },
+    responses: { ...errorsOf(route), ...refusalsOf(route, need), ...route.responses, ...ingest },
   };
 }
 
@@ -86,6 +112,9 @@ function documentOf(app: App) {
   for (const definition of app.openAPIRegistry.definitions) {
     if (definition.type === 'route') described.openAPIRegistry.registerPath(completed(definition.route));
   }
+  for (const [name, scheme] of Object.entries(SECURITY_SCHEMES)) {
+    described.openAPIRegistry.registerComponent('securitySchemes', name, scheme);
+  }
   return described.getOpenAPI31Document({
     openapi: '3.1.0',
     info: {
@@ -94,6 +123,7 @@ function documentOf(app: App) {
       description: 'A flight recorder for LLM agents',
       license: { name: 'MIT' },
     },
+    security: Object.keys(SECURITY_SCHEMES).map((name) => ({ [name]: [] })),
     servers: [{ url: '/' }],
     tags: TAGS.map(({ name, description }) => ({ name, description })),
   });

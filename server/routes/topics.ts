@@ -1,4 +1,5 @@
 import { createRoute } from '@hono/zod-openapi';
+import { may } from '../../lib/access.ts';
 import { Topics } from '../../lib/api/topics.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import type { App, Services } from '../http/app-types.ts';
@@ -17,13 +18,15 @@ export function addTopicRoutes(app: App, services: Services): void {
       request: {
         query: QueryParams.extend({
           limit: wholeNumber(1, MAX_SESSIONS).default(MAX_SESSIONS).describe('How many sessions to read'),
-          offline: yesOrNo.describe('True leaves the embedding model unused'),
+          offline: yesOrNo.describe('True leaves the embedding model unused, as does any role but admin'),
         }),
       },
       responses: json(Topics),
     }),
     async (c) => {
-      const { q, limit, offline } = c.req.valid('query');
+      const { q, limit, ...asked } = c.req.valid('query');
+      // Embeddings cost money, which a key that only reads must not spend.
+      const offline = asked.offline || !may(c.var.caller.role, 'manage');
       const { sessions, more } = await readTraits(services.store, c.var.project, parseQuery(q), limit);
       return c.json({ ...(await findTopics(services, c.var.project, sessions, { offline })), capped: more });
     },

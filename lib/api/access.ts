@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { ROLES } from '../vocabulary.ts';
+
+const Role = z.enum(ROLES);
+
+export const Grant = z.object({ project: z.string(), role: Role, keyId: z.string().nullable() }).meta({ id: 'Grant' });
+export type Grant = z.infer<typeof Grant>;
+
+export const Access = z.object({
+  keysRequired: z.boolean().describe('False until the first key is made'),
+  grants: z.array(Grant).describe("The caller's project and role; for a browser, every project it is signed in to"),
+});
+export type Access = z.infer<typeof Access>;
+
+export const NewKey = z.strictObject({
+  role: Role,
+  name: z
+    .string()
+    .trim()
+    .max(100)
+    .regex(/^\P{Cc}*$/u, 'takes one line of text')
+    .optional()
+    .describe('Who or what uses it'),
+});
+export type NewKey = z.infer<typeof NewKey>;
+
+export const Key = z
+  .object({
+    id: z.string().describe('Not secret. The key itself begins trk_ID_'),
+    project: z.string(),
+    role: Role,
+    name: z.string().nullable(),
+    createdAt: z.string(),
+    revokedAt: z.string().nullable(),
+  })
+  .meta({ id: 'Key' });
+export type Key = z.infer<typeof Key>;
+
+export const KeyList = z.object({ keys: z.array(Key) });
+export type KeyList = z.infer<typeof KeyList>;
+
+export const CreatedKey = z.object({ key: Key, secret: z.string().describe('Shown only this once') });
+export type CreatedKey = z.infer<typeof CreatedKey>;

@@ -1,0 +1,124 @@
+import type { StoredKey } from '../../db/store.ts';
+import { isProjectName, may, PROJECT_NAME_RULE, type Right, rolesWith } from '../../lib/access.ts';
+import { invalid, TurnreelError } from '../../lib/errors.ts';
+import { excerpt } from '../../lib/text.ts';
+import { DEFAULT_PROJECT, type Role } from '../../lib/vocabulary.ts';
+import type { Services } from '../http/app-types.ts';
+import { Failures } from './failures.ts';
+import { Keyring, type Keys } from './keyring.ts';
+import { hashOf, idOfKey, mintRunToken } from './secrets.ts';
+import { expiryOf } from './tickets.ts';
+
+export interface Caller {
+  /** `open` while there are no keys; `command` is the command line, which can read the data folder anyway. */
+  by: 'open' | 'command' | 'key' | 'cookie';
+  project: string;
+  role: Role;
+  keyId: string | null;
+  expiresAt?: number;
+}
+
+export interface Credentials {
+  secrets: string[];
+  /** From cookies, by the id of their key. */
+  tickets?: Map<string, string>;
+  project?: string;
+  address: string;
+}
+
+const ANYONE: Caller = { by: 'open', project: DEFAULT_PROJECT, role: 'admin', keyId: null };
+
+const holderOf = ({ id, project, role }: StoredKey, by: Caller['by']): Caller => ({ by, project, role, keyId: id });
+const unauthorized = (message: string) => new TurnreelError('unauthorized', message);
+
+export function requireRight({ role }: Caller, right: Right): void {
+  if (may(role, right)) return;
+  const enough = rolesWith(right).join(' or ');
+  throw new TurnreelError('forbidden', `This key has the role ${role}. Use one with the role ${enough}.`);
+}
+
+function inProject(caller: Caller, project: string | undefined): Caller {
+  if (project === undefined || project === caller.project) return caller;
+  const why = caller.by === 'open' ? 'Without keys there is only' : 'This key belongs to';
+  throw new TurnreelError(
+    'forbidden',
+    `${why} the project ${caller.project}. For ${excerpt(project, 64)}, use a key of that project.`,
+  );
+}
+
+/** Decides who a request comes from, over HTTP and gRPC alike. */
+export class Gate {
+  readonly keyring: Keyring;
+  /** Lets commands in as the admin of any project, for as long as this server runs. */
+  readonly runToken = mintRunToken();
+  private readonly runTokenHash = hashOf(this.runToken);
+  private readonly failures: Failures;
+
+  constructor(
+    private readonly services: Pick<Services, 'store' | 'log' | 'now'>,
+    { shared = true, elapsed = () => performance.now() } = {},
+  ) {
+    const report = (err: unknown) => services.log.error({ err }, 'Failed at reading the keys');
+    this.keyring = new Keyring(services.store, { shared, elapsed, report });
+    this.failures = new Failures(elapsed);
+  }
+
+  async keysRequired(): Promise<boolean> {
+    return (await this.keyring.current()).byId.size > 0;
+  }
+
+  async identify({ secrets, tickets = new Map(), project, address }: Credentials): Promise<Caller> {
+    const hashes = secrets.map(hashOf);
+    if (hashes.includes(this.runTokenHash)) {
+      if (project !== undefined && !isProjectName(project))
+        throw invalid(`A project's name takes ${PROJECT_NAME_RULE}.`);
+      return { by: 'command', project: project ?? DEFAULT_PROJECT, role: 'admin', keyId: null };
+    }
+    // A key made a moment ago on another server must not be refused, nor its events filed under the default project.
+    const ids = secrets.length > 0 ? secrets.flatMap((secret) => idOfKey(secret) ?? []) : [...tickets.keys()];
+    let keys = await this.keyring.current();
+    if (ids.length > 0 && !ids.some((id) => keys.byId.has(id))) keys = await this.keyring.fresh();
+    if (keys.byId.size === 0) return inProject(ANYONE, project);
+
+    if (secrets.length === 0) return this.identifyBrowser(keys, tickets, project);
+    const known = hashes.flatMap((hash) => keys.byHash.get(hash) ?? []);
+    const valid = known.find((key) => key.revokedAt === null);
+    if (valid) return inProject(holderOf(valid, 'key'), project);
+    this.failures.count(address);
+    throw unauthorized(
+      known.length > 0
+        ? 'This key was revoked. Ask an admin of the project for a new one.'
+        : 'This key is not known here. Check that it is whole: it begins with trk_.',
+    );
+  }
+
+  /** One for each ticket that is still good. */
+  async signIns(tickets: Map<string, string>): Promise<Caller[]> {
+    return this.holdersOf(await this.keyring.current(), tickets);
+  }
+
+  /** For a reply that goes on after its request was let in. */
+  async stillAdmits({ by, keyId, expiresAt = Number.POSITIVE_INFINITY }: Caller): Promise<boolean> {
+    if (by === 'command') return true;
+    const { byId } = await this.keyring.current();
+    return keyId === null ? byId.size === 0 : byId.get(keyId)?.revokedAt === null && expiresAt > this.services.now();
+  }
+
+  private holdersOf({ byId }: Keys, tickets: Map<string, string>): Caller[] {
+    return [...tickets].flatMap(([id, ticket]) => {
+      const key = byId.get(id);
+      const expiresAt = key?.revokedAt === null ? expiryOf(ticket, key) : undefined;
+      return key && expiresAt && expiresAt > this.services.now() ? { ...holderOf(key, 'cookie'), expiresAt } : [];
+    });
+  }
+
+  private identifyBrowser(keys: Keys, tickets: Map<string, string>, project: string | undefined): Caller {
+    const caller = this.holdersOf(keys, tickets).find((holder) => holder.project === (project ?? holder.project));
+    if (caller) return caller;
+    throw unauthorized(
+      tickets.size > 0
+        ? 'You are not signed in to this project, or its key was revoked. Sign in again.'
+        : 'This server needs a key. Send it as "Authorization: Bearer KEY"; "turnreel keys create" makes one.',
+    );
+  }
+}

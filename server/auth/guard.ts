@@ -1,0 +1,49 @@
+import type { MiddlewareHandler } from 'hono';
+import { matchedRoutes } from 'hono/route';
+import { PROJECT_HEADER } from '../../lib/access.ts';
+import type { Env, RequestContext } from '../http/app-types.ts';
+import { KnownHosts } from '../http/known-hosts.ts';
+import { isPageRequest } from '../http/viewer.ts';
+import { ticketsOf } from './cookies.ts';
+import { type Gate, requireRight } from './gate.ts';
+import { isOtlpPath, type Need, needOf } from './route-needs.ts';
+import { secretsIn } from './secrets.ts';
+
+export const secretsOf = ({ req }: RequestContext) => secretsIn(req.header('authorization'), req.header('x-api-key'));
+
+/** Goes by the route that the router chose, so that no spelling of a path can mean one thing here and another there. */
+function needOfRequest(c: RequestContext): Need {
+  const route = matchedRoutes(c).find(({ path }) => path !== '/*');
+  if (route) return needOf(route);
+  return isPageRequest(c) ? 'nothing' : 'key';
+}
+
+/** Lets a request in, and settles its project, before any of its body is read. */
+export function guard(gate: Gate, allowedHosts: readonly string[]): MiddlewareHandler<Env> {
+  const hosts = new KnownHosts(allowedHosts);
+  return async (c, next) => {
+    const { headers, socket } = c.env.incoming;
+    if (c.req.method === 'POST' && isOtlpPath(c.req.path))
+      c.set('otlpEncoding', headers['content-type']?.includes('protobuf') ? 'protobuf' : 'json');
+    const need = needOfRequest(c);
+    if (need === 'nothing') {
+      const refusal = hosts.refusalWithoutKeys(headers);
+      if (refusal && !(await gate.keysRequired())) throw refusal;
+      return next();
+    }
+    const caller = await gate.identify({
+      secrets: secretsOf(c),
+      tickets: ticketsOf(c),
+      project: c.req.header(PROJECT_HEADER) || c.req.query('project') || undefined,
+      address: socket.remoteAddress ?? '',
+    });
+    const refusal =
+      (caller.by === 'open' && hosts.refusalWithoutKeys(headers)) ||
+      (caller.by === 'cookie' && hosts.refusalOfCookie(headers));
+    if (refusal) throw refusal;
+    c.set('caller', caller);
+    c.set('project', caller.project);
+    if (need !== 'key') requireRight(caller, need);
+    return next();
+  };
+}
