@@ -23,10 +23,12 @@ export interface Batch {
   rejected: Rejection[];
 }
 
-/** Call before adding to a batch. */
-export function checkRoom({ arrivals, rejected }: Batch): void {
-  if (arrivals.length + rejected.length >= MAX_REQUEST_EVENTS) throw tooMany(MAX_REQUEST_EVENTS, 'events');
+export function checkEventCount(count: number): void {
+  if (count > MAX_REQUEST_EVENTS) throw tooMany(MAX_REQUEST_EVENTS, 'events');
 }
+
+/** Call before adding to a batch. */
+export const checkRoom = ({ arrivals, rejected }: Batch) => checkEventCount(arrivals.length + rejected.length + 1);
 
 /** An event id that depends on nothing but `identity`, so that a resend gets the same one. */
 export function contentId(prefix: string, identity: Json): string {

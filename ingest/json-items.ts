@@ -3,7 +3,7 @@ import { messageOf, TurnreelError } from '../lib/errors.ts';
 import { arrayItems, parseJson } from '../lib/json/parse.ts';
 import type { Json } from '../lib/json/values.ts';
 import { excerpt } from '../lib/text.ts';
-import { type Arrival, type Batch, checkRoom } from './batch.ts';
+import { type Arrival, type Batch, checkEventCount, checkRoom } from './batch.ts';
 
 export type Item = { line: number; value: Json } | { line: number; problem: string };
 
@@ -36,6 +36,8 @@ export function parseItem(text: string, line: number): Item {
 /** One value a line; an indented object, as jq prints it, runs to the next line that starts with "}". */
 function* lineItems(text: string, parse: typeof parseItem): Generator<Item> {
   const lines = text.split(/\r\n|\n|\r/);
+  // Counting first spares reading a body that will be refused.
+  checkEventCount(lines.filter((line) => line.startsWith('{')).length);
   for (let at = 0; at < lines.length; at++) {
     const first = at;
     if (lines[at]?.trimEnd() === '{') {
@@ -55,6 +57,7 @@ function* lineItems(text: string, parse: typeof parseItem): Generator<Item> {
 }
 
 export function* numbered(values: Json[]): Generator<Item> {
+  checkEventCount(values.length);
   for (const [i, value] of values.entries()) yield { line: i + 1, value };
 }
 

@@ -20,7 +20,7 @@ export type Tally = Map<string, number>;
 
 const NONE: Full = { sessions: new Set(), traces: new Set() };
 
-function ownSessionId(event: TraceEvent): string | undefined {
+export function ownSessionId(event: TraceEvent): string | undefined {
   if (event.type === 'skeleton') return event.step.sessionId;
   return 'attributes' in event ? statedSessionId(event) : undefined;
 }

@@ -1,5 +1,5 @@
-import { statedSessionId } from '../../lib/dialects/index.ts';
 import type { Arrival } from '../batch.ts';
+import { ownSessionId } from '../session-limit.ts';
 
 /** Counts the sessions that events name. A trace counts as one until a span of it names its session. */
 export class SessionCount {
@@ -12,8 +12,7 @@ export class SessionCount {
       this.named.add(address.id);
       return;
     }
-    const stated =
-      event.type === 'skeleton' ? event.step.sessionId : 'attributes' in event ? statedSessionId(event) : undefined;
+    const stated = ownSessionId(event);
     if (stated !== undefined) {
       this.named.add(stated);
       this.namedTraces.add(address.id);

@@ -1,0 +1,41 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { deflateSync, gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { serveRoutes } from '../../test/routes.ts';
+import { checkJsonSize, MAX_BODY_BYTES, readBody, whileHolding } from './body.ts';
+
+const counting = (stallMs) =>
+  serveRoutes((app) => app.post('/', async (c) => c.json((await readBody(c, stallMs)).length)));
+const besideTwoHugeBodies = (work) => whileHolding(MAX_BODY_BYTES, () => whileHolding(MAX_BODY_BYTES, work));
+
+test('a sender that stalls in the middle of a body is told so, and loses its connection', async () => {
+  const sending = request(await counting(30), { method: 'POST', headers: { 'content-length': 100 } });
+  sending.write('the start');
+  const [reply] = await once(sending, 'response');
+  expect(reply).toMatchObject({ statusCode: 503, headers: { connection: 'close' } });
+  expect(await text(reply)).toMatch(/stopped arriving/);
+});
+
+test('while huge bodies fill memory, another is asked to wait and a small one is read', async () => {
+  const url = await counting();
+  const send = (body, headers) => fetch(url, { method: 'POST', body, headers });
+  const large = gzipSync(Buffer.alloc(5_000_000));
+  await besideTwoHugeBodies(async () => {
+    const refused = await send(large);
+    expect([refused.status, refused.headers.get('retry-after')]).toEqual([503, '5']);
+    expect(await (await send(deflateSync('small'), { 'content-encoding': 'deflate' })).json()).toBe(5);
+  });
+  expect(await (await send(large)).json()).toBe(5_000_000);
+  expect((await send(large.subarray(0, 100))).status).toBe(400);
+  await expect.poll(() => besideTwoHugeBodies(async () => 'nothing is still held')).toBeDefined();
+});
+
+test('only values count against the limit: not text, and no broken line hides them', () => {
+  const commas = ','.repeat(5_000_001);
+  expect(() => checkJsonSize(Buffer.from(JSON.stringify(['\\', `"${commas}`])))).not.toThrow();
+  for (const body of [Buffer.from(`{"cut\n[${commas}`), Buffer.from(`\ufeff["\\"",${commas}`, 'utf16le')]) {
+    expect(() => checkJsonSize(body)).toThrow(/5,000,000/);
+  }
+});
