@@ -12,7 +12,7 @@ const KNOWN_FIELDS = new Set(['session_id', 'trace_id', 'span_id', 'id', 'name',
 function readTurn(turn: Json | undefined): Pick<FeedbackEvent, 'turn' | 'turnId'> {
   const index = asNumber(turn);
   if (index === undefined) return { turnId: readId('turn', turn) };
-  if (Number.isInteger(index) && index >= 1) return { turn: index };
+  if (Number.isSafeInteger(index) && index >= 1) return { turn: index };
   throw mustBe('turn', "a turn's index, from 1, or its id", turn);
 }
 

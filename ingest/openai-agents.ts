@@ -22,7 +22,7 @@ const spanIdFrom = (id: string) => digest(id, 16);
 
 function nanos(time: Json | undefined): string {
   const ms = readTimestamp(time);
-  if (!ms) return '0';
+  if (ms === undefined || ms < 1) return '0';
   // Python writes microseconds, which are all that orders parallel tools.
   const belowMs = /:\d\d\.\d{3}(\d{1,6})/.exec(String(time))?.[1] ?? '';
   return `${Math.floor(ms)}${belowMs.padEnd(6, '0')}`;

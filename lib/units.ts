@@ -13,8 +13,8 @@ const SIZE_UNITS = new Map(
 
 function parseQuantity(text: string, units: Map<string, number>): number | null {
   const [, amount, unit = ''] = /^(\d+\.?\d*|\.\d+)\s*([a-z]+)$/.exec(text.trim().toLowerCase()) ?? [];
-  const scale = units.get(unit);
-  return scale === undefined ? null : Number(amount) * scale;
+  const quantity = Number(amount) * (units.get(unit) ?? Number.NaN);
+  return Number.isFinite(quantity) ? quantity : null;
 }
 
 /** `90s` in milliseconds. */
