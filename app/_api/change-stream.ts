@@ -1,6 +1,8 @@
 import type { Changes } from '../../lib/api/reports.ts';
+import { inProject } from './client.ts';
 
 const RETRY_MS = 1000;
+const REOPEN_MS = 200;
 
 interface Listener {
   onChanges: (sessionIds: Changes['sessionIds']) => void;
@@ -24,7 +26,7 @@ export function followChanges({ onChanges, onConnected }: Listener): () => void 
   function connect() {
     close();
     if (document.hidden) return;
-    source = new EventSource('/api/live');
+    source = new EventSource(inProject('/api/live'));
     source.onmessage = ({ data }) => {
       const changes: Changes = JSON.parse(data);
       onConnected(true);
@@ -34,10 +36,12 @@ export function followChanges({ onChanges, onConnected }: Listener): () => void 
     // The browser's own retry gives up for good on an error status, such as a proxy's 502 during a restart.
     source.onerror = () => {
       close();
+      // The server also ends a stream to check its key again, so only a failure to reopen it means that it is away.
+      const wasOpen = revision !== undefined;
       // A server restarted on other data may repeat a revision.
       revision = undefined;
-      onConnected(false);
-      retry = setTimeout(connect, RETRY_MS);
+      if (!wasOpen) onConnected(false);
+      retry = setTimeout(connect, wasOpen ? REOPEN_MS : RETRY_MS);
     };
   }
 

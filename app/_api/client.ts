@@ -1,3 +1,5 @@
+import { shownProject } from './project.ts';
+
 /** A request that failed. `status` is 0 when the server did not answer. */
 export class ApiError extends Error {
   readonly status: number;
@@ -24,6 +26,12 @@ export function withParams(path: string, params: Params): string {
   return text ? `${path}?${text}` : path;
 }
 
+/** For every address of the API, links and event streams included. */
+export function inProject(path: string): string {
+  const project = shownProject();
+  return project ? `${path}${path.includes('?') ? '&' : '?'}project=${encodeURIComponent(project)}` : path;
+}
+
 export function sessionPath(id: string, rest = ''): string {
   return `/api/sessions/${encodeURIComponent(id)}${rest}`;
 }
@@ -35,9 +43,14 @@ const unanswered = () => new ApiError(0, 'The server did not answer. Check that 
 const refused = (status: number, body: ErrorBody) =>
   new ApiError(status, body?.error?.message ?? `The server answered ${status}.`);
 
-export async function send(method: 'GET' | 'POST' | 'PUT' | 'DELETE', path: string, json?: object): Promise<Response> {
+export function send(method: 'GET' | 'POST' | 'PUT' | 'DELETE', path: string, json?: object): Promise<Response> {
   const headers = json && { 'content-type': 'application/json' };
-  const response = await fetch(path, { method, headers, body: JSON.stringify(json) }).catch(() => {
+  return fetchOk(inProject(path), { method, headers, body: JSON.stringify(json) });
+}
+
+/** Names no project. */
+export async function fetchOk(path: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(path, init).catch(() => {
     throw unanswered();
   });
   if (response.ok) return response;
@@ -48,7 +61,7 @@ export async function send(method: 'GET' | 'POST' | 'PUT' | 'DELETE', path: stri
 export function upload<T>(path: string, file: Blob, onProgress: (share: number) => void): Promise<T> {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open('POST', path);
+    request.open('POST', inProject(path));
     request.responseType = 'json';
     request.upload.onprogress = ({ loaded, total }) => onProgress(total > 0 ? loaded / total : 0);
     request.onerror = () => reject(unanswered());

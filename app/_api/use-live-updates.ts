@@ -1,5 +1,6 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
+import { checkAccess } from './access.ts';
 import { followChanges } from './change-stream.ts';
 import { paceChanges } from './pace-changes.ts';
 import { refresh } from './refresh.ts';
@@ -13,13 +14,17 @@ const CLOCK = {
 export function useLiveUpdates(): { connected: boolean } {
   const client = useQueryClient();
   const [connected, setConnected] = useState(true);
-  useEffect(
-    () =>
-      followChanges({
-        onChanges: paceChanges((changed) => refresh(client, changed), CLOCK),
-        onConnected: setConnected,
-      }),
-    [client],
-  );
+  useEffect(() => {
+    let latest = true;
+    return followChanges({
+      onChanges: paceChanges((changed) => refresh(client, changed), CLOCK),
+      async onConnected(isOpen) {
+        latest = isOpen;
+        // A stream cannot tell a refused key from a server that is away.
+        if (!isOpen) await checkAccess(client);
+        setConnected(latest);
+      },
+    });
+  }, [client]);
   return { connected };
 }

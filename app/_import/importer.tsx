@@ -1,15 +1,19 @@
 import { FileUp } from 'lucide-react';
 import { createContext, type ReactNode } from 'react';
+import { useMay } from '../_access/use-access.tsx';
 import { ImportResults } from './results.tsx';
 import { useFileDrop } from './use-file-drop.ts';
 import { useImports } from './use-imports.ts';
 
 export const StartImport = createContext<((files: File[]) => void) | null>(null);
 
+const ignore = () => {};
+
 /** Lives in the shell, so that an import and its results outlast the page that started it. */
 export function Importer({ children }: { children: ReactNode }) {
   const { imports, start, clearFinished } = useImports();
-  const hovering = useFileDrop(start);
+  const maySend = useMay('send');
+  const hovering = useFileDrop(maySend ? start : ignore) && maySend;
   return (
     <StartImport value={start}>
       {children}

@@ -1,15 +1,17 @@
+type Area = 'localStorage' | 'sessionStorage';
+
 /** Local storage for choices that can be done without: a browser that blocks it merely forgets them. */
 export const preferences = {
-  getItem(key: string): string | null {
+  getItem(key: string, area: Area = 'localStorage'): string | null {
     try {
-      return localStorage.getItem(key);
+      return window[area].getItem(key);
     } catch {
       return null;
     }
   },
-  setItem(key: string, value: string): void {
+  setItem(key: string, value: string, area: Area = 'localStorage'): void {
     try {
-      localStorage.setItem(key, value);
+      window[area].setItem(key, value);
     } catch {
       // The choice lasts until the page is closed.
     }

@@ -1,4 +1,5 @@
 import { FlaskConical } from 'lucide-react';
+import { IfMay } from '../_access/use-access.tsx';
 import { useAction } from '../_api/use-action.ts';
 import { countOf } from '../_lib/format.ts';
 import { Button, TextButton } from '../_ui/button.tsx';
@@ -27,9 +28,11 @@ export function RemoveDemo({ count }: { count: number }) {
       <InlineError error={remove.error} />
       <FlaskConical size={13} />
       {countOf(count, 'demo session')}
-      <TextButton className="h-6" disabled={remove.isPending} onClick={() => remove.mutate()}>
-        {remove.isPending ? 'Removing…' : 'Remove the demo'}
-      </TextButton>
+      <IfMay right="manage">
+        <TextButton className="h-6" disabled={remove.isPending} onClick={() => remove.mutate()}>
+          {remove.isPending ? 'Removing…' : 'Remove the demo'}
+        </TextButton>
+      </IfMay>
     </div>
   );
 }

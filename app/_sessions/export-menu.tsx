@@ -1,5 +1,5 @@
 import { Download } from 'lucide-react';
-import { withParams } from '../_api/client.ts';
+import { inProject, withParams } from '../_api/client.ts';
 import { Button } from '../_ui/button.tsx';
 import { Menu, MenuHint, MenuItem } from '../_ui/menu.tsx';
 
@@ -14,7 +14,7 @@ export function ExportMenu({ q }: { q: string }) {
     <Menu trigger={<Button icon={Download}>Export</Button>}>
       {FORMATS.map(({ format, label, hint }) => (
         <MenuItem key={format} asChild>
-          <a href={withParams('/api/export', { q, format })} download={`sessions.${format}`}>
+          <a href={inProject(withParams('/api/export', { q, format }))} download={`sessions.${format}`}>
             {label} <MenuHint>{hint}</MenuHint>
           </a>
         </MenuItem>

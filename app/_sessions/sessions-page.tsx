@@ -4,6 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Info } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { parseAsString, useQueryState } from 'nuqs';
+import { IfMay } from '../_access/use-access.tsx';
 import { hasStatus } from '../_api/client.ts';
 import { listHeadQuery, statusQuery } from '../_api/queries.ts';
 import { ImportButton } from '../_import/controls.tsx';
@@ -38,7 +39,9 @@ function Sessions({ demoSessions }: { demoSessions: number }) {
           </div>
         )}
         <div className="flex gap-2">
-          <ImportButton>Import</ImportButton>
+          <IfMay right="send">
+            <ImportButton>Import</ImportButton>
+          </IfMay>
           {!refused && <ExportMenu q={view.q} />}
         </div>
       </div>

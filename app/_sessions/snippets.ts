@@ -4,12 +4,17 @@ export interface Snippet {
   code: string;
 }
 
-/** Ways to send a first session to the server at `origin`. Each runs as it stands. */
-export const snippets = (origin: string): Snippet[] => [
+const keyedPythonCall = (origin: string) => `urllib.request.urlopen(urllib.request.Request(
+    "${origin}/v1/turns", json.dumps(turn).encode(),
+    {"x-api-key": os.environ["TURNREEL_KEY"]},
+))`;
+
+/** Ways to send a first session to the server at `origin`. Each runs as it stands; with `keyed`, given TURNREEL_KEY. */
+export const snippets = (origin: string, keyed: boolean): Snippet[] => [
   {
     name: 'curl',
     hint: 'Paste this into a terminal. Send one record for each turn of your agent’s loop.',
-    code: `curl ${origin}/v1/turns -d '{
+    code: `curl ${origin}/v1/turns ${keyed ? '-H "x-api-key: $TURNREEL_KEY" ' : ''}-d '{
   "session_id": "first", "turn": 1, "agent": "helper",
   "input": "Where is debug mode set?",
   "model_call": {"model": "gpt-4o", "tokens_in": 1820, "tokens_out": 340},
@@ -21,7 +26,7 @@ export const snippets = (origin: string): Snippet[] => [
   {
     name: 'Python',
     hint: 'The standard library is enough. Send one record for each turn of your agent’s loop.',
-    code: `import json, urllib.request
+    code: `import json, ${keyed ? 'os, ' : ''}urllib.request
 
 turn = {
     "session_id": "first-python", "turn": 1, "agent": "helper",
@@ -29,14 +34,14 @@ turn = {
     "model_call": {"model": "gpt-4o", "tokens_in": 1820, "tokens_out": 340},
     "response": "It is set in config.yaml.", "outcome": "success",
 }
-urllib.request.urlopen("${origin}/v1/turns", json.dumps(turn).encode())`,
+${keyed ? keyedPythonCall(origin) : `urllib.request.urlopen("${origin}/v1/turns", json.dumps(turn).encode())`}`,
   },
   {
     name: 'TypeScript',
     hint: 'With the turnreel package installed, call turn() once for each turn of your agent’s loop.',
     code: `import { createRecorder } from 'turnreel/client';
 
-const recorder = createRecorder({ url: '${origin}' });
+const recorder = createRecorder({ url: '${origin}'${keyed ? ', key: process.env.TURNREEL_KEY' : ''} });
 const session = recorder.session({ agent: 'helper' });
 session.turn({
   input: 'Where is debug mode set?',
@@ -48,7 +53,7 @@ session.turn({
     name: 'OpenTelemetry',
     hint: 'Set these where an agent with OpenTelemetry GenAI instrumentation runs.',
     code: `export OTEL_EXPORTER_OTLP_ENDPOINT=${origin}
-export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf
+export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf${keyed ? '\nexport OTEL_EXPORTER_OTLP_HEADERS=x-api-key=$TURNREEL_KEY' : ''}
 export OTEL_SERVICE_NAME=my-agent
 
 # Most instrumentations leave out prompts and replies unless asked.

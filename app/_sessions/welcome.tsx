@@ -1,13 +1,34 @@
+import { KeyRound } from 'lucide-react';
+import Link from 'next/link';
 import { Tabs } from 'radix-ui';
+import { IfMay, useAccess, useMay } from '../_access/use-access.tsx';
 import { DropZone } from '../_import/controls.tsx';
 import { countOf } from '../_lib/format.ts';
 import { CopyButton } from '../_ui/copy-button.tsx';
+import { Callout } from '../_ui/message.tsx';
 import { LoadDemo } from './demo.tsx';
 import { snippets } from './snippets.ts';
 
+function KeyNeeded() {
+  return (
+    <Callout tone="accent" icon={KeyRound}>
+      Sending needs a key.{' '}
+      {useMay('manage') ? (
+        <Link href="/keys" prefetch={false} className="rounded-sm font-medium underline">
+          Create an ingest key
+        </Link>
+      ) : (
+        'Ask an admin for an ingest key'
+      )}
+      , then run <code className="font-mono text-xs">export TURNREEL_KEY=…</code> where the agent runs.
+    </Callout>
+  );
+}
+
 /** The page before any session has arrived. */
 export function Welcome({ unlisted }: { unlisted: number }) {
-  const ways = snippets(window.location.origin);
+  const { keysRequired } = useAccess();
+  const ways = snippets(window.location.origin, keysRequired);
   return (
     <div className="mx-auto flex max-w-3xl flex-col gap-4 px-4 py-8 sm:py-16">
       <div className="mb-2">
@@ -16,6 +37,7 @@ export function Welcome({ unlisted }: { unlisted: number }) {
           Point an agent at this server, then replay what it thought, did and saw, turn by turn.
         </p>
       </div>
+      {keysRequired && <KeyNeeded />}
       <Tabs.Root defaultValue="curl" className="overflow-hidden rounded-xl border bg-surface">
         <Tabs.List aria-label="Ways to connect" className="flex overflow-x-auto border-b px-1.5">
           {ways.map(({ name }) => (
@@ -44,8 +66,12 @@ export function Welcome({ unlisted }: { unlisted: number }) {
             : 'Waiting for the first event. It will show here by itself.'}
         </p>
       </Tabs.Root>
-      <DropZone />
-      <LoadDemo />
+      <IfMay right="send">
+        <DropZone />
+      </IfMay>
+      <IfMay right="manage">
+        <LoadDemo />
+      </IfMay>
     </div>
   );
 }

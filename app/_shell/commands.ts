@@ -1,4 +1,4 @@
-import { Group, ListFilter, type LucideIcon, Search } from 'lucide-react';
+import { Group, KeyRound, ListFilter, type LucideIcon, Search } from 'lucide-react';
 import { withParams } from '../_api/client.ts';
 import { PAGES } from './navigation.tsx';
 import { THEMES } from './theme.ts';
@@ -12,6 +12,8 @@ interface PaletteCommand {
   q?: string;
   run: () => void;
 }
+
+const KEYS_PAGE = { label: 'Keys', href: '/keys', icon: KeyRound };
 
 const COMMON_QUERIES = [
   { label: 'Failed sessions', q: 'outcome:failure' },
@@ -33,7 +35,7 @@ export function commandsFor(typed: string, go: (href: string) => void): [string,
     commands.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
   const search = { label: `Search sessions for “${text}”`, icon: Search, run: () => go(withParams('/', { q: text })) };
   return Object.entries({
-    Pages: matching(PAGES.map(({ label, icon, href }) => ({ label, icon, run: () => go(href) }))),
+    Pages: matching([...PAGES, KEYS_PAGE].map(({ label, icon, href }) => ({ label, icon, run: () => go(href) }))),
     Queries: matching(
       COMMON_QUERIES.map(({ label, ...params }) => ({
         label,

@@ -1,12 +1,18 @@
 'use client';
 
-import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { type ReactNode, useState } from 'react';
+import { checkAccess } from '../_api/access.ts';
 import { hasStatus } from '../_api/client.ts';
 
-const createClient = () =>
-  new QueryClient({
+function createClient() {
+  const onError = (error: Error) => {
+    if (hasStatus(error, 401)) checkAccess(client);
+  };
+  const client: QueryClient = new QueryClient({
+    queryCache: new QueryCache({ onError }),
+    mutationCache: new MutationCache({ onError }),
     defaultOptions: {
       // The server is often on this machine, so being offline is no reason to wait. Data goes stale when it says so.
       queries: {
@@ -17,6 +23,8 @@ const createClient = () =>
       mutations: { networkMode: 'always' },
     },
   });
+  return client;
+}
 
 export function Providers({ children }: { children: ReactNode }) {
   const [client] = useState(createClient);

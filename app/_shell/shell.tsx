@@ -1,8 +1,13 @@
 'use client';
 
+import clsx from 'clsx';
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
+import { ProjectMenu } from '../_access/project-menu.tsx';
+import { SignIn } from '../_access/sign-in.tsx';
+import { useAccess } from '../_access/use-access.tsx';
 import { Importer } from '../_import/importer.tsx';
+import { Failure } from '../_ui/message.tsx';
 import { Connection } from './connection.tsx';
 import { KeyHelp } from './key-help.tsx';
 import { Navigation } from './navigation.tsx';
@@ -23,28 +28,51 @@ function Logo() {
   );
 }
 
+/** Back can revive a page whole, with the sessions of a project that has since been signed out of. */
+function useReloadWhenRevived(): void {
+  useEffect(() => {
+    const reload = ({ persisted }: PageTransitionEvent) => persisted && window.location.reload();
+    window.addEventListener('pageshow', reload);
+    return () => window.removeEventListener('pageshow', reload);
+  }, []);
+}
+
 export function Shell({ children }: { children: ReactNode }) {
+  const { known, grant, grants, error, refetch } = useAccess();
+  const signedOut = known && !grant;
+  useReloadWhenRevived();
   return (
     <>
       <header className="sticky top-0 z-30 flex h-11 items-center gap-1 border-b bg-surface px-4">
         <Link
           href="/"
           prefetch={false}
-          className="mr-1 flex shrink-0 items-center gap-2 font-semibold text-base tracking-tight lg:mr-4"
+          className={clsx(
+            'flex shrink-0 items-center gap-2 font-semibold text-base tracking-tight',
+            signedOut ? 'mr-auto' : 'mr-1 max-sm:hidden lg:mr-4',
+          )}
         >
           <Logo />
-          <span className="max-lg:sr-only">Turnreel</span>
+          <span className={signedOut ? undefined : 'max-lg:sr-only'}>Turnreel</span>
         </Link>
-        <Navigation />
-        <Connection />
-        <Palette />
-        <span className="flex gap-1 max-sm:hidden">
-          <KeyHelp />
-          <ThemeSwitch />
-        </span>
+        {!signedOut && <Navigation />}
+        {grant && (
+          <>
+            <Connection />
+            <Palette />
+            <span className="flex gap-1 max-sm:hidden">
+              <KeyHelp />
+              <ThemeSwitch />
+            </span>
+            <ProjectMenu grant={grant} />
+          </>
+        )}
+        {signedOut && <ThemeSwitch />}
       </header>
       <main>
-        <Importer>{children}</Importer>
+        {grant && <Importer>{children}</Importer>}
+        {signedOut && <SignIn others={grants} />}
+        {!known && error && <Failure title="Turnreel could not be opened" error={error} retry={refetch} />}
       </main>
     </>
   );

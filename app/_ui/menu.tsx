@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
 
-export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }) {
+export function Menu({ trigger, narrow, children }: { trigger: ReactNode; narrow?: boolean; children: ReactNode }) {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
@@ -12,7 +12,10 @@ export function Menu({ trigger, children }: { trigger: ReactNode; children: Reac
           sideOffset={4}
           collisionPadding={16}
           tabIndex={0}
-          className="z-40 max-h-[min(26rem,var(--radix-dropdown-menu-content-available-height))] w-84 overflow-y-auto rounded-lg border bg-surface p-1 shadow-lg outline-none"
+          className={clsx(
+            'z-40 max-h-[min(26rem,var(--radix-dropdown-menu-content-available-height))] overflow-y-auto rounded-lg border bg-surface p-1 shadow-lg outline-none',
+            narrow ? 'w-60' : 'w-84',
+          )}
         >
           {children}
         </DropdownMenu.Content>

@@ -55,7 +55,7 @@ export function TrialTurn({ sessionId, turn }: { sessionId: string; turn: Turn }
             rest={cutNote(path)}
           />
         ))}
-        {turn.sampledOut && <Unknown>Summary only: sampled out</Unknown>}
+        {turn.sampledOut && <Unknown>Summary only: content not stored</Unknown>}
       </div>
     </article>
   );

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { TriangleAlert } from 'lucide-react';
 import type { ReviewState } from '../../lib/api/patterns.ts';
+import { IfMay } from '../_access/use-access.tsx';
 import { get, send, withParams } from '../_api/client.ts';
 import { Meter } from '../_charts/meter.tsx';
 import { Panel } from '../_charts/panel.tsx';
@@ -72,13 +73,15 @@ export function ReviewPanel({ query }: { query: string }) {
       hint="The last 7 days' failed and slow sessions, read by a model."
       action={
         model && (
-          <Button
-            title={`Sends transcripts to ${model}`}
-            disabled={start.isPending || Boolean(data?.running)}
-            onClick={() => start.mutate()}
-          >
-            Review now
-          </Button>
+          <IfMay right="manage">
+            <Button
+              title={`Sends transcripts to ${model}`}
+              disabled={start.isPending || Boolean(data?.running)}
+              onClick={() => start.mutate()}
+            >
+              Review now
+            </Button>
+          </IfMay>
         )
       }
     >

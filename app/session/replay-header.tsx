@@ -122,7 +122,7 @@ export function ReplayHeader({ detail, playhead }: { detail: SessionDetail; play
       <Problem session={session} goTo={playhead.goTo} />
       {session.partial && (
         <Callout tone="neutral" icon={Info}>
-          The earlier turns of this session were sampled out. Their names and figures remain.
+          Some turns have no content: it was sampled out, or never stored. Their names and figures remain.
         </Callout>
       )}
     </div>

@@ -1,7 +1,8 @@
 import { ArchiveRestore, Download, Pin, Trash2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import type { SessionDetail } from '../../lib/api/session.ts';
-import { sessionPath } from '../_api/client.ts';
+import { IfMay, useMay } from '../_access/use-access.tsx';
+import { inProject, sessionPath } from '../_api/client.ts';
 import { useAction } from '../_api/use-action.ts';
 import { listHref, useListView } from '../_lib/routes.ts';
 import { useKeys } from '../_lib/use-keys.ts';
@@ -43,35 +44,39 @@ export function SessionActions({ detail, playhead }: { detail: SessionDetail; pl
   const { id, pinned, tier } = detail.session;
   const pin = useAction(pinned ? 'DELETE' : 'PUT', sessionPath(id, '/pin'));
   const restore = useAction('POST', sessionPath(id, '/restore'));
-  useKeys({ p: () => pin.mutate() });
+  useKeys(useMay('review') ? { p: () => pin.mutate() } : {});
   return (
     <div className="ml-auto flex flex-wrap items-center justify-end sm:gap-1">
       <InlineError error={pin.error ?? restore.error} />
       {tier === 'cold' && (
-        <Button
-          icon={ArchiveRestore}
-          title="Move it from the archive back to the database"
-          disabled={restore.isPending}
-          onClick={() => restore.mutate()}
-        >
-          Restore
-        </Button>
+        <IfMay right="manage">
+          <Button
+            icon={ArchiveRestore}
+            title="Move it from the archive back to the database"
+            disabled={restore.isPending}
+            onClick={() => restore.mutate()}
+          >
+            Restore
+          </Button>
+        </IfMay>
       )}
-      <Thumbs detail={detail} />
-      <NoteDialog detail={detail} playhead={playhead} />
-      <IconButton
-        shortcut="p"
-        icon={Pin}
-        label="Pin session"
-        aria-pressed={pinned}
-        className="aria-pressed:*:fill-current"
-        onClick={() => pin.mutate()}
-      />
-      <span className="mx-1 h-7 border-l" />
+      <IfMay right="review">
+        <Thumbs detail={detail} />
+        <NoteDialog detail={detail} playhead={playhead} />
+        <IconButton
+          shortcut="p"
+          icon={Pin}
+          label="Pin session"
+          aria-pressed={pinned}
+          className="aria-pressed:*:fill-current"
+          onClick={() => pin.mutate()}
+        />
+        <span className="mx-1 h-7 border-l" />
+      </IfMay>
       <CopyMarkdown id={id} />
       {tier !== 'dropped' && (
         <a
-          href={sessionPath(id, '/export')}
+          href={inProject(sessionPath(id, '/export'))}
           download
           aria-label="Download events"
           title="Download events"
@@ -80,7 +85,9 @@ export function SessionActions({ detail, playhead }: { detail: SessionDetail; pl
           <Download size={16} />
         </a>
       )}
-      <DeleteSession id={id} />
+      <IfMay right="manage">
+        <DeleteSession id={id} />
+      </IfMay>
     </div>
   );
 }

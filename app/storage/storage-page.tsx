@@ -3,6 +3,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { Storage } from '../../lib/api/reports.ts';
 import { sumOf } from '../../lib/collections.ts';
+import { IfMay } from '../_access/use-access.tsx';
 import { get } from '../_api/client.ts';
 import { ReportPage } from '../_charts/report-page.tsx';
 import { Failure, Loading } from '../_ui/message.tsx';
@@ -53,7 +54,11 @@ export function StoragePage() {
     <ReportPage
       title="Storage"
       hint="Sampling drops content, never counts: every session keeps its summary."
-      controls={<Maintenance onDone={refetch} />}
+      controls={
+        <IfMay right="manage">
+          <Maintenance onDone={refetch} />
+        </IfMay>
+      }
     >
       {data ? <Report {...data} /> : absent}
     </ReportPage>

@@ -31,7 +31,11 @@ function ToolName({ name, error }: Call) {
 function Arguments({ args }: Call) {
   return (
     <span className="block truncate font-mono text-muted text-xs" title={args ?? undefined}>
-      {args ?? <Unknown why="They were not sent, or the session was sampled out">arguments not stored</Unknown>}
+      {args ?? (
+        <Unknown why="They were not sent, were sampled out, or the server stores no content">
+          arguments not stored
+        </Unknown>
+      )}
     </span>
   );
 }

@@ -2,6 +2,7 @@ import { Play, Square, TriangleAlert } from 'lucide-react';
 import type { FormEvent } from 'react';
 import type { JudgeStatus } from '../../../lib/api/judges.ts';
 import { describeRun, sessionsHandled } from '../../../lib/judging/wording.ts';
+import { IfMay } from '../../_access/use-access.tsx';
 import { send, withParams } from '../../_api/client.ts';
 import { Meter } from '../../_charts/meter.tsx';
 import { countOf, formatCost } from '../../_lib/format.ts';
@@ -53,28 +54,30 @@ export function JudgeRun({ status }: { status: JudgeStatus }) {
   };
   return (
     <div className="flex min-w-0 flex-col gap-2">
-      <form onSubmit={submit} className="flex items-end gap-2">
-        <Field
-          label="Sessions to judge"
-          name="q"
-          defaultValue={run?.query}
-          placeholder="All, or a query such as started:>-1d"
-          className="flex-1"
-        />
-        <Button
-          type="submit"
-          icon={Play}
-          aria-disabled={running || start.isPending}
-          className="aria-disabled:opacity-45"
-        >
-          Run
-        </Button>
-        {running && (
-          <Button icon={Square} onClick={() => cancel.mutate()}>
-            Cancel
+      <IfMay right="manage">
+        <form onSubmit={submit} className="flex items-end gap-2">
+          <Field
+            label="Sessions to judge"
+            name="q"
+            defaultValue={run?.query}
+            placeholder="All, or a query such as started:>-1d"
+            className="flex-1"
+          />
+          <Button
+            type="submit"
+            icon={Play}
+            aria-disabled={running || start.isPending}
+            className="aria-disabled:opacity-45"
+          >
+            Run
           </Button>
-        )}
-      </form>
+          {running && (
+            <Button icon={Square} onClick={() => cancel.mutate()}>
+              Cancel
+            </Button>
+          )}
+        </form>
+      </IfMay>
       <InlineError error={start.error ?? cancel.error} />
       {running && <Meter value={sessionsHandled(run)} of={run.total} />}
       <output aria-label="Progress" className="text-muted tabular-nums">

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Pencil, Plus } from 'lucide-react';
 import type { JudgeStatus } from '../../../lib/api/judges.ts';
+import { IfMay } from '../../_access/use-access.tsx';
 import { Panel } from '../../_charts/panel.tsx';
 import { Button, IconButton } from '../../_ui/button.tsx';
 import { InlineError } from '../../_ui/message.tsx';
@@ -20,7 +21,9 @@ function JudgeCard({ status }: { status: JudgeStatus }) {
             {judge.model}, passes from {judge.passScore}
           </p>
         </div>
-        <JudgeDialog judge={judge} trigger={<IconButton icon={Pencil} label={`Change ${judge.name}`} />} />
+        <IfMay right="manage">
+          <JudgeDialog judge={judge} trigger={<IconButton icon={Pencil} label={`Change ${judge.name}`} />} />
+        </IfMay>
       </div>
       <p className="verbatim line-clamp-2 max-w-prose text-muted">{judge.rubric}</p>
       <div className="mt-3 grid gap-x-8 gap-y-4 lg:grid-cols-2">
@@ -38,7 +41,11 @@ export function JudgesPanel() {
     <Panel
       title="Judges"
       hint="Models that score whole sessions by your rubric, and how well each agrees with people's labels."
-      action={<JudgeDialog takenNames={takenNames} trigger={<Button icon={Plus}>Add a judge</Button>} />}
+      action={
+        <IfMay right="manage">
+          <JudgeDialog takenNames={takenNames} trigger={<Button icon={Plus}>Add a judge</Button>} />
+        </IfMay>
+      }
     >
       <InlineError error={error} />
       {isPending && <p className="py-4 text-center text-muted">Loading judges…</p>}

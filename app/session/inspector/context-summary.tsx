@@ -13,7 +13,7 @@ function explain({ source, previousTurn, tools }: TurnContext, rows: Rows, view:
     if (tools === null) return 'The sender did not say which tools it offered.';
     return tools.length > 0 ? 'The tools offered in this call.' : 'No tools were offered.';
   }
-  if (source === 'unknown') return 'The messages of this turn were not sent, or were sampled out.';
+  if (source === 'unknown') return 'The messages of this turn were not sent, or are not stored.';
   if (view === 'all') return 'Every message, in the order the model was given them.';
   if (previousTurn === null) return 'The first call of this conversation: everything is new.';
   return `Since turn ${previousTurn}: ${describeChanges(rows.changes) || 'nothing changed'}.`;

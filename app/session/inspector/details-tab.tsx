@@ -1,5 +1,5 @@
 import type { SessionDetail, Summary } from '../../../lib/api/session.ts';
-import { sessionPath } from '../../_api/client.ts';
+import { inProject, sessionPath } from '../../_api/client.ts';
 import { JsonTree } from '../../_content/json-tree.tsx';
 import { formatCount } from '../../_lib/format.ts';
 import { CopyButton } from '../../_ui/copy-button.tsx';
@@ -72,7 +72,7 @@ export function DetailsTab({ detail: { session, runs, metadata } }: { detail: Se
         </div>
         <Facts facts={sessionFacts(session)} />
         <a
-          href={sessionPath(session.id, '/markdown')}
+          href={inProject(sessionPath(session.id, '/markdown'))}
           download="session.md"
           className="w-fit font-medium text-accent text-xs/6 hover:underline"
         >

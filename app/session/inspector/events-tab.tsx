@@ -50,7 +50,7 @@ export function EventsTab({ sessionId, turn }: { sessionId: string; turn?: numbe
           </TextButton>
         )}
       </div>
-      {events.length === 0 && <Message title="No events">They were sampled out, or have been replaced.</Message>}
+      {events.length === 0 && <Message title="No events">They are not stored, or have been replaced.</Message>}
       <ol>
         {events.map((stored) => (
           <RawEvent key={stored.id} {...stored} />

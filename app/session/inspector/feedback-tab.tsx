@@ -1,4 +1,5 @@
 import type { SessionDetail } from '../../../lib/api/session.ts';
+import { IfMay } from '../../_access/use-access.tsx';
 import { Kbd } from '../../_ui/badge.tsx';
 import { FindingNote } from '../finding-note.tsx';
 import { FeedbackNote } from '../notes.tsx';
@@ -25,7 +26,9 @@ export function FeedbackTab({ detail, goTo }: { detail: SessionDetail; goTo: (tu
         ))}
         <p className="text-muted text-xs/6">
           {feedback.length === 0 && 'None yet. '}
-          <Kbd>u</Kbd> and <Kbd>d</Kbd> rate the session; <Kbd>m</Kbd> writes a note on this turn.
+          <IfMay right="review">
+            <Kbd>u</Kbd> and <Kbd>d</Kbd> rate the session; <Kbd>m</Kbd> writes a note on this turn.
+          </IfMay>
         </p>
       </Section>
     </div>

@@ -63,7 +63,7 @@ export function ToolCallCard({ call, sampledOut, isOpen, onOpenChange, rest }: T
   const [inArgs, inResult] = [useHoldsMatch(args), useHoldsMatch(result)];
   const open = isOpen(failed || inArgs || inResult);
   const outcome = error || result;
-  const missing = (what: string) => (sampledOut ? 'sampled out' : `${what} not sent`);
+  const missing = (what: string) => (sampledOut ? `${what} not stored` : `${what} not sent`);
   return (
     <div className={clsx('overflow-hidden rounded-lg border', failed && 'border-bad-mark/50')}>
       <button

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot, Braces, Brain, ListChecks, User, Wrench } from 'lucide-react';
 import type { Turn } from '../../../lib/api/session.ts';
-import { uncutTurnQuery } from '../../_api/queries.ts';
+import { detailQuery, uncutTurnQuery } from '../../_api/queries.ts';
 import { FoldedText } from '../../_content/folded-text.tsx';
 import { decodeJson, isContainer } from '../../_content/json.ts';
 import { JsonTree } from '../../_content/json-tree.tsx';
@@ -39,6 +39,12 @@ function Reply({ text }: { text: string }) {
       <FoldedText text={text} render={(shown) => <Markdown text={shown} />} />
     </div>
   );
+}
+
+/** Outside the dropped tier, the server may never have stored it. */
+function NoContent({ sessionId }: { sessionId: string }) {
+  const tier = useQuery(detailQuery(sessionId)).data?.session.tier;
+  return <Unknown>{tier === 'dropped' ? 'summary only: sampled out' : 'content not stored'}</Unknown>;
 }
 
 interface TurnContentProps {
@@ -123,7 +129,7 @@ export function TurnContent({ sessionId, turn: listed, entry, expansion, holdsCu
           {rest('extra')}
         </Part>
       )}
-      {turn.sampledOut && <Unknown>summary only: sampled out</Unknown>}
+      {turn.sampledOut && <NoContent sessionId={sessionId} />}
       {silent && !turn.sampledOut && (
         <Unknown why="The sender recorded this call without its messages">content not sent</Unknown>
       )}

@@ -1,0 +1,86 @@
+import { useMutation } from '@tanstack/react-query';
+import { type FormEvent, useId } from 'react';
+import type { Access, Grant } from '../../lib/api/access.ts';
+import { ACCESS_PATH } from '../_api/access.ts';
+import { fetchOk, hasStatus } from '../_api/client.ts';
+import { openProject, shownProject } from '../_api/project.ts';
+import { Button, TextButton } from '../_ui/button.tsx';
+import { InlineError } from '../_ui/message.tsx';
+
+async function signIn(key: string): Promise<Access> {
+  if (!/^[!-~]+$/.test(key)) throw new Error('This is not a key. A key is one word, and looks like trk_…');
+  try {
+    return await (await fetchOk(ACCESS_PATH, { method: 'POST', headers: { authorization: `Bearer ${key}` } })).json();
+  } catch (error) {
+    if (hasStatus(error, 403) && error.message.includes('role ingest'))
+      throw new Error('This key can only send traces. Use a read, review or admin key.');
+    throw error;
+  }
+}
+
+export function SignInForm({ href }: { href?: string }) {
+  const id = useId();
+  const { mutate, error, isPending, isSuccess } = useMutation({
+    mutationFn: signIn,
+    onSuccess: ({ grants: [grant] }) => grant && openProject(grant.project, href),
+  });
+  const submit = (event: FormEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    mutate(String(new FormData(event.currentTarget).get('key')).trim());
+  };
+  return (
+    <form onSubmit={submit} className="flex flex-col gap-1">
+      <label htmlFor={id} className="caption">
+        Key
+      </label>
+      <input
+        id={id}
+        name="key"
+        type="password"
+        required
+        // biome-ignore lint/a11y/noAutofocus: the form has nothing else to do or read first
+        autoFocus
+        autoComplete="current-password"
+        placeholder="trk_…"
+        aria-invalid={error !== null}
+        className="field font-mono aria-invalid:border-bad-mark"
+      />
+      <InlineError error={error} />
+      <Button type="submit" variant="primary" className="mt-2 h-8" disabled={isPending || isSuccess}>
+        Sign in
+      </Button>
+    </form>
+  );
+}
+
+/** Stands in for whichever page was asked for. `others` are projects that the browser is still signed in to. */
+export function SignIn({ others }: { others: Grant[] }) {
+  const lost = shownProject();
+  return (
+    <div className="mx-auto flex max-w-104 flex-col gap-4 px-4 pt-[14dvh] pb-8">
+      <div className="rounded-xl border bg-surface p-6">
+        <h1 className="font-semibold text-xl tracking-tight">Sign in</h1>
+        <p className="verbatim mt-1 mb-4 text-muted">
+          {lost
+            ? `Your access to “${lost}” has ended. Paste a valid key to go on where you were.`
+            : 'Paste a key. It decides which project you see, and what you can do there.'}
+        </p>
+        <SignInForm />
+        {others.length > 0 && (
+          <p className="mt-4 flex flex-wrap gap-x-3 border-t pt-3 text-muted">
+            Still signed in to
+            {others.map(({ project }) => (
+              <TextButton key={project} className="verbatim" onClick={() => openProject(project, '/')}>
+                {project}
+              </TextButton>
+            ))}
+          </p>
+        )}
+      </div>
+      <p className="px-6 text-muted text-xs/5">
+        No key? Ask an admin, or run this on the server:
+        <code className="block font-mono text-ink">turnreel keys create --role admin</code>
+      </p>
+    </div>
+  );
+}
