@@ -88,7 +88,7 @@ export class Gate {
     throw unauthorized(
       known.length > 0
         ? 'This key was revoked. Ask an admin of the project for a new one.'
-        : 'This key is not known here. Check that it is whole: it begins with trk_.',
+        : 'This key is not known here. Check that it is whole, and was made for this server.',
     );
   }
 

@@ -49,9 +49,10 @@ export interface Target extends Pick<Config, 'data' | 'databaseUrl' | 'archiveUr
 /** Agents set TURNREEL_URL and TURNREEL_KEY for the client too, and those must not override a store named outright. */
 function preferNamedStore(command: Command): void {
   const isTyped = (name: string) => command.getOptionValueSource(name) === 'cli';
-  const namesStore = isTyped('data') || isTyped('databaseUrl');
-  if (namesStore && isTyped('url')) throw invalid('Give either --url, or --data and --database-url.');
-  if (namesStore) command.setOptionValue('url', undefined);
+  const isGiven = (name: string) => isTyped(name) || command.getOptionValueSource(name) === 'env';
+  const storeOptions = ['data', 'databaseUrl'];
+  if (isTyped('url') && storeOptions.some(isTyped)) throw invalid('--url cannot go with --data or --database-url.');
+  if (!isTyped('url') && storeOptions.some(isGiven)) command.setOptionValue('url', undefined);
   if (!command.getOptionValue('url') && !isTyped('key')) command.setOptionValue('key', undefined);
 }
 
