@@ -60,3 +60,32 @@ test('a secret that completes itself after a clean history is found', () => {
   expect(sent(KEY.slice(0, 10))).toContain(KEY.slice(0, 10));
   expect(sent(KEY)).not.toContain(KEY.slice(0, 10));
 });
+
+test.each([
+  ...['sk-', 'rk_live_', 'ghp_', 'github_pat_', 'glpat-', 'xoxb-', 'hf_', 'lsv2_pt_'].map((it) => it + 'A1'.repeat(20)),
+  `ASIA${'A1'.repeat(8)}`,
+  `AIza${'A'.repeat(35)}`,
+  `trk_${'a1'.repeat(6)}_${'b2'.repeat(32)}`,
+  `trr_${'b2'.repeat(32)}`,
+  'eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln',
+])('%s is found where a word starts, and only there', (token) => {
+  const { response } = redacted({ response: `${token} \\u00e9${token}` }, ['secrets']);
+  expect(response).toBe('[redacted secret] \\u00e9[redacted secret]');
+  expect(redacted({ response: `x${token}` }, ['secrets']).response).toBe(`x${token}`);
+});
+
+test.each([
+  ['email', 'a@example.com'],
+  ['card', '3782 822463 10005'],
+  ['phone', '+44 20 79 46 09 58'],
+  ['phone', '202.555.0143'],
+])('with only %s asked for, %s is found', (kind, response) => {
+  expect(redacted({ response }, [kind]).response).toBe(`[redacted ${kind}]`);
+});
+
+test('a skeleton keeps its ids, though they look like what is redacted', () => {
+  const ids = { id: '4111111111111111', parentId: '4012888888881881', sessionId: 'a@example.com' };
+  const event = { type: 'skeleton', step: { ...ids, userId: 'b@example.com' } };
+  const { step } = new Redactor(REDACTION_KINDS).event({ address: { kind: 'trace', id: 't' }, event });
+  expect(step).toEqual({ ...ids, userId: '[redacted email]' });
+});

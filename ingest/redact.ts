@@ -1,9 +1,10 @@
 import { statedSessionId } from '../lib/dialects/index.ts';
-import type { TraceEvent } from '../lib/events/types.ts';
+import type { SkeletonEvent, TraceEvent } from '../lib/events/types.ts';
 import { type Json, type JsonObject, setKey } from '../lib/json/values.ts';
+import type { Step } from '../lib/session/step.ts';
 import { commonPrefixLength } from '../lib/text.ts';
 import type { Arrival } from './batch.ts';
-import { type RedactionKind, RULES, type Rule, SECRET_FIELD } from './redaction-rules.ts';
+import { anyOf, type RedactionKind, RULES, type Rule, SECRET_FIELD } from './redaction-rules.ts';
 
 /** No rule needs more than this to recognise a match, so a known-clean prefix is skipped up to here. */
 const LOOK_BEHIND = 512;
@@ -15,26 +16,24 @@ const STRUCTURAL_FIELDS = new Set([
   'spanId',
   'parentSpanId',
   'turnId',
+  'findingId',
   'start',
   'end',
   'time',
 ]);
+const STEP_IDS = new Set(['id', 'sessionId', 'traceId', 'parentId']);
 
 /** Texts often hold JSON, where the "n" of "\n" or the digits of "\u00e9" belong to the escape. */
-const ESCAPE_BEFORE = /\\(?:[nrtbf]|u[0-9a-fA-F]{4})$/;
 const ESCAPE_REST = /^(?:[nrtbf]|u[0-9a-fA-F]{4})/;
 
-function applyRule(text: string, { label, pattern, startsWord, confirm }: Rule): string {
+function applyRule(text: string, { label, pattern, cue, confirm }: Rule): string {
+  if (!occursFrom(cue, text, 0)) return text;
   let result = '';
   let copied = 0;
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const [found] = match;
     const before = text.slice(Math.max(0, match.index - 6), match.index);
-    if (startsWord && /[A-Za-z0-9]$/.test(before) && !ESCAPE_BEFORE.test(before)) {
-      pattern.lastIndex = match.index + 1;
-      continue;
-    }
     if (confirm && !confirm(found)) continue;
     const kept = match.groups?.keep ?? (before.endsWith('\\') ? (ESCAPE_REST.exec(found)?.[0] ?? '') : '');
     // A bare number in JSON must stay a number, or the text around it would no longer parse.
@@ -45,9 +44,15 @@ function applyRule(text: string, { label, pattern, startsWord, confirm }: Rule):
   return copied === 0 ? text : result + text.slice(copied);
 }
 
+function occursFrom(pattern: RegExp, text: string, from: number): boolean {
+  pattern.lastIndex = from;
+  return pattern.test(text);
+}
+
 /** Redacts the events of one request. */
 export class Redactor {
   private readonly rules: Rule[];
+  private readonly anyCue: RegExp;
   private readonly anyRule: RegExp;
   private readonly secrets: boolean;
   private readonly lastClean = new Map<string, string>();
@@ -58,14 +63,20 @@ export class Redactor {
 
   constructor(kinds: readonly RedactionKind[]) {
     this.rules = kinds.flatMap((kind) => RULES[kind]);
-    this.anyRule = new RegExp(this.rules.map(({ pattern }) => pattern.source.replace('?<keep>', '?:')).join('|'), 'g');
+    this.anyCue = anyOf(this.rules.map(({ cue }) => cue.source));
+    this.anyRule = anyOf(this.rules.map(({ pattern }) => pattern.source.replace('?<keep>', '?:')));
     this.secrets = kinds.includes('secrets');
   }
 
   event({ address, event }: Arrival): TraceEvent {
     if (this.rules.length === 0) return event;
+    if (event.type === 'skeleton') {
+      this.sessionId = event.step.sessionId ?? address.id;
+      const step = this.object(event.step, STEP_IDS) as Step;
+      return { ...(this.object({ ...event, step: null }, STRUCTURAL_FIELDS) as SkeletonEvent), step };
+    }
     this.sessionId = 'attributes' in event ? statedSessionId(event) : address.id;
-    return this.object(event, true) as TraceEvent;
+    return this.object(event, STRUCTURAL_FIELDS) as TraceEvent;
   }
 
   private value(value: Json, key: string, secret: boolean): Json {
@@ -82,27 +93,33 @@ export class Redactor {
       const items = value.map((item) => this.value(item, key, secret));
       return items.some((item, i) => item !== value[i]) ? items : value;
     }
-    if (key !== 'resource' && key !== 'scope') return this.object(value, false);
-    const redacted = this.shared.get(value) ?? this.object(value, false);
+    if (key !== 'resource' && key !== 'scope') return this.object(value);
+    const redacted = this.shared.get(value) ?? this.object(value);
     this.shared.set(value, redacted);
     return redacted;
   }
 
   /** The object itself if nothing in it is redacted. */
-  private object(object: JsonObject, isEvent: boolean): JsonObject {
+  private object(object: JsonObject, keptFields?: ReadonlySet<string>): JsonObject {
     let changes: Map<string, [name: string, value: Json]> | undefined;
     for (const key in object) {
-      if (isEvent && STRUCTURAL_FIELDS.has(key)) continue;
+      const sent = object[key];
+      if (sent === undefined || keptFields?.has(key)) continue;
       const { name, secret } = this.key(key);
-      const value = this.value(object[key] as Json, key, secret);
-      if (name !== key || value !== object[key]) changes = (changes ?? new Map()).set(key, [name, value]);
+      const value = this.value(sent, key, secret);
+      if (name !== key || value !== sent) changes = (changes ?? new Map()).set(key, [name, value]);
     }
     if (!changes) return object;
     const copy: JsonObject = {};
+    const uses = new Map<string, number>();
     for (const entry of Object.entries(object)) {
       const [name, value] = changes.get(entry[0]) ?? entry;
       let unique = name;
-      for (let n = 2; Object.hasOwn(copy, unique); n++) unique = `${name} ${n}`;
+      while (Object.hasOwn(copy, unique)) {
+        const number = (uses.get(name) ?? 1) + 1;
+        uses.set(name, number);
+        unique = `${name} ${number}`;
+      }
       setKey(copy, unique, value);
     }
     return copy;
@@ -121,8 +138,9 @@ export class Redactor {
     if (text.length < SHORTEST_MATCH) return text;
     const long = text.length > LOOK_BEHIND;
     const clean = long ? commonPrefixLength(this.lastClean.get(key) ?? '', text) : 0;
-    this.anyRule.lastIndex = Math.max(0, clean - LOOK_BEHIND);
-    const redacted = this.anyRule.test(text) ? this.rules.reduce(applyRule, text) : text;
+    const from = Math.max(0, clean - LOOK_BEHIND);
+    const suspect = occursFrom(this.anyCue, text, from) && occursFrom(this.anyRule, text, from);
+    const redacted = suspect ? this.rules.reduce(applyRule, text) : text;
     if (long && redacted === text) this.lastClean.set(key, text);
     return redacted;
   }

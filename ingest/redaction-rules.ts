@@ -5,8 +5,8 @@ export interface Rule {
   label: string;
   /** Global. What its group `keep` matches stays. */
   pattern: RegExp;
-  /** Set when a match inside a longer word means nothing, as "sk-" in "task-…". */
-  startsWord?: boolean;
+  /** Matches within every match of `pattern`. It opens with a character that prose seldom has, so it is quick to rule out. */
+  cue: RegExp;
   confirm?(match: string): boolean;
 }
 
@@ -16,6 +16,9 @@ const SECRET_NAMES = [
   'api[_-]?key',
   'client_?secret',
   'secret_?key',
+  'secret_?access_?key',
+  'private_?key',
+  'session_?token',
   'access_?token',
   'refresh_?token',
   'authorization',
@@ -26,18 +29,32 @@ const ANY_CASE = SECRET_NAMES.join('|').replace(/[a-z]/g, (letter) => `[${letter
 /** A field whose whole value is a secret, whatever it looks like. */
 export const SECRET_FIELD = new RegExp(`(?:${ANY_CASE})$`);
 
-const TOKEN_SHAPES = [
-  /sk-[\w-]{20,}/,
-  /[sr]k_(?:live|test)_\w{16,}/,
-  /(?:AKIA|ASIA)[0-9A-Z]{16}/,
-  /gh[pousr]_\w{30,}/,
-  /github_pat_\w{30,}/,
-  /glpat-[\w-]{20,}/,
-  /xox[abposr]-[\w-]{10,}/,
-  /AIza[\w-]{35}/,
-  /(?:hf|gsk|npm|lsv2_pt|lsv2_sk)_[A-Za-z0-9]{30}\w*/,
-  /eyJ[\w-]{8,400}\.eyJ[\w.-]{8,}/,
+/** How each opens, up to a character that prose seldom has, and how it goes on. */
+const TOKEN_SHAPES: [opening: RegExp, rest: RegExp][] = [
+  [/sk-/, /[\w-]{20,}/],
+  [/[sr]k_/, /(?:live|test)_\w{16,}/],
+  [/A[KS]IA/, /[0-9A-Z]{16}/],
+  [/gh[pousr]_/, /\w{30,}/],
+  [/github_pat_/, /\w{30,}/],
+  [/glpat-/, /[\w-]{20,}/],
+  [/xox[abposr]-/, /[\w-]{10,}/],
+  [/AI/, /za[\w-]{35}/],
+  [/(?:hf|gsk|npm|lsv2_pt|lsv2_sk)_/, /[A-Za-z0-9]{30}\w*/],
+  [/trk_/, /[0-9a-f]{12}_[0-9a-f]{64}/],
+  [/trr_/, /[0-9a-f]{64}/],
+  [/eyJ/, /[\w-]{8,400}\.eyJ[\w.-]{8,}/],
 ];
+
+export const anyOf = (sources: string[]) => new RegExp(sources.join('|'), 'g');
+
+/** Texts often hold JSON, where the "n" of "\n" or the digits of "\u00e9" belong to the escape. */
+const WORD_START = /^|[^A-Za-z0-9]|\\[nrtbf]|\\u[0-9a-fA-F]{4}/.source;
+
+/** Inside a longer word it means nothing, as "sk-" in "task-…". Looking back only after it is found is quicker. */
+const startingWord = ({ source }: RegExp) => `${source}(?<=(?:${WORD_START})${source})`;
+
+/** Finds `opening` by its last character. */
+const byLast = (opening: string) => `${opening.at(-1)}(?<=${opening})`;
 
 function passesLuhn(number: string): boolean {
   const digits = [...number.replace(/\D/g, '')].reverse().map(Number);
@@ -49,35 +66,54 @@ export const RULES: Record<RedactionKind, Rule[]> = {
   secrets: [
     {
       label: 'secret',
-      pattern: new RegExp(TOKEN_SHAPES.map((shape) => shape.source).join('|'), 'g'),
-      startsWord: true,
+      pattern: anyOf(TOKEN_SHAPES.map(([opening, rest]) => startingWord(opening) + rest.source)),
+      cue: anyOf(TOKEN_SHAPES.map(([opening]) => byLast(opening.source))),
       confirm: (token) => /[\dA-Z]/.test(token),
     },
     {
       label: 'secret',
       pattern:
         /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\w+/=\s:,]|\\+[nr/]|-(?!----)){0,10000}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g,
+      cue: /-----BEGIN /,
     },
-    { label: 'secret', pattern: /(?<keep>Bearer )[\w.~+/-]{20,}=*/g, confirm: (header) => /\d/.test(header) },
-    { label: 'secret', pattern: /(?<keep>:\/\/[\w.%-]{0,64}:)[^\s@/"\\]{1,128}(?=@\w)/g },
-    { label: 'secret', pattern: new RegExp(`(?<keep>(?:${ANY_CASE})\\\\*": ?\\\\*")[^"\\\\]+`, 'g') },
+    {
+      label: 'secret',
+      pattern: /(?<keep>Bearer )[\w.~+/-]{20,}=*/g,
+      cue: /Bearer /,
+      confirm: (header) => /\d/.test(header),
+    },
+    { label: 'secret', pattern: /(?<keep>:\/\/[\w.%-]{0,64}:)[^\s@/"\\]{1,128}(?=@\w)/g, cue: /@/ },
+    {
+      label: 'secret',
+      pattern: new RegExp(`(?<keep>(?:${ANY_CASE})\\\\*": ?\\\\*")[^"\\\\]+`, 'g'),
+      cue: new RegExp(byLast(`(?:${ANY_CASE})\\\\*":`)),
+    },
   ],
   email: [
-    { label: 'email', pattern: /[\w.%+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,6}\.[A-Za-z]{2,24}/g },
+    {
+      label: 'email',
+      pattern: /[\w.%+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,6}\.[A-Za-z]{2,24}/g,
+      cue: /@/,
+    },
   ],
   card: [
     {
       label: 'card',
-      pattern: /[2-6]\d{3}[ -]?(?:\d{4}[ -]?\d{4}[ -]?\d{4}|\d{6}[ -]?\d{4,5})(?!\w)/g,
-      startsWord: true,
+      pattern: anyOf([
+        startingWord(/[2-6]\d{3}/) + /[ -]?(?:\d{4}[ -]?\d{4}[ -]?\d{4}|\d{6}[ -]?\d{4,5})(?!\w)/.source,
+      ]),
+      cue: /\d{4}/,
       confirm: passesLuhn,
     },
   ],
   phone: [
     {
       label: 'phone',
-      pattern: /\+\d(?:[ .()-]{0,2}\d){7,14}(?!\w)|(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}(?![\w-])/g,
-      startsWord: true,
+      pattern: anyOf([
+        startingWord(/\+\d/) + /(?:[ .()-]{0,2}\d){7,14}(?!\w)/.source,
+        startingWord(/(?:\(\d{3}\) ?|\d{3}[.-])/) + /\d{3}[.-]\d{4}(?![\w-])/.source,
+      ]),
+      cue: /\+\d|\d{4}/,
     },
   ],
 };

@@ -15,6 +15,16 @@ export function distinct<T>(values: Iterable<T | undefined>): T[] {
   return [...new Set(values)].filter((value) => value !== undefined);
 }
 
+/** As `items.flatMap(listOf)`, which takes several times as long. A list may be left out. */
+export function concatMap<T, U>(items: readonly T[], listOf: (item: T) => readonly U[] | undefined): U[] {
+  const all: U[] = [];
+  for (const item of items) {
+    const list = listOf(item);
+    if (list) for (const member of list) all.push(member);
+  }
+  return all;
+}
+
 export function sumOf<T>(items: Iterable<T>, amount: (item: T) => number): number {
   let total = 0;
   for (const item of items) total += amount(item);

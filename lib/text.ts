@@ -22,14 +22,27 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-const BLOCK_SIZES = [8192, 512, 32, 1];
+const MIN_BLOCK_SIZE = 32;
 
 export function commonPrefixLength(a: string, b: string): number {
   const limit = Math.min(a.length, b.length);
-  let length = 0;
+  if (a.slice(0, MIN_BLOCK_SIZE) !== b.slice(0, MIN_BLOCK_SIZE)) return matchingFrom(a, b, 0);
+  // A text that grew differs from what it was only at the very end.
+  const nearEnd = Math.max(0, limit - MIN_BLOCK_SIZE);
+  if (a.slice(0, nearEnd) === b.slice(0, nearEnd)) return matchingFrom(a, b, nearEnd);
   // Comparing slices runs at memcmp speed; a loop over characters is many times slower.
-  for (const size of BLOCK_SIZES) {
-    while (length + size <= limit && a.slice(length, length + size) === b.slice(length, length + size)) length += size;
+  let length = 0;
+  for (let size = MIN_BLOCK_SIZE; size >= MIN_BLOCK_SIZE; ) {
+    const matches = a.slice(length, length + size) === b.slice(length, length + size);
+    if (matches) length += size;
+    size = matches ? size * 2 : size / 4;
   }
+  return matchingFrom(a, b, length);
+}
+
+function matchingFrom(a: string, b: string, start: number): number {
+  const limit = Math.min(a.length, b.length);
+  let length = start;
+  while (length < limit && a.charCodeAt(length) === b.charCodeAt(length)) length++;
   return length;
 }

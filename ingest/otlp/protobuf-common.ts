@@ -2,18 +2,24 @@ import protobuf from 'protobufjs/minimal.js';
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import type { Attributes, Scope } from '../../lib/events/types.ts';
 import { type Json, setKey } from '../../lib/json/values.ts';
+import { MAX_VALUES, tooMany } from '../../lib/limits.ts';
+import { BodyTexts } from './protobuf-texts.ts';
 import { bytesValue, checkDepth, doubleValue, integerValue } from './values.ts';
 
 /* Reads OTLP's protobuf straight into events: going through generated message objects would build everything twice. */
 
 export const [VARINT, FIXED64, DELIMITED, FIXED32] = [0, 1, 2, 5];
 export const tag = (field: number, wireType: number) => (field << 3) | wireType;
+const [KEY, VALUE, TEXT] = [tag(1, DELIMITED), tag(2, DELIMITED), tag(1, DELIMITED)];
 
 export class Wire {
   readonly reader: protobuf.Reader;
+  private readonly texts: BodyTexts;
+  private fieldCount = 0;
 
   constructor(private readonly buffer: Buffer) {
     this.reader = protobuf.Reader.create(buffer);
+    this.texts = new BodyTexts(buffer);
   }
 
   /** Reads a length, and returns where that field ends. */
@@ -23,22 +29,39 @@ export class Wire {
     return end;
   }
 
-  /** Calls `read` for each field up to `end`, and skips those for which it returns false. */
-  fields(end: number, read: (tag: number) => unknown): void {
+  /** The tag of the next field of a message that stops at `end`, or 0 after its last. */
+  next(end: number): number {
     const { reader } = this;
-    while (reader.pos < end) {
-      const next = reader.uint32();
-      if (next < 8) throw new Error('a field has the number 0');
-      if (read(next) === false) reader.skipType(next & 7);
-    }
+    if (reader.pos === end) return 0;
     if (reader.pos > end) throw new Error('a field runs past the end of its message');
+    if (++this.fieldCount > MAX_VALUES) throw tooMany(MAX_VALUES, 'fields');
+    const next = reader.uint32();
+    if (next < 8) throw new Error('a field has the number 0');
+    return next;
   }
 
-  text(encoding: BufferEncoding = 'utf8'): string {
+  skip(next: number): void {
+    this.reader.skipType(next & 7);
+  }
+
+  /** Calls `read` for each field up to `end`, and skips those for which it returns false. */
+  fields(end: number, read: (tag: number) => unknown): void {
+    for (let next = this.next(end); next; next = this.next(end)) if (read(next) === false) this.skip(next);
+  }
+
+  /** `key` names the attribute that the text is the value of. */
+  text(key = ''): string {
     const end = this.end();
-    const text = this.buffer.toString(encoding, this.reader.pos, end);
+    const text = this.texts.between(this.reader.pos, end, key);
     this.reader.pos = end;
     return text;
+  }
+
+  hex(): string {
+    const end = this.end();
+    const digits = this.buffer.toString('hex', this.reader.pos, end);
+    this.reader.pos = end;
+    return digits;
   }
 
   nanos(): string {
@@ -47,34 +70,39 @@ export class Wire {
     return nanos.toString();
   }
 
-  /** Reads one KeyValue into `attributes`. */
+  /** Reads one KeyValue into `attributes`. Most fields pass through this and `value`, so they loop without `fields`. */
   attribute(attributes: Attributes, depth = 1): void {
     let key = '';
     let value: Json = null;
-    this.fields(this.end(), (next) => {
-      if (next === tag(1, DELIMITED)) key = this.text();
-      else if (next === tag(2, DELIMITED)) value = this.value(depth);
-      else return false;
-    });
+    for (let end = this.end(), next = this.next(end); next; next = this.next(end)) {
+      if (next === KEY) key = this.text();
+      else if (next === VALUE) value = this.value(depth, key);
+      else this.skip(next);
+    }
     setKey(attributes, key, value);
   }
 
   /** Reads one AnyValue. */
-  value(depth: number): Json {
+  value(depth: number, key = ''): Json {
     checkDepth(depth);
     const { reader } = this;
     let value: Json = null;
-    this.fields(this.end(), (next) => {
-      if (next === tag(1, DELIMITED)) value = this.text();
+    for (let end = this.end(), next = this.next(end); next; next = this.next(end)) {
+      if (next === TEXT) value = this.text(key);
       else if (next === tag(2, VARINT)) value = reader.bool();
-      else if (next === tag(3, VARINT)) value = integerValue(String(reader.int64()));
+      else if (next === tag(3, VARINT)) value = this.integer();
       else if (next === tag(4, FIXED64)) value = doubleValue(reader.double());
       else if (next === tag(5, DELIMITED)) value = this.list(depth + 1);
       else if (next === tag(6, DELIMITED)) value = this.attributesIn(1, depth + 1);
       else if (next === tag(7, DELIMITED)) value = bytesValue(Buffer.from(reader.bytes()));
-      else return false;
-    });
+      else this.skip(next);
+    }
     return value;
+  }
+
+  private integer(): Json {
+    const long = this.reader.int64();
+    return long.high === 0 ? long.low >>> 0 : integerValue(String(long));
   }
 
   private list(depth: number): Json[] {

@@ -24,8 +24,8 @@ function readLog(wire: Wire, resource: Attributes, scope: Scope): SentLog {
     else if (next === tag(3, DELIMITED)) log.severityText = wire.text() || undefined;
     else if (next === tag(5, DELIMITED)) log.body = wire.value(1);
     else if (next === tag(6, DELIMITED)) wire.attribute(log.attributes);
-    else if (next === tag(9, DELIMITED)) log.traceId = wire.text('hex');
-    else if (next === tag(10, DELIMITED)) log.spanId = wire.text('hex');
+    else if (next === tag(9, DELIMITED)) log.traceId = wire.hex();
+    else if (next === tag(10, DELIMITED)) log.spanId = wire.hex();
     else if (next === tag(11, FIXED64)) log.observedTime = wire.nanos();
     else if (next === tag(12, DELIMITED)) log.name = wire.text();
     else return false;

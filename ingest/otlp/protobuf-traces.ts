@@ -18,8 +18,8 @@ function readNote(wire: Wire): SpanNote {
 function readLink(wire: Wire): SpanLink {
   const link: SpanLink = { traceId: '', spanId: '', traceState: undefined, attributes: {} };
   wire.fields(wire.end(), (next) => {
-    if (next === tag(1, DELIMITED)) link.traceId = wire.text('hex');
-    else if (next === tag(2, DELIMITED)) link.spanId = wire.text('hex');
+    if (next === tag(1, DELIMITED)) link.traceId = wire.hex();
+    else if (next === tag(2, DELIMITED)) link.spanId = wire.hex();
     else if (next === tag(3, DELIMITED)) link.traceState = wire.text() || undefined;
     else if (next === tag(4, DELIMITED)) wire.attribute(link.attributes);
     else return false;
@@ -63,10 +63,10 @@ function readSpan(wire: Wire, resource: Attributes, scope: Scope): SpanEvent {
   let [droppedAttributes, droppedEvents, droppedLinks] = [0, 0, 0];
   wire.fields(wire.end(), (next) => {
     if (next === tag(9, DELIMITED)) wire.attribute(span.attributes);
-    else if (next === tag(1, DELIMITED)) span.traceId = wire.text('hex');
-    else if (next === tag(2, DELIMITED)) span.spanId = wire.text('hex');
+    else if (next === tag(1, DELIMITED)) span.traceId = wire.hex();
+    else if (next === tag(2, DELIMITED)) span.spanId = wire.hex();
     else if (next === tag(3, DELIMITED)) span.traceState = wire.text() || undefined;
-    else if (next === tag(4, DELIMITED)) span.parentSpanId = wire.text('hex');
+    else if (next === tag(4, DELIMITED)) span.parentSpanId = wire.hex();
     else if (next === tag(5, DELIMITED)) span.name = wire.text();
     else if (next === tag(6, VARINT)) span.kind = reader.uint32();
     else if (next === tag(7, FIXED64)) span.start = wire.nanos();

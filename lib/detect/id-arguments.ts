@@ -1,3 +1,4 @@
+import { concatMap } from '../collections.ts';
 import { isObject, type Json } from '../json/values.ts';
 import { nameWords } from './detector.ts';
 
@@ -16,6 +17,7 @@ const FRESH_NAME = /\b(new|idempotency|correlation|nonce)\b/;
 const WELL_KNOWN = /^(me|self|primary|default|current|latest|all|any|auto|root|main|none|null|[01])$/i;
 const WELL_KNOWN_NAME = /\b(timezone|zone|locale|language|lang|currency|country|region|model)\b/;
 const PATH_NAME = /(^| )(paths?|files?|filepath|filename|file name|dir|directory|folder)$/;
+const MAY_NAME_PATH = /path|file|dir|folder/i;
 const PROSE_NAME =
   /\b(q|query|search|keywords?|text|content|body|message|thought|summary|description|title|subject|command|^code|color|date|pattern|expression|string|password|model|algorithm|encoding|format|version)$/;
 
@@ -29,6 +31,8 @@ const ID_SHAPES = [
 
 function referenceOf(name: string, value: string): Reference | undefined {
   if (value.trim() === '' || value.length > MAX_REFERENCE_LENGTH || value.includes('[redacted ')) return undefined;
+  // Prose is no id, and most arguments are prose.
+  if (/\s/.test(value) && !MAY_NAME_PATH.test(name)) return undefined;
   const words = nameWords(name).trim();
   if (FRESH_NAME.test(words) || WELL_KNOWN_NAME.test(words)) return undefined;
   if (PATH_NAME.test(words))
@@ -42,8 +46,8 @@ function referenceOf(name: string, value: string): Reference | undefined {
 
 /** The arguments that are an id or a path, by their name or their shape. */
 export function referencesIn(value: Json | undefined, name = ''): Reference[] {
-  if (Array.isArray(value)) return value.flatMap((item) => referencesIn(item, name));
-  if (isObject(value)) return Object.entries(value).flatMap(([key, item]) => referencesIn(item, key));
+  if (Array.isArray(value)) return concatMap(value, (item) => referencesIn(item, name));
+  if (isObject(value)) return concatMap(Object.keys(value), (key) => referencesIn(value[key], key));
   const isCandidate = typeof value === 'string' || (typeof value === 'number' && /id$/i.test(name));
   const reference = isCandidate ? referenceOf(name, String(value)) : undefined;
   return reference ? [reference] : [];

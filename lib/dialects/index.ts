@@ -31,15 +31,18 @@ const DIALECTS: readonly Dialect[] = [
 export const SESSION_KEYS = [
   ...new Set([turnreel, ...INSTRUMENTATION_DIALECTS, openTelemetry, ...DIALECTS].flatMap((d) => d.sessionKeys ?? [])),
 ];
+const SESSION_KEY_RANKS = new Map(SESSION_KEYS.map((key, rank) => [key, rank]));
 
 /** One pass over the few keys that an event has is quicker than asking it for each of the many it might. */
 function bestSessionId(attributes: Attributes): string | undefined {
   let best: string | undefined;
   let bestRank = SESSION_KEYS.length;
   for (const key in attributes) {
-    const rank = SESSION_KEYS.indexOf(key);
-    const id = rank !== -1 && rank < bestRank ? asText(attributes[key]) : undefined;
-    if (id !== undefined) [best, bestRank] = [id, rank];
+    const rank = SESSION_KEY_RANKS.get(key) ?? bestRank;
+    const id = rank < bestRank ? asText(attributes[key]) : undefined;
+    if (id === undefined) continue;
+    best = id;
+    bestRank = rank;
   }
   return best;
 }
@@ -66,36 +69,50 @@ function addFacts(step: Step, facts: Reading | undefined): void {
   }
 }
 
-/** A dialect that trips over odd data says nothing, and the event is still stored and shown. */
-function readOrPass(read: (dialect: Dialect) => Reading | undefined, dialect: Dialect): Reading | undefined {
-  try {
-    return read(dialect);
-  } catch {
-    return undefined;
-  }
+type Read<E> = (event: E, messages: MessageReader) => Reading | undefined;
+
+/** `last` reads an event even after a reading that is final. */
+interface Readers<E> {
+  each: Read<E>[];
+  last?: Read<E>;
 }
 
-function stepOf(id: string, event: SpanEvent | LogEvent, read: (dialect: Dialect) => Reading | undefined): Step {
+const SPAN_READERS = { each: DIALECTS.flatMap(({ readSpan }) => readSpan ?? []), last: openTelemetry.readSpan };
+const LOG_READERS = { each: DIALECTS.flatMap(({ readLog }) => readLog ?? []), last: openTelemetry.readLog };
+
+function stepOf<E extends SpanEvent | LogEvent>(
+  id: string,
+  event: E,
+  readers: Readers<E>,
+  messages: MessageReader,
+): Step {
   const step = emptyStep(id);
   const sessionId = statedSessionId(event);
   step.name = event.name;
   step.traceId = event.traceId;
   step.sessionId = sessionId && cleanSessionId(sessionId);
   let harmless = false;
-  for (const dialect of DIALECTS) {
-    const reading = readOrPass(read, dialect);
+  for (const read of readers.each) {
+    let reading: Reading | undefined;
+    try {
+      reading = read(event, messages);
+    } catch {
+      // A dialect that trips over odd data says nothing, and the event is still stored and shown.
+    }
+    if (!reading) continue;
     addFacts(step, reading);
-    harmless ||= reading?.harmless === true;
-    if (reading?.final) break;
+    harmless ||= reading.harmless === true;
+    if (reading.final) break;
   }
-  addFacts(step, read(openTelemetry));
+  addFacts(step, readers.last?.(event, messages));
   if (step.paused || harmless) step.error = undefined;
   return step;
 }
 
 export function readSpan(span: SpanEvent, messages: MessageReader): Step {
-  const step = stepOf(spanEventId(span.traceId, span.spanId), span, (dialect) => dialect.readSpan?.(span, messages));
-  const [start, end] = [nanosToMs(span.start), nanosToMs(span.end)];
+  const step = stepOf(spanEventId(span.traceId, span.spanId), span, SPAN_READERS, messages);
+  const start = nanosToMs(span.start);
+  const end = nanosToMs(span.end);
   step.parentId = span.parentSpanId && spanEventId(span.traceId, span.parentSpanId);
   step.start = start;
   step.end = start !== undefined && end !== undefined && end >= start ? end : undefined;
@@ -104,7 +121,7 @@ export function readSpan(span: SpanEvent, messages: MessageReader): Step {
 }
 
 export function readLog(log: LogEvent, messages: MessageReader): Step {
-  const step = stepOf(log.id, log, (dialect) => dialect.readLog?.(log, messages));
+  const step = stepOf(log.id, log, LOG_READERS, messages);
   const time = nanosToMs(log.time);
   step.isLog = true;
   step.parentId = log.traceId && log.spanId && spanEventId(log.traceId, log.spanId);

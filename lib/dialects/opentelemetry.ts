@@ -12,12 +12,13 @@ const INTERRUPT = /^[\w.]*\b(Graph|Node)Interrupt\b/;
 
 const HAND_OFF = /^[\w.]*\bParentCommand\b/;
 
-function readFailure({ status, attributes, events }: SpanEvent): { error?: string; paused?: boolean } {
+function readFailure({ status, attributes, events }: SpanEvent): Pick<Facts, 'error' | 'paused'> | undefined {
   const exception = events?.findLast((event) => event.name === 'exception')?.attributes;
   const type = asText(exception?.['exception.type']) ?? asText(attributes['error.type']);
-  if (INTERRUPT.test(type ?? status.message ?? '')) return { paused: true };
-  if (HAND_OFF.test(type ?? status.message ?? '')) return {};
-  if (status.code !== STATUS_ERROR && !asText(attributes['error.type'])) return {};
+  const raised = type ?? status.message;
+  if (raised && INTERRUPT.test(raised)) return { paused: true };
+  if (raised && HAND_OFF.test(raised)) return undefined;
+  if (status.code !== STATUS_ERROR && !asText(attributes['error.type'])) return undefined;
   const message = status.message ?? asText(exception?.['exception.message']) ?? asText(attributes['error.message']);
   return { error: message ?? type ?? UNEXPLAINED_ERROR };
 }

@@ -9,7 +9,8 @@ export const turnreel: Dialect = {
   name: 'turnreel',
   sessionKeys: ['turnreel.session_id'],
   readSpan({ attributes, resource }) {
-    const [shared, own] = [withPrefix(resource, 'turnreel.'), withPrefix(attributes, 'turnreel.')];
+    const shared = withPrefix(resource, 'turnreel.');
+    const own = withPrefix(attributes, 'turnreel.');
     if (!shared && !own) return undefined;
     const stated = { ...shared, ...own };
     const metadata = { ...asObject(decodeJson(stated.metadata)), ...withPrefix(stated, 'metadata.') };

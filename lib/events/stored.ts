@@ -61,10 +61,12 @@ export function fingerprintOf(event: TraceEvent): string | undefined {
 
 /** Whether `next` replaces the event with the same id. Between two versions of a span, arrival order plays no part. */
 export function supersedes(next: StoredEvent, known: StoredEvent): boolean {
-  if (next.type === 'skeleton') return false;
+  if (next.type === 'skeleton' && known.type !== 'skeleton') return false;
   const [after, before] = [next.read(), known.read()];
   if (before.type === 'skeleton') {
-    if (after.type === 'span') return (nanosToMs(after.end) ?? 0) > (before.step.end ?? Number.POSITIVE_INFINITY);
+    const endsLater = (end = 0) => end > (before.step.end ?? Number.POSITIVE_INFINITY);
+    if (after.type === 'skeleton') return after.fingerprint !== before.fingerprint || endsLater(after.step.end);
+    if (after.type === 'span') return endsLater(nanosToMs(after.end));
     return before.fingerprint !== undefined && before.fingerprint !== fingerprintOf(after);
   }
   if (after.type === 'feedback' && before.type === 'feedback' && after.turn !== undefined) {

@@ -1,4 +1,5 @@
 import { invalid } from '../errors.ts';
+import { hasTooManyValues, MAX_VALUES } from '../limits.ts';
 import type { Json } from './values.ts';
 
 export const MAX_NESTING = 200;
@@ -38,9 +39,8 @@ function hasRoundedNumber(value: Json, levelsLeft: number): boolean {
   if (levelsLeft === 0)
     throw invalid(`The JSON nests deeper than ${MAX_NESTING} levels. Flatten it, or send it as a string.`);
   let rounded = false;
-  for (const item of Array.isArray(value) ? value : Object.values(value)) {
-    if (hasRoundedNumber(item, levelsLeft - 1)) rounded = true;
-  }
+  if (Array.isArray(value)) for (const item of value) rounded = hasRoundedNumber(item, levelsLeft - 1) || rounded;
+  else for (const key in value) rounded = hasRoundedNumber(value[key] as Json, levelsLeft - 1) || rounded;
   return rounded;
 }
 
@@ -57,6 +57,7 @@ export function parseJson(text: string, maxNesting = MAX_NESTING): Json {
 }
 
 export function tryParseJson(text: string): Json | undefined {
+  if (text.length > MAX_VALUES && hasTooManyValues(new TextEncoder().encode(text))) return undefined;
   try {
     return parseJson(text);
   } catch {
@@ -64,9 +65,14 @@ export function tryParseJson(text: string): Json | undefined {
   }
 }
 
+function opensAsJson(text: string): boolean {
+  const first = text.charAt(0);
+  return first === '{' || first === '[' || ((first <= ' ' || first > '~') && /^\s*[[{]/.test(text));
+}
+
 /** The object or array inside a string; anything else as it is. */
 export function decodeJson<T extends Json | undefined>(value: T): T | Json {
-  return typeof value === 'string' && /^\s*[[{]/.test(value) ? (tryParseJson(value) ?? value) : value;
+  return typeof value === 'string' && opensAsJson(value) ? (tryParseJson(value) ?? value) : value;
 }
 
 /** The text of each item of the array that `text` opens with, even where the array is cut off or an item is broken. */

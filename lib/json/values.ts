@@ -61,7 +61,8 @@ export function mapStrings(value: Json, rewrite: (text: string, key: string) => 
   let copy: JsonObject | undefined;
   for (const name in value) {
     const before = value[name] as Json;
-    const after = mapStrings(before, rewrite, name);
+    if (typeof before !== 'string' && typeof before !== 'object') continue;
+    const after = typeof before === 'string' ? rewrite(before, name) : mapStrings(before, rewrite, name);
     if (after === before) continue;
     copy ??= { ...value };
     setKey(copy, name, after);

@@ -1,3 +1,4 @@
+import { concatMap } from '../collections.ts';
 import { decodeJson } from '../json/parse.ts';
 import { asArray, asObject, asText, isObject, type Json, type JsonObject, stringOf } from '../json/values.ts';
 import { readAnthropicPart, readBedrockPart } from './anthropic.ts';
@@ -52,7 +53,7 @@ function readPart(part: JsonObject): Part[] | undefined {
 
 export function readParts(content: Json | undefined): Part[] {
   if (content === undefined || content === null || content === '') return [];
-  if (Array.isArray(content)) return content.flatMap(readParts);
+  if (Array.isArray(content)) return concatMap(content, readParts);
   if (!isObject(content)) return [{ type: 'text', content: stringOf(content) }];
   if (Array.isArray(content.parts)) return readParts(content.parts);
   return readPart(content) ?? [{ type: 'other', value: content }];
@@ -61,20 +62,21 @@ export function readParts(content: Json | undefined): Part[] {
 /** Some senders put the JSON of a provider's content blocks where text belongs. */
 function readContent(content: Json | undefined): Part[] {
   const blocks = typeof content === 'string' && /^\[\s*\{\s*"/.test(content) ? decodeJson(content) : undefined;
-  const parts = Array.isArray(blocks) ? blocks.map((block) => (isObject(block) ? readPart(block) : undefined)) : [];
-  const isBlocks = parts.length > 0 && parts.every((part) => part !== undefined) && asArray(blocks).every(isBlock);
-  return isBlocks ? parts.flat() : readParts(content);
+  if (!Array.isArray(blocks) || blocks.length === 0 || !blocks.every(isBlock)) return readParts(content);
+  const parts = blocks.map((block) => (isObject(block) ? readPart(block) : undefined));
+  return parts.every((part) => part !== undefined) ? parts.flat() : readParts(content);
 }
 
 /** A reply that is a JSON list of `{text, …}` objects is the model's own, not blocks. */
 const isBlock = (block: Json) => isObject(block) && (block.type !== undefined || Object.keys(block).length === 1);
 
+function roleOf(stated: string): string {
+  const name = KNOWN_ROLES.has(stated) ? stated : stated.toLowerCase().replace(/^messagerole\./, '');
+  return ROLES.get(name) ?? name;
+}
+
 function messageOf(message: JsonObject, defaultRole: string): Message {
-  const stated =
-    asText(message.role)
-      ?.toLowerCase()
-      .replace(/^messagerole\./, '') ?? defaultRole;
-  const role = ROLES.get(stated) ?? stated;
+  const role = roleOf(asText(message.role) ?? defaultRole);
   const content = message.parts ?? message.content;
   const parts = withChatFields(message, readContent(content));
   if (role === 'tool' && !parts.some((part) => part.type === 'tool_call_response')) {
@@ -84,8 +86,8 @@ function messageOf(message: JsonObject, defaultRole: string): Message {
       parts: [resultPart(message.tool_call_id ?? message.toolCallId ?? message.id, message.name, content, failed)],
     };
   }
-  const onlyResults = parts.length > 0 && parts.every((part) => part.type === 'tool_call_response');
-  return { role: onlyResults && role === 'user' ? 'tool' : role, parts };
+  const onlyResults = role === 'user' && parts.length > 0 && parts.every((part) => part.type === 'tool_call_response');
+  return { role: onlyResults ? 'tool' : role, parts };
 }
 
 function systemMessage(instructions: Json | undefined): Message[] {
@@ -113,11 +115,11 @@ function readBody(body: JsonObject, role: string): Message[] | undefined {
 export function readMessage(value: Json | undefined, defaultRole: string): Message[] {
   if (value === undefined || value === null || value === '') return [];
   if (Array.isArray(value)) {
-    const [role, content] = value;
+    const role = value[0];
     const isPair = value.length === 2 && typeof role === 'string' && KNOWN_ROLES.has(role);
     return isPair
-      ? readMessage({ role, content: content ?? null }, role)
-      : value.flatMap((item) => readMessage(item, defaultRole));
+      ? readMessage({ role, content: value[1] ?? null }, role)
+      : concatMap(value, (item) => readMessage(item, defaultRole));
   }
   if (!isObject(value)) return [textMessage(defaultRole, stringOf(value))];
   if (typeof value.role === 'string' && !stringOf(value.type).includes('_call')) return [messageOf(value, defaultRole)];

@@ -17,11 +17,10 @@ function readCall(call: JsonObject): Part {
 
 /** What a Chat Completions message holds beside its content: reasoning before it, calls after it. */
 export function withChatFields(message: JsonObject, content: Part[]): Part[] {
-  const calls = [...asArray(message.tool_calls ?? message.toolCalls), message.function_call]
-    .filter(isObject)
-    .map(readCall);
+  const listed = message.tool_calls ?? message.toolCalls;
   const thought = message.reasoning_content ?? message.reasoning;
-  if (calls.length === 0 && !thought && !message.refusal) return content;
+  if (!listed && !message.function_call && !thought && !message.refusal) return content;
+  const calls = [...asArray(listed), message.function_call].filter(isObject).map(readCall);
   // Some senders list a call both ways.
   const said = calls.length > 0 ? content.filter((part) => part.type !== 'tool_call') : content;
   const reasoning = typeof thought === 'string' ? textPart('reasoning', thought) : [];

@@ -1,17 +1,24 @@
-import type { Message, Part } from './types.ts';
+import type { Message } from './types.ts';
 
-function sizeOf(part: Part): string | number {
-  if (part.type === 'tool_call' || part.type === 'tool_call_response') return part.id ?? '';
-  return part.type === 'other' ? '' : part.content.length;
+const mix = (hash: number, value: number) => (Math.imul(hash, 31) + value) & 0x3fffffff;
+
+/** A number made from the lengths of its texts and the ids of its calls. */
+function outlineOf({ role, parts }: Message): number {
+  let hash = role.length;
+  for (const part of parts) {
+    if (part.type === 'text' || part.type === 'reasoning') hash = mix(hash, part.content.length);
+    else if ('id' in part && part.id)
+      for (let at = 0; at < part.id.length; at++) hash = mix(hash, part.id.charCodeAt(at));
+  }
+  return hash;
 }
 
 /** Gives equal messages one object. Most are told apart by their outline, which spares serialising them. */
 export class MessagePool {
-  private readonly byOutline = new Map<string, Message | Map<string, Message>>();
+  private readonly byOutline = new Map<number, Message | Map<string, Message>>();
 
   share(message: Message): Message {
-    let outline = message.role;
-    for (const part of message.parts) outline += ` ${sizeOf(part)}`;
+    const outline = outlineOf(message);
     const alike = this.byOutline.get(outline);
     if (!alike) {
       this.byOutline.set(outline, message);

@@ -1,3 +1,4 @@
+import { concatMap } from '../collections.ts';
 import { arrayItems, decodeJson, tryParseJson } from '../json/parse.ts';
 import { isObject, type Json } from '../json/values.ts';
 import { readMessage, readParts } from './normalize.ts';
@@ -33,6 +34,7 @@ export class MessageReader {
 
   /** Puts instructions that were sent apart from the conversation in front of it. */
   withSystem(instructions: Json | undefined, messages: Message[] | undefined): Message[] | undefined {
+    if (instructions === undefined) return messages;
     const parts = readParts(decodeJson(instructions));
     if (parts.length === 0 || messages?.[0]?.role === 'system') return messages;
     return [this.share({ role: 'system', parts }), ...(messages ?? [])];
@@ -64,7 +66,7 @@ export class MessageReader {
   }
 
   private read(items: Json[], role: string): Message[] {
-    const messages = items.flatMap((item) => readMessage(item, role));
+    const messages = concatMap(items, (item) => readMessage(item, role));
     // A reply is seen once; only what a model is given comes again.
     return role === 'assistant' ? messages : messages.map((message) => this.share(message));
   }

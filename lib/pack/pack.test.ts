@@ -57,3 +57,9 @@ test('history sent as one attribute per message is shared too', () => {
   expect(pack(spans).length).toBeLessThan(JSON.stringify(spans).length / 12);
   expect(JSON.stringify(roundTrip(spans))).toBe(JSON.stringify(spans));
 });
+
+test('an event reads the same each time, also when its text looks like a reference', () => {
+  const event = span({ id: 1, long: noise(1, 500), odd: ['@@0'] });
+  const [stored] = unpack(pack([event]));
+  expect([stored.read(), stored.read()]).toEqual([event, event]);
+});

@@ -1,6 +1,6 @@
 import { type StoredEvent, storedEvent } from '../events/stored.ts';
 import type { TraceEvent } from '../events/types.ts';
-import { type Json, mapStrings } from '../json/values.ts';
+import { type Json, type JsonObject, mapStrings, setKey } from '../json/values.ts';
 import { MIN_SHARED_LENGTH, TextTableReader, TextTableWriter } from './text-table.ts';
 
 /*
@@ -14,6 +14,9 @@ const REFERENCE = '@@';
 /** An event this long without its long strings is repetitive itself: one attribute per message, say. */
 const MAX_INLINE_EVENT_LENGTH = 8192;
 
+const isReference = (text: string) => text[0] === '@' && text.startsWith(REFERENCE);
+const resolve = (text: string, texts: TextTableReader) => (isReference(text) ? texts.get(Number(text.slice(2))) : text);
+
 export class PackWriter {
   private readonly texts = new TextTableWriter();
   private readonly lines: string[] = [];
@@ -22,7 +25,7 @@ export class PackWriter {
 
   add(event: TraceEvent): void {
     const shell = mapStrings(event, (text, key) =>
-      text.length >= MIN_SHARED_LENGTH || text.startsWith(REFERENCE) ? REFERENCE + this.addText(text, key) : text,
+      text.length >= MIN_SHARED_LENGTH || isReference(text) ? REFERENCE + this.addText(text, key) : text,
     );
     const line = JSON.stringify(shell);
     this.unpackedLength += line.length;
@@ -47,21 +50,37 @@ export function pack(events: Iterable<TraceEvent>): string {
   return writer.finish();
 }
 
+/** Puts the texts in place of their references. It changes `shell`. */
+function expand(shell: JsonObject | Json[], texts: TextTableReader): void {
+  for (const key in shell) {
+    const value = (shell as JsonObject)[key];
+    if (typeof value === 'object' && value !== null) expand(value, texts);
+    else if (typeof value === 'string' && isReference(value)) setKey(shell as JsonObject, key, resolve(value, texts));
+  }
+}
+
+function eventIn(line: string, texts: TextTableReader): StoredEvent {
+  let unread = JSON.parse(line);
+  const isSpan = unread.type === 'span';
+  // Reading uses up what was parsed, so that no expanded event is kept. Most are read only once.
+  const read = (): TraceEvent => {
+    const parsed = unread ?? JSON.parse(line);
+    unread = undefined;
+    const event = typeof parsed === 'number' ? JSON.parse(texts.get(parsed)) : parsed;
+    expand(event, texts);
+    return event;
+  };
+  // A span's id and times are short, so its shell shows them without expanding anything.
+  if (isSpan) return storedEvent(unread, read, (text) => resolve(text, texts));
+  return storedEvent(read(), read);
+}
+
 export function unpack(packed: string): StoredEvent[] {
   const texts = new TextTableReader();
-  const resolve = (text: string) => (text.startsWith(REFERENCE) ? texts.get(Number(text.slice(2))) : text);
-  const expand = (shell: Json) => mapStrings(shell, resolve) as TraceEvent;
   const events: StoredEvent[] = [];
   for (const line of packed.split('\n')) {
-    if (line === '') continue;
-    const value = JSON.parse(line);
-    if (Array.isArray(value)) {
-      texts.add(value);
-      continue;
-    }
-    const read = () => expand(typeof value === 'number' ? JSON.parse(texts.get(value)) : value);
-    // A span's id and times are short, so its shell shows them without expanding anything.
-    events.push(value.type === 'span' ? storedEvent(value, read, resolve) : storedEvent(read(), read));
+    if (line.startsWith('[')) texts.add(JSON.parse(line));
+    else if (line !== '') events.push(eventIn(line, texts));
   }
   return events;
 }

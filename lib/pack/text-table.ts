@@ -1,4 +1,5 @@
 import { commonPrefixLength, detach } from '../text.ts';
+import { TextMap } from '../text-map.ts';
 
 /** A text is literal pieces and copies of `[earlier text, start, length]`. */
 export type Copy = [text: number, start: number, length: number];
@@ -33,7 +34,7 @@ function append(recipe: TextRecipe, next: string | Copy): void {
 export class TextTableWriter {
   private count = 0;
   private readonly latestByKey = new Map<string, { text: string; index: number }>();
-  private readonly chunks = new Map<string, { index: number; start: number; whole: boolean }>();
+  private readonly chunks = new TextMap<{ index: number; start: number; whole: boolean }>();
 
   /** `key` names where the text stands; a growing conversation is found under the same key each time. */
   add(text: string, key: string): { index: number; recipe?: TextRecipe } {

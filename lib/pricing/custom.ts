@@ -11,6 +11,7 @@ function matches({ model: pattern }: CustomPrice, model: string): boolean {
 
 /** The entry that names the model most exactly and, among those, began last. */
 export function findCustomPrice(prices: readonly CustomPrice[], model: string, at: number): CustomPrice | undefined {
+  if (prices.length === 0) return undefined;
   const inForce = prices.filter((price) => matches(price, model) && startOf(price) <= at);
   return inForce.sort((a, b) => specificity(a) - specificity(b) || startOf(a) - startOf(b)).at(-1);
 }

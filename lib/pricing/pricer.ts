@@ -60,6 +60,8 @@ export function costAt(price: ModelPrice, usage: Usage): number {
  */
 export class Pricer {
   private readonly remembered = new Map<string, PriceCalculation | null>();
+  /** A session's calls mostly go to one model. */
+  private latest: { model: string; provider?: string; period: number; found: PriceCalculation | null } | undefined;
 
   constructor(private readonly customPrices: readonly CustomPrice[] = []) {}
 
@@ -80,13 +82,17 @@ export class Pricer {
   }
 
   private find(model: string, provider: string | undefined, at: number): PriceCalculation | null {
-    const key = `${Math.floor(at / PRICE_PERIOD_MS)}\n${provider}\n${model}`;
+    const period = Math.floor(at / PRICE_PERIOD_MS);
+    const { latest } = this;
+    if (latest?.model === model && latest.provider === provider && latest.period === period) return latest.found;
+    const key = `${period}\n${provider}\n${model}`;
     let found = this.remembered.get(key);
     if (found === undefined) {
       if (this.remembered.size >= MAX_REMEMBERED) this.remembered.clear();
       found = lookUp(model, provider, at);
       this.remembered.set(key, found);
     }
+    this.latest = { model, provider, period, found };
     return found;
   }
 }

@@ -1,4 +1,5 @@
 import type { ProjectSettings } from '../api/settings.ts';
+import { concatMap } from '../collections.ts';
 import { detect } from '../detect/index.ts';
 import { readLog, readSpan } from '../dialects/index.ts';
 import { inCanonicalOrder, type StoredEvent } from '../events/stored.ts';
@@ -47,8 +48,9 @@ function findTitle(
 
 function completeTurns(turns: SessionTurn[], { pricer, receivedAt }: AssemblyOptions): void {
   const latestOf = new Map<string, SessionTurn>();
-  for (const [position, turn] of turns.entries()) {
-    turn.index = position + 1;
+  let index = 0;
+  for (const turn of turns) {
+    turn.index = ++index;
     if (turn.fromRecord) {
       // A turn record's tools and system prompt stay in force; a span states its own each time.
       turn.tools ??= latestOf.get(turn.thread)?.tools;
@@ -71,9 +73,14 @@ export class SessionAssembler {
 
   add(event: TraceEvent): void {
     if (event.type === 'feedback') this.feedback.push(event);
-    else if (event.type === 'skeleton') this.steps.push(event.step);
+    else if (event.type === 'skeleton') this.steps.push(this.withSharedInput(event.step));
     else if (event.type === 'log') this.steps.push(readLog(event, this.messages));
     else this.steps.push(event.type === 'turn' ? readRecord(event, this.messages) : readSpan(event, this.messages));
+  }
+
+  /** Where content is not stored, a skeleton has outlines of its messages, and contexts compare by identity. */
+  private withSharedInput(step: Step): Step {
+    return step.input ? { ...step, input: step.input.map((message) => this.messages.share(message)) } : step;
   }
 
   finish(options: AssemblyOptions): Session {
@@ -88,16 +95,16 @@ export class SessionAssembler {
     ].sort((a, b) => (a.run.start ?? Number.MAX_VALUE) - (b.run.start ?? Number.MAX_VALUE));
 
     followConversation(
-      drafts.flatMap(({ run }) => run.turns),
+      concatMap(drafts, ({ run }) => run.turns),
       this.messages,
     );
     for (const draft of drafts) draft.finish?.();
     const runs = drafts.map(({ run }) => run);
-    const turns = runs.flatMap((run) => run.turns);
+    const turns = concatMap(runs, (run) => run.turns);
     completeTurns(turns, options);
     for (const run of runs) placeNotes(run);
 
-    const ordered = [...runs.flatMap((run) => run.steps), ...repeats, ...notes];
+    const ordered = concatMap(runs, (run) => run.steps).concat(repeats, notes);
     const { limits, failingScores, judges } = options.settings;
     const dismissed = new Set(this.feedback.flatMap(({ findingId, value }) => (value === true && findingId) || []));
     const findings = detect({ runs, turns, steps: ordered, limits }, dismissed);
@@ -111,7 +118,7 @@ export class SessionAssembler {
       outcome: decideOutcome(lastWorkingRun(runs), notes, findings),
       findings,
       feedback: collectFeedback(ordered, this.feedback, turns, failing),
-      metadata: Object.fromEntries(ordered.flatMap((step) => Object.entries(step.metadata ?? {}))),
+      metadata: Object.fromEntries(concatMap(ordered, ({ metadata }) => metadata && Object.entries(metadata))),
     };
   }
 }

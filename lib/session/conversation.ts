@@ -27,7 +27,14 @@ function newMessages(previous: readonly Message[], context: readonly Message[]):
 /** Some senders leave out what a model said, but it is in the next call's input. */
 function recoverOutput(turn: SessionTurn, added: Message[]): void {
   const said = added.filter(({ role }) => role === 'assistant');
-  if (turn.remains || turn.fromRecord || !turn.modelCall || turn.modelCall.error || said.length === 0) return;
+  if (
+    turn.remains?.answered !== undefined ||
+    turn.fromRecord ||
+    !turn.modelCall ||
+    turn.modelCall.error ||
+    said.length === 0
+  )
+    return;
   turn.reasoning ??= joinText(said, 'reasoning');
   if (turn.output) return;
   turn.output = said;
@@ -52,6 +59,11 @@ function wasCompacted(before: readonly Message[], after: readonly Message[]): bo
   return before.length >= 8 && after.length * 2 < before.length && after.some(({ role }) => role !== 'system');
 }
 
+function matchWithoutId(open: Call[], result: ResultPart): Call | undefined {
+  const withoutId = open.filter(({ id }) => id === undefined || result.id === undefined);
+  return withoutId.find(({ name }) => name === result.name) ?? withoutId[0];
+}
+
 class OpenCalls {
   private readonly byId = new Map<string, Call>();
   private readonly latest = new Map<string, Call[]>();
@@ -65,12 +77,10 @@ class OpenCalls {
 
   answer(thread: string, result: ResultPart): void {
     const open = (this.latest.get(thread) ?? []).filter((call) => !this.answered.has(call));
-    const withoutId = open.filter(({ id }) => id === undefined || result.id === undefined);
     const call =
       open.find(({ id }) => id !== undefined && id === result.id) ??
       this.byId.get(result.id ?? '') ??
-      withoutId.find(({ name }) => name === result.name) ??
-      withoutId[0];
+      matchWithoutId(open, result);
     if (!call || this.answered.has(call)) return;
     this.answered.add(call);
     call.result ??= decodeJson(result.response);

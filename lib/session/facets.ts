@@ -1,4 +1,4 @@
-import { distinct } from '../collections.ts';
+import { concatMap, distinct } from '../collections.ts';
 import { MAX_ID_LENGTH } from '../events/types.ts';
 import { asNumber, isObject, type Json, stringOf } from '../json/values.ts';
 import { clip } from '../text.ts';
@@ -26,7 +26,7 @@ function metadataFacets(field: string, value: Json): Facet[] {
 }
 
 export function facetsOf(session: Session, figures: SessionFigures): Facet[] {
-  const calls = session.turns.flatMap((turn) => turn.calls);
+  const calls = concatMap(session.turns, (turn) => turn.calls);
   const rated = session.feedback.filter(({ value }) => value !== null);
   const each = (field: string, values: string[]) => distinct(values).map((value) => facet(field, value));
   return [
@@ -39,7 +39,7 @@ export function facetsOf(session: Session, figures: SessionFigures): Facet[] {
     ),
     ...each(
       'failedTool',
-      calls.flatMap((call) => (call.error === undefined ? [] : call.name)),
+      calls.filter((call) => call.error !== undefined).map((call) => call.name),
     ),
     ...each(
       'feedback',

@@ -3,6 +3,7 @@ import { decodeJson } from '../json/parse.ts';
 import type { Json } from '../json/values.ts';
 import type { Message } from '../messages/types.ts';
 import { UNSPACED, unaccented } from '../query/highlight.ts';
+import { TextMap } from '../text-map.ts';
 import { payloadOf } from './context.ts';
 import type { Session } from './model.ts';
 
@@ -37,9 +38,9 @@ export function visitTexts(value: Json | undefined, visit: (text: string) => voi
   const left = decoded === value ? decodesLeft : decodesLeft - 1;
   if (Array.isArray(decoded)) for (const item of decoded) visitTexts(item, visit, left);
   else if (typeof decoded === 'object' && decoded !== null) {
-    for (const [key, item] of Object.entries(decoded)) {
+    for (const key in decoded) {
       visit(key);
-      visitTexts(item, visit, left);
+      visitTexts(decoded[key], visit, left);
     }
   } else if (decoded !== undefined && decoded !== null) visit(unescaped(String(decoded)));
 }
@@ -79,8 +80,13 @@ export function searchedValues(session: Session): SearchedValue[] {
 
 /** Every distinct text of a session, ready for a word index. */
 export function searchText(session: Session): string {
-  const texts = new Set<string>();
-  const keep = (text: string) => texts.add(text.length > 10_000 ? text.replace(BASE64_RUN, ' ') : text);
+  const seen = new TextMap<true>();
+  const texts: string[] = [];
+  const keep = (found: string) => {
+    if (seen.get(found)) return;
+    seen.set(found, true);
+    texts.push(found.length > 10_000 ? found.replace(BASE64_RUN, ' ') : found);
+  };
   for (const { value } of searchedValues(session)) visitTexts(value, keep);
-  return indexable([...texts].join('\n').slice(0, MAX_INDEXED_LENGTH));
+  return indexable(texts.join('\n').slice(0, MAX_INDEXED_LENGTH));
 }

@@ -34,7 +34,7 @@ interface Place {
 
 function placeBelow(node: TreeNode<Step>, above: Place): Place {
   const { kind, agent, id, tools } = node.item;
-  if (kind === 'tool') return { ...above, nearestTool: id, wrapper: node };
+  if (kind === 'tool') return { nearestTool: id, owner: above.owner, wrapper: node };
   if (kind !== 'model' && kind !== 'agent') return above;
   const { owner, nearestTool } = above;
   // A model call inside a tool is a sub-agent's, even with no agent span to say so.

@@ -18,8 +18,9 @@ export function byStart(a: Linked, b: Linked): number {
  * becomes a root, and a cycle is cut. Nothing here recurses: chains can be thousands deep.
  */
 export function depthFirst<T extends Linked>(items: readonly T[]): TreeNode<T>[] {
-  const nodes = items.toSorted(byStart).map((item): TreeNode<T> => ({ item, children: [] }));
-  const byId = new Map(nodes.map((node) => [node.item.id, node]));
+  const nodes = items.toSorted(byStart).map((item): TreeNode<T> => ({ item, parent: undefined, children: [] }));
+  const byId = new Map<string, TreeNode<T>>();
+  for (const node of nodes) byId.set(node.item.id, node);
   for (const node of nodes) {
     node.parent = node.item.parentId === undefined ? undefined : byId.get(node.item.parentId);
     node.parent?.children.push(node);
@@ -29,7 +30,7 @@ export function depthFirst<T extends Linked>(items: readonly T[]): TreeNode<T>[]
     for (const stack = [root]; stack.length > 0; ) {
       const node = stack.pop() as TreeNode<T>;
       visited.add(node);
-      for (const child of node.children.toReversed()) stack.push(child);
+      if (node.children.length > 0) for (const child of node.children.toReversed()) stack.push(child);
     }
   };
   for (const node of nodes) if (!node.parent) visit(node);

@@ -1,5 +1,5 @@
 import type { Summary } from '../api/session.ts';
-import { distinct, groupBy, sumOf } from '../collections.ts';
+import { concatMap, distinct, groupBy, sumOf } from '../collections.ts';
 import { excerpt } from '../text.ts';
 import { isAnswer, type Session, type SessionModelCall, type SessionTurn, turnFailed } from './model.ts';
 import type { Step } from './step.ts';
@@ -64,23 +64,38 @@ function costOf(calls: SessionModelCall[]): number | null {
   return calls.some((call) => call.costUsd !== undefined) ? sumOf(calls, (call) => call.costUsd ?? 0) : null;
 }
 
+/** What the first step to state each of these says. */
+function firstStated(steps: readonly Step[]): Partial<Step> {
+  const first: Partial<Step> = {};
+  for (const step of steps) {
+    first.agent ??= step.agent;
+    first.service ??= step.service;
+    first.userId ??= step.userId;
+    first.start ??= step.start;
+    first.experiment ??= step.experiment;
+    first.taskId ??= step.taskId;
+    first.trial ??= step.trial;
+  }
+  return first;
+}
+
 export function summarize(whole: Session): SessionFigures {
   const session = { ...whole, findings: whole.findings.filter(({ dismissed }) => !dismissed) };
   const { runs, turns, steps } = session;
-  const first = <K extends keyof Step>(key: K) => steps.find((step) => step[key] !== undefined)?.[key] ?? null;
-  const modelCalls = turns.flatMap((turn) => turn.modelCall ?? []);
-  const calls = turns.flatMap((turn) => turn.calls);
+  const { agent, service, userId, start, experiment, taskId, trial } = firstStated(steps);
+  const modelCalls = turns.map((turn) => turn.modelCall).filter((call) => call !== undefined);
+  const calls = concatMap(turns, (turn) => turn.calls);
   // A call that failed before using any tokens leaves nothing out of the cost.
   const unpriced = modelCalls.some((call) => call.costUsd === undefined && (!call.error || reportsTokens(call.usage)));
   const durations = runs.flatMap((run) => run.durationMs ?? []);
   return {
     title: session.title ?? null,
-    agent: runs.find((run) => run.agent)?.agent ?? first('agent') ?? first('service'),
-    userId: first('userId'),
+    agent: runs.find((run) => run.agent)?.agent ?? agent ?? service ?? null,
+    userId: userId ?? null,
     models: distinct(modelCalls.map((call) => call.model)),
     traceIds: distinct(steps.map((step) => (step.record ? undefined : step.traceId))),
     outcome: session.outcome,
-    startedAt: runs[0]?.start ?? first('start'),
+    startedAt: runs[0]?.start ?? start ?? null,
     latencyMs: durations.length > 0 ? durations.reduce((a, b) => Math.max(a, b)) : null,
     runCount: runs.length,
     turnCount: turns.length,
@@ -95,10 +110,10 @@ export function summarize(whole: Session): SessionFigures {
     ),
     costPartial: costOf(modelCalls) !== null && unpriced,
     findings: distinct(session.findings.map((finding) => finding.kind)),
-    experiment: first('experiment'),
-    taskId: first('taskId'),
-    trial: first('trial'),
-    tags: distinct(steps.flatMap((step) => step.tags ?? [])),
+    experiment: experiment ?? null,
+    taskId: taskId ?? null,
+    trial: trial ?? null,
+    tags: distinct(concatMap(steps, (step) => step.tags)),
     senderWeight: steps.find((step) => (step.weight ?? 1) > 1)?.weight ?? null,
     strip: stripOf(session),
     problem: problemOf(session),

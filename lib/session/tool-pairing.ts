@@ -1,3 +1,4 @@
+import { concatMap } from '../collections.ts';
 import { canonicalJson } from '../json/values.ts';
 import { elapsed, type SessionTurn } from './model.ts';
 import type { SpanCall } from './span-calls.ts';
@@ -50,7 +51,7 @@ export function attachToolSpans(
   toolSpans: SpanCall[],
   { threadOf, turnFor }: { threadOf(span: SpanCall): string; turnFor(span: SpanCall): SessionTurn },
 ): SessionTurn[] {
-  const claimed = new Set(modelTurns.flatMap((turn) => turn.calls.map((call) => call.stepId)));
+  const claimed = new Set(concatMap(modelTurns, (turn) => turn.calls).map((call) => call.stepId));
   const turns: SessionTurn[] = [];
   let next = 0;
   for (const span of toolSpans) {

@@ -10,23 +10,29 @@ export interface Habit {
   reasoningApart?: boolean;
 }
 
-export function readUsage(reported: ReportedUsage, habit: Habit = {}): Usage | undefined {
-  const counts = [reported.input, reported.cached, reported.cacheWrite, reported.output, reported.reasoning].map(
-    asAmount,
-  );
-  if (counts.every((count) => count === undefined)) return undefined;
-  const [input = 0, cached = 0, cacheWrite = 0, output = 0, reasoning = 0] = counts;
+export function readUsage(reported: ReportedUsage, habit?: Habit): Usage | undefined {
+  const counts = {
+    input: asAmount(reported.input),
+    cached: asAmount(reported.cached),
+    cacheWrite: asAmount(reported.cacheWrite),
+    output: asAmount(reported.output),
+    reasoning: asAmount(reported.reasoning),
+  };
+  if ((counts.input ?? counts.cached ?? counts.cacheWrite ?? counts.output ?? counts.reasoning) === undefined)
+    return undefined;
+  const { input = 0, cached = 0, cacheWrite = 0, output = 0, reasoning = 0 } = counts;
   const cache = cached + cacheWrite;
-  const hour = Math.min(asAmount(reported.cacheWriteHour) ?? 0, cacheWrite);
-  return {
+  const usage: Usage = {
     // A part larger than its whole shows that it was left out.
-    input: habit.cacheApart || cache > input ? input + cache : input,
+    input: habit?.cacheApart || cache > input ? input + cache : input,
     cached,
     cacheWrite,
-    ...(hour > 0 && { cacheWriteHour: hour }),
-    output: habit.reasoningApart || reasoning > output ? output + reasoning : output,
+    output: habit?.reasoningApart || reasoning > output ? output + reasoning : output,
     reasoning,
   };
+  const hour = Math.min(asAmount(reported.cacheWriteHour) ?? 0, cacheWrite);
+  if (hour > 0) usage.cacheWriteHour = hour;
+  return usage;
 }
 
 export function reportsTokens(usage: Usage | undefined): usage is Usage {
