@@ -12,7 +12,7 @@ export type Score = z.infer<typeof Score>;
 const saysSomething = ({ input, reasoning, response, toolCalls }: Turn) =>
   Boolean(input || reasoning || response) || toolCalls.some(({ args, result }) => (args ?? result ?? null) !== null);
 
-export const hasContent = ({ turns }: SessionDetail) => turns.some(saysSomething);
+export const hasContent = ({ turns }: SessionDetail) => turns.some((turn) => !turn.sampledOut && saysSomething(turn));
 
 /** What happened, without anyone's opinion of it. Ids, tags, metadata and unknown fields often carry a label. */
 export function blindTranscript(detail: SessionDetail): string {
