@@ -6,9 +6,25 @@ import type { ProjectSettings, ReindexReport } from '../lib/api/settings.ts';
 import type { Grouping } from '../lib/query/grouping.ts';
 import type { Query } from '../lib/query/parse.ts';
 import type { Sort } from '../lib/query/sort.ts';
+import type { Policy } from '../lib/sampling/policy.ts';
 import type { Address } from '../lib/session/filing.ts';
 import type { Traits } from '../lib/traits.ts';
 import type { Role } from '../lib/vocabulary.ts';
+
+export interface StoreLocation {
+  dataDir: string;
+  /** PostgreSQL. Without it, the database is SQLite in `dataDir`. */
+  databaseUrl?: string;
+  archiveUrl?: string;
+}
+
+export interface StoreOptions extends StoreLocation {
+  policy: Policy;
+  /** Whether verdicts, archiving and retention run in the background. */
+  maintains: boolean;
+}
+
+export type ReportError = (doing: string, error: unknown) => void;
 
 /** The events of one request for one trace or session, packed. */
 export interface Chunk {

@@ -5,15 +5,15 @@ import { FINDING_KINDS, OUTCOMES } from './vocabulary.ts';
 
 /** What one session adds to the figures of its hour: `sessions` counts it under `key`, `amount` is summed. */
 export interface Tally {
-  measure: 'outcome' | 'finding' | 'tokens' | 'cost' | 'model' | 'unpriced' | 'latency';
+  measure: 'outcome' | 'finding' | 'tokens' | 'cost' | 'model' | 'unpriced' | 'latency' | 'tier';
   key: string;
   sessions: number;
   amount: number;
 }
 
 /** Latencies are counted in bins that each span 2%, so a bin's middle is within 1% of all that it holds. */
-const BIN_RATIO = 1.02;
-const SHORTEST_MS = 0.001;
+export const BIN_RATIO = 1.02;
+export const SHORTEST_MS = 0.001;
 const binOf = (ms: number) => Math.ceil(Math.log(Math.max(ms, SHORTEST_MS)) / Math.log(BIN_RATIO));
 const middleOf = (bin: number) => (2 * BIN_RATIO ** bin) / (BIN_RATIO + 1);
 
@@ -47,20 +47,35 @@ export function talliesOf({
   ];
 }
 
-function latencyPercentiles(bins: Tally[]): Period['latencyMs'] {
+type Bin = Pick<Tally, 'key' | 'sessions'>;
+
+/** The bin that holds a percentile, and then those above it. */
+function binsFrom(bins: readonly Bin[], percent: number): Bin[] {
   const ascending = bins.toSorted((a, b) => Number(a.key) - Number(b.key));
+  let left = percentileRank(
+    sumOf(bins, (bin) => bin.sessions),
+    percent,
+  );
+  return ascending.filter(({ sessions }) => {
+    left -= sessions;
+    return left <= 0;
+  });
+}
+
+export function latencyPercentiles(bins: readonly Bin[]): Period['latencyMs'] {
   const at = (percent: number) => {
-    let left = percentileRank(
-      sumOf(bins, (bin) => bin.sessions),
-      percent,
-    );
-    for (const { key, sessions } of ascending) {
-      left -= sessions;
-      if (left <= 0) return middleOf(Number(key));
-    }
-    return null;
+    const [bin] = binsFrom(bins, percent);
+    return bin ? middleOf(Number(bin.key)) : null;
   };
   return { p50: at(50), p95: at(95), p99: at(99) };
+}
+
+/** As `slowThreshold`, to the bottom of a bin, which rounds towards keeping. */
+export function slowThresholdOfBins(bins: readonly Bin[], percent: number): number | null {
+  const [own, next] = binsFrom(bins, percent);
+  const slow = own && own.sessions * 2 > sumOf(bins, (bin) => bin.sessions) ? next : own;
+  // The edge itself belongs to the bin below.
+  return slow ? BIN_RATIO ** (Number(slow.key) - 1) * (1 + 1e-12) : null;
 }
 
 export function periodOf(tallies: readonly Tally[]): Period {

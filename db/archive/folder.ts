@@ -1,9 +1,9 @@
-import { type FileHandle, mkdir, open, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import type { Archive } from './segment.ts';
+import { type FileHandle, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join, sep } from 'node:path';
+import { type Archive, isMissing } from './segment.ts';
 
 async function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
-  const file = await open(path, flags);
+  const file = await open(path, flags, 0o600);
   try {
     return await use(file);
   } finally {
@@ -17,7 +17,7 @@ export function folderArchive(root: string): Archive {
   return {
     async write(name, bytes) {
       const path = join(root, name);
-      await mkdir(dirname(path), { recursive: true });
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
       await withFile(unfinished(path), 'w', async (file) => {
         await file.writeFile(bytes);
         await file.sync();
@@ -38,6 +38,17 @@ export function folderArchive(root: string): Archive {
 
     async remove(name) {
       for (const path of [join(root, name), unfinished(join(root, name))]) await rm(path, { force: true });
+    },
+
+    async list() {
+      const paths = await readdir(root, { recursive: true }).catch((error) =>
+        isMissing(error) ? [] : Promise.reject(error),
+      );
+      const files = [];
+      for (const path of paths.filter((name) => name.endsWith('.gz')).sort()) {
+        files.push({ name: path.replaceAll(sep, '/'), bytes: (await stat(join(root, path))).size });
+      }
+      return files;
     },
   };
 }

@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { TurnreelError } from '../../lib/errors.ts';
+import type { KeepReason } from '../../lib/vocabulary.ts';
 
 export const SEGMENT_FORMAT = 'turnreel-segment';
 export const SEGMENT_VERSION = 1;
@@ -10,6 +11,8 @@ export interface SegmentHeader {
   version: number;
   project: string;
   session: string;
+  /** What its events do not say, for rebuilding a lost database. Older segments lack it. */
+  standing?: { firstEventAt: number; lastEventAt: number; keptFor: KeepReason[] };
 }
 
 /** Where segments live. A segment is gzip members one after another, a session each. */
@@ -19,10 +22,14 @@ export interface Archive {
   read(name: string, offset: number, length: number): Promise<Buffer>;
   /** Removing a segment that is not there is no error. */
   remove(name: string): Promise<void>;
+  list(): Promise<{ name: string; bytes: number }[]>;
 }
 
-export function encodeMember(project: string, session: string, packed: string): Promise<Buffer> {
-  const header: SegmentHeader = { format: SEGMENT_FORMAT, version: SEGMENT_VERSION, project, session };
+/** What `read` throws for a segment that is not there. */
+export const isMissing = (error: unknown) => error instanceof Error && 'code' in error && error.code === 'ENOENT';
+
+export function encodeMember(about: Omit<SegmentHeader, 'format' | 'version'>, packed: string): Promise<Buffer> {
+  const header: SegmentHeader = { format: SEGMENT_FORMAT, version: SEGMENT_VERSION, ...about };
   return promisify(gzip)(`${JSON.stringify(header)}\n${packed}`, { level: 9 });
 }
 

@@ -1,34 +1,39 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Database from 'better-sqlite3';
-import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
+import { drizzle } from 'drizzle-orm/better-sqlite3';
 import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
+import { refuseNewerFormat } from '../sql/backend.ts';
+import { databasePath } from './files.ts';
 
-/** Stored as `user_version` by the migration that introduces it. */
-export const FORMAT_VERSION = 1;
-
-export type Db = BetterSQLite3Database & { $client: Database.Database };
-
-export const databasePath = (dataDir: string) => join(dataDir, 'turnreel.db');
-
-function connect(client: Database.Database): Db {
-  return drizzle({ client, casing: 'snake_case' });
+interface Opened {
+  client: Database.Database;
+  close(): void;
 }
 
-function refuseNewerFormat(path: string): void {
+function checkFormat(path: string): void {
   if (!existsSync(path)) return;
   const client = new Database(path, { readonly: true });
   try {
-    const version = Number(client.pragma('user_version', { simple: true }));
-    if (version <= FORMAT_VERSION) return;
-    throw new TurnreelError(
-      'conflict',
-      `A newer Turnreel wrote ${path} (format ${version}, and this one reads up to ${FORMAT_VERSION}). Upgrade Turnreel, or choose another --data folder.`,
-    );
+    refuseNewerFormat(Number(client.pragma('user_version', { simple: true })), path);
   } finally {
     client.close();
+  }
+}
+
+/** A folder that holds other things too, such as a home folder, keeps its mode; Turnreel's own files never do. */
+function keepPrivate(dataDir: string): void {
+  const names = readdirSync(dataDir);
+  const own = names.filter((name) => /^(turnreel\.(db(-wal|-shm)?|lock)|server\.json|archive)$/.test(name));
+  const paths = own.map((name) => join(dataDir, name));
+  for (const path of own.length === names.length ? [dataDir, ...paths] : paths) {
+    try {
+      chmodSync(path, statSync(path).mode & 0o700);
+    } catch {
+      // A mounted volume may belong to someone else, or have no modes.
+    }
   }
 }
 
@@ -48,23 +53,23 @@ function lockFolder(dataDir: string): Database.Database {
   }
 }
 
-export function openForWriting(dataDir: string): { db: Db; close(): void } {
+export function openForWriting(dataDir: string): Opened {
   let lock: Database.Database | undefined;
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    refuseNewerFormat(databasePath(dataDir));
+    checkFormat(databasePath(dataDir));
     lock = lockFolder(dataDir);
     const client = new Database(databasePath(dataDir));
+    keepPrivate(dataDir);
     client.pragma('auto_vacuum = INCREMENTAL');
     client.pragma('journal_mode = WAL');
     // This build's default in WAL mode does not sync each commit.
     client.pragma('synchronous = FULL');
     client.pragma('secure_delete = ON');
     client.pragma('journal_size_limit = 16000000');
-    const db = connect(client);
-    migrate(db, { migrationsFolder: fileURLToPath(new URL('./migrations', import.meta.url)) });
+    migrate(drizzle({ client }), { migrationsFolder: fileURLToPath(new URL('./migrations', import.meta.url)) });
     return {
-      db,
+      client,
       close() {
         client.close();
         lock?.close();
@@ -80,7 +85,8 @@ export function openForWriting(dataDir: string): { db: Db; close(): void } {
   }
 }
 
-export function openForReading(dataDir: string): Db {
-  refuseNewerFormat(databasePath(dataDir));
-  return connect(new Database(databasePath(dataDir), { readonly: true }));
+export function openForReading(dataDir: string): Opened {
+  checkFormat(databasePath(dataDir));
+  const client = new Database(databasePath(dataDir), { readonly: true });
+  return { client, close: () => client.close() };
 }

@@ -50,6 +50,8 @@ export function circumstancesOf(
   });
 }
 
+export const isUnfinished = (outcome: string) => outcome === 'incomplete' || outcome === 'running';
+
 export function slowThreshold(ascending: Float64Array, percent: number): number | null {
   // The nearest-rank percentile, which is itself slow: that rounds towards keeping.
   const threshold = percentile(ascending, percent);

@@ -1,0 +1,71 @@
+import { sql } from 'drizzle-orm';
+import pg from 'pg';
+import { SECOND } from '../../lib/units.ts';
+import type { Backend } from '../sql/backend.ts';
+import { Db } from '../sql/db.ts';
+import { postgresDialect } from './dialect.ts';
+import { prepareDatabase } from './migrate.ts';
+import { Pool } from './pool.ts';
+
+const CLOCK_CHECK_MS = 10 * SECOND;
+const MAX_ATTEMPTS = 8;
+/** A deadlock, or two servers creating the same session. */
+const CLASH_CODES = ['40P01', '40001', '23505'];
+
+async function clockOffset(db: Db): Promise<number> {
+  const [[time] = []] = await db.run(sql`select extract(epoch from clock_timestamp()) * 1000`);
+  return Math.round(Number(time) - performance.now());
+}
+
+export async function openPostgres(url: string, writing: boolean): Promise<Backend> {
+  const pool = new Pool(url);
+  const db = new Db(postgresDialect, {
+    query: (statement) => pool.use((connection) => connection.query(statement)),
+    insert: (...rows) => pool.use((connection) => connection.insert(...rows)),
+  });
+
+  let offset = await prepareDatabase(pool, writing)
+    .then(() => clockOffset(db))
+    .catch(async (error) => {
+      await pool.close();
+      throw error;
+    });
+  const clockCheck = setInterval(async () => {
+    const measured = await clockOffset(db).catch(() => offset);
+    // A reply that waited behind other work makes the clock look slow, so only a large step back is believed.
+    if (measured > offset || offset - measured > CLOCK_CHECK_MS) offset = measured;
+  }, CLOCK_CHECK_MS).unref();
+
+  const within = <T>(begin: string, work: (db: Db) => Promise<T>) =>
+    pool.use(async (connection) => {
+      await connection.query({ text: begin, params: [] });
+      const result = await work(new Db(postgresDialect, connection));
+      await connection.query({ text: 'commit', params: [] });
+      return result;
+    });
+
+  return {
+    db,
+    async transaction(work) {
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return await within('begin isolation level read committed', work);
+        } catch (error) {
+          const clashed = error instanceof pg.DatabaseError && CLASH_CODES.includes(error.code ?? '');
+          if (!clashed || attempt === MAX_ATTEMPTS) throw error;
+        }
+      }
+    },
+    snapshot: (work) => within('begin isolation level repeatable read read only', work),
+    now: () => Math.round(performance.now()) + offset,
+    shared: true,
+    databaseBytes: async () => Number((await db.run(sql`select pg_database_size(current_database())`))[0]?.[0]),
+    // Autovacuum does both, in its own time.
+    scrub: async () => {},
+    shrink: async () => true,
+    close() {
+      clearInterval(clockCheck);
+      return pool.close();
+    },
+  };
+}

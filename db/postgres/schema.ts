@@ -1,0 +1,97 @@
+import { type Column, getTableColumns, getTableName, sql } from 'drizzle-orm';
+import {
+  bigint,
+  boolean,
+  customType,
+  doublePrecision,
+  type ExtraConfigColumn,
+  index,
+  type PgColumnBuilderBase,
+  type PgTableExtraConfigValue,
+  pgTable,
+  primaryKey,
+  uniqueIndex,
+} from 'drizzle-orm/pg-core';
+import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import * as tables from '../sql/tables.ts';
+import { indexedPart } from './dialect.ts';
+
+/* What drizzle-kit writes PostgreSQL's migrations from: the shared tables' columns, and indexes of its own. */
+
+const typeNamed = (name: string) => customType({ dataType: () => name })();
+
+/** The other numbers come from senders or queries, and may be fractions, or huge. */
+const WHOLE_NUMBERS = /^(key|seq|revision|evidence|verdict|position|sessions|bytes|segment\w+|sessionKey)$/;
+
+function builderFor(name: string, { dataType, hasDefault }: Column) {
+  if (dataType === 'boolean') return boolean();
+  if (dataType === 'buffer') return typeNamed('bytea');
+  // Text sorts by its bytes, as in SQLite, whatever the database's locale.
+  if (dataType !== 'number') return typeNamed('text collate "C"');
+  if (!WHOLE_NUMBERS.test(name)) return doublePrecision();
+  const whole = bigint({ mode: 'number' });
+  return hasDefault && name !== 'sessionKey' ? whole.generatedByDefaultAsIdentity() : whole;
+}
+
+function tableLike<T extends SQLiteTable>(
+  table: T,
+  indexes: (columns: Record<keyof T['$inferSelect'], ExtraConfigColumn>) => PgTableExtraConfigValue[] = () => [],
+) {
+  const columns = Object.entries(getTableColumns(table)).map(([name, column]): [string, PgColumnBuilderBase] => {
+    const builder = builderFor(name, column);
+    return [name, column.primary ? builder.primaryKey() : column.notNull ? builder.notNull() : builder];
+  });
+  return pgTable(getTableName(table), Object.fromEntries(columns), (own) =>
+    indexes(own as Parameters<typeof indexes>[0]),
+  );
+}
+
+export const settings = tableLike(tables.settings);
+export const keys = tableLike(tables.keys);
+export const leases = tableLike(tables.leases);
+export const segments = tableLike(tables.segments);
+export const contents = tableLike(tables.contents);
+export const changes = tableLike(tables.changes, (t) => [primaryKey({ columns: [t.revision, t.project] })]);
+export const toolCalls = tableLike(tables.toolCalls, (t) => [primaryKey({ columns: [t.sessionKey, t.position] })]);
+
+export const inbox = tableLike(tables.inbox, (t) => [index('inbox_by_address').on(t.project, indexedPart(t.address))]);
+
+export const sessions = tableLike(tables.sessions, (t) => {
+  const sorting = (name: string, column: ExtraConfigColumn) =>
+    index(`sessions_by_${name}`).on(t.project, t.listed, column, indexedPart(t.id));
+  const finding = (name: string, column: ExtraConfigColumn) =>
+    index(`sessions_by_${name}`).on(t.project, indexedPart(column)).where(sql`${column} is not null`);
+  return [
+    uniqueIndex('sessions_by_id').on(t.project, indexedPart(t.id), sql`md5(${t.id})`),
+    sorting('start', t.startedAt),
+    sorting('cost', t.costUsd),
+    sorting('latency', t.latencyMs),
+    sorting('tokens', t.totalTokens),
+    sorting('turns', t.turnCount),
+    finding('outcome', t.outcome),
+    finding('user', t.userId),
+    finding('last_tool', t.lastTool),
+    finding('experiment', t.experiment),
+    finding('task', t.taskId),
+    index('sessions_by_agent').on(t.project, indexedPart(t.agent), t.firstEventAt),
+    index('sessions_by_wait').on(t.tier, t.lastEventAt),
+    index('sessions_pinned').on(t.project).where(sql`${t.pinned}`),
+    index('sessions_running').on(t.lastEventAt).where(sql`${t.outcome} = 'running'`),
+    index('sessions_by_segment').on(t.segmentKey).where(sql`${t.segmentKey} is not null`),
+  ];
+});
+
+export const facets = tableLike(tables.facets, (t) => [
+  index('facets_by_value').on(t.project, indexedPart(t.field), indexedPart(t.value)),
+  index('facets_by_session').on(t.sessionKey),
+]);
+
+export const rollups = tableLike(tables.rollups, (t) => [
+  primaryKey({ columns: [t.project, t.series, t.hour, t.agent, t.measure, t.key] }),
+]);
+
+export const search = pgTable(
+  'search',
+  { sessionKey: bigint({ mode: 'number' }).notNull(), words: typeNamed('tsvector').notNull() },
+  (t) => [index('search_by_session').on(t.sessionKey), index('search_by_words').using('gin', t.words)],
+);

@@ -1,0 +1,192 @@
+import { and, type Column, eq, isNotNull, or, type SQL, sql } from 'drizzle-orm';
+import type { FieldName } from '../../lib/query/fields.ts';
+import type { FieldTerm, Query } from '../../lib/query/parse.ts';
+import { indexable } from '../../lib/session/search-text.ts';
+import { DAY } from '../../lib/units.ts';
+import { isOneOf, KEEP_REASONS } from '../../lib/vocabulary.ts';
+import type { Condition } from '../sql/backend.ts';
+import type { Context } from '../sql/context.ts';
+import { facets, sessions } from '../sql/tables.ts';
+import { keptFor } from './kept.ts';
+import { listedIn, percentileOf } from './population.ts';
+
+/** Fields with one value per session, each of which has an index. The others are facets. */
+export const FIELD_COLUMNS = {
+  outcome: sessions.outcome,
+  cost: sessions.costUsd,
+  latency: sessions.latencyMs,
+  tokens: sessions.totalTokens,
+  turns: sessions.turnCount,
+  started: sessions.startedAt,
+  agent: sessions.agent,
+  user: sessions.userId,
+  lastTool: sessions.lastTool,
+  tier: sessions.tier,
+  experiment: sessions.experiment,
+  task: sessions.taskId,
+  id: sessions.id,
+} satisfies Partial<Record<FieldName, Column>>;
+
+export function columnOf(field: FieldName): Column | undefined {
+  return (FIELD_COLUMNS as Partial<Record<FieldName, Column>>)[field];
+}
+
+/** With up to this many matches, reading them all beats going through sessions in order: for a page, and for totals. */
+const FEW_FOR_A_PAGE = 4000;
+const FEW_FOR_TOTALS = 100_000;
+
+/** The index holds only words, so a stray "&" between two of them must not rule everything out. */
+const isPunctuation = (term: Query) => term.type === 'text' && !/[\p{L}\p{N}]/u.test(term.text);
+
+/** A condition, and each of the key lists that holds all its matches. */
+interface Compiled {
+  test: SQL;
+  lists: SQL[];
+}
+
+const compiled = ({ test, keys }: Condition): Compiled => ({ test, lists: keys ? [keys] : [] });
+
+class Filter {
+  /** Percentiles are of the query's time range, so that "this week's slowest" is about this week. */
+  private readonly timeRange: FieldTerm[];
+
+  constructor(
+    private readonly context: Context,
+    private readonly project: string,
+    query: Query,
+    private readonly pagedBy: Column | undefined,
+  ) {
+    const terms = query.type === 'and' ? query.terms : [];
+    this.timeRange = terms.flatMap((term) => (term.type === 'field' && term.field === 'started' ? term : []));
+  }
+
+  async compile(query: Query): Promise<Compiled> {
+    const { db } = this.context;
+    switch (query.type) {
+      case 'and': {
+        const parts = await this.each(query.terms.filter((term) => !isPunctuation(term)));
+        return { test: and(...parts.map(({ test }) => test)) ?? sql`true`, lists: parts.flatMap(({ lists }) => lists) };
+      }
+      case 'or': {
+        const parts = await this.each(query.terms);
+        const lists = parts.flatMap((part) => part.lists.slice(0, 1).map((list) => sql`select * from (${list})`));
+        const keys = lists.length === parts.length ? sql.join(lists, sql` union all `) : undefined;
+        return compiled({ test: or(...parts.map(({ test }) => test)) ?? sql`false`, keys });
+      }
+      case 'not':
+        // A comparison with an unknown value is null, and its negation must still match.
+        return compiled({ test: sql`not coalesce(${(await this.compile(query.term)).test}, false)` });
+      case 'text':
+        return compiled(await db.dialect.search.matching(db, this.phraseOf(query.text), this.pagedBy !== undefined));
+      case 'field':
+        return compiled(await this.field(query));
+    }
+  }
+
+  private async each(terms: Query[]): Promise<Compiled[]> {
+    const parts: Compiled[] = [];
+    for (const term of terms) parts.push(await this.compile(term));
+    return parts;
+  }
+
+  /** A * matches word beginnings only when it follows a word. */
+  private phraseOf(text: string): string {
+    return indexable(text).replaceAll('*', ' ') + (/[\p{L}\p{N}]\*$/u.test(text) ? '*' : '');
+  }
+
+  private async field(term: FieldTerm): Promise<Condition> {
+    const { field, operand } = term;
+    const word = operand.type === 'text' ? operand.text : undefined;
+    const keysWhere = (condition: SQL | undefined) =>
+      sql`select ${sessions.key} from ${sessions} where ${and(eq(sessions.project, this.project), condition)}`;
+    if (field === 'pinned' || (field === 'kept' && word === 'pinned')) {
+      if (word === 'false') return { test: eq(sessions.pinned, false) };
+      return { test: sql`${this.unindexed(sessions.pinned)} = true`, keys: keysWhere(sql`${sessions.pinned} = true`) };
+    }
+    if (field === 'kept') return keptFor(this.context, this.project, isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
+    const column = columnOf(field);
+    if (!column) return this.facet(term);
+
+    const compare = await this.comparison(column, term);
+    // A range of the column that orders the result narrows the walk along its index.
+    if (column === (this.pagedBy ?? sessions.startedAt)) return { test: compare(column) };
+    const isFigure = column.dataType === 'number';
+    return {
+      test: compare(this.unindexed(column)),
+      keys: keysWhere(and(isFigure ? eq(sessions.listed, true) : undefined, compare(column))),
+    };
+  }
+
+  private async facet(term: FieldTerm): Promise<Condition> {
+    const { field, key, operand } = term;
+    const { same, hints } = this.context.db.dialect;
+    const column = operand.type === 'number' ? facets.number : facets.value;
+    const matching = and(
+      same(facets.field, key === null ? field : `${field}.${key}`),
+      (await this.comparison(column, term))(column),
+    );
+    const inProject = and(eq(facets.project, this.project), matching);
+    // Without a value to look up, the index of values would be read anew for each session.
+    const ofSession = and(eq(facets.sessionKey, sessions.key), hints && operand.type !== 'text' ? matching : inProject);
+    return {
+      test: sql`exists (select 1 from ${facets} where ${ofSession})`,
+      keys: sql`select ${facets.sessionKey} from ${facets} where ${inProject}`,
+    };
+  }
+
+  private unindexed(column: Column): Column | SQL {
+    return this.context.db.dialect.hints?.unindexed(column) ?? column;
+  }
+
+  private async comparison(column: Column, term: FieldTerm): Promise<(subject: Column | SQL) => SQL> {
+    const { field, comparison, operand, value } = term;
+    const against =
+      (bound: number | null, operator: string = comparison) =>
+      (subject: Column | SQL) =>
+        sql`${subject} ${sql.raw(operator)} ${bound}`;
+    const fromThenOn = comparison === '=' ? '>=' : comparison;
+    switch (operand.type) {
+      case 'present':
+        return isNotNull;
+      case 'text': {
+        const text = field === 'trace' ? operand.text.toLowerCase() : operand.text;
+        const chosenByUsers = column.enumValues === undefined;
+        return (subject) =>
+          subject === column && chosenByUsers ? this.context.db.dialect.same(column, text) : sql`${subject} = ${text}`;
+      }
+      case 'ago':
+        return against(this.context.now() - operand.ms, fromThenOn);
+      case 'percentile': {
+        const range: SQL[] = [];
+        for (const time of this.timeRange) range.push((await this.comparison(sessions.startedAt, time))(sessions.startedAt));
+        return against(await percentileOf(this.context, this.project, and(...range), column, operand.percent), fromThenOn);
+      }
+      case 'number': {
+        const isDay = field === 'started' && !value.includes(':');
+        const [from, before] = [against(operand.number, '>='), against(operand.number + DAY, '<')];
+        if (isDay && comparison === '<=') return before;
+        return isDay && comparison === '=' ? (day) => sql`(${from(day)} and ${before(day)})` : against(operand.number);
+      }
+    }
+  }
+}
+
+/** What a query asks of a session, for use beside another condition that picks the sessions. */
+export async function testFor(context: Context, project: string, query: Query): Promise<SQL> {
+  return (await new Filter(context, project, query, undefined).compile(query)).test;
+}
+
+/** The condition on `sessions` that a query stands for. `pagedBy` orders the result, of which only a page is read. */
+export async function filterFor(context: Context, project: string, query: Query, pagedBy?: Column): Promise<SQL> {
+  const { db } = context;
+  const { hints } = db.dialect;
+  const { test, lists } = await new Filter(context, project, query, pagedBy).compile(query);
+  let shortest: { size: number; keys: SQL } | undefined;
+  for (const list of lists) {
+    const most = shortest?.size ?? (pagedBy ? FEW_FOR_A_PAGE : FEW_FOR_TOTALS);
+    shortest = (await hints?.shortlist(db, list, most)) ?? shortest;
+  }
+  if (!hints || !shortest) return sql`(${listedIn(project)} and ${test})`;
+  const listed = sql`${hints.unindexed(sessions.project)} = ${project} and ${hints.unindexed(sessions.listed)} = true`;
+  return sql`(${sessions.key} in (${shortest.keys}) and ${listed} and ${test})`;
+}

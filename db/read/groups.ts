@@ -1,0 +1,98 @@
+import { and, count, desc, eq, type SQL, sql } from 'drizzle-orm';
+import type { Groups } from '../../lib/api/reports.ts';
+import { recordOf } from '../../lib/collections.ts';
+import { FIELDS, type FieldInfo, quoteValue } from '../../lib/query/fields.ts';
+import { type Grouping, RANGE_STARTS } from '../../lib/query/grouping.ts';
+import { parseQuery } from '../../lib/query/parse.ts';
+import { OUTCOMES } from '../../lib/vocabulary.ts';
+import type { GroupRequest } from '../store.ts';
+import { countWhere, FIRST_COLUMN, total } from '../sql/aggregates.ts';
+import type { Context } from '../sql/context.ts';
+import { select } from '../sql/db.ts';
+import { DAY, isoTime } from '../../lib/units.ts';
+import { LACKS_PRICES } from './figures.ts';
+import { columnOf, filterFor, testFor } from './filter.ts';
+import { searchNotice } from './listing.ts';
+import { facets, sessions } from '../sql/tables.ts';
+
+const FIGURES = {
+  sessions: count(),
+  ...recordOf(OUTCOMES, (outcome) => countWhere(eq(sessions.outcome, outcome))),
+  costUsd: sql<number | null>`sum(${sessions.costUsd})`,
+  unpriced: countWhere(LACKS_PRICES),
+  tokens: total(sessions.totalTokens),
+  meanLatencyMs: sql<number | null>`avg(${sessions.latencyMs})`,
+};
+
+type Figures = { [Name in keyof typeof FIGURES]: (typeof FIGURES)[Name]['_']['type'] };
+
+function groupOf(key: string | null, query: string, figures: Figures): Groups['groups'][number] {
+  const { sessions, costUsd, unpriced, tokens, meanLatencyMs } = figures;
+  const outcomes = recordOf(OUTCOMES, (outcome) => figures[outcome]);
+  return { key, query, sessions, outcomes, costUsd, costPartial: unpriced > 0, tokens, meanLatencyMs };
+}
+
+/** For fields whose groups are known beforehand: each group's key, and the term that finds it. */
+function fixedGroups({ field }: Grouping): { key: string | null; query: string }[] | undefined {
+  const { words }: FieldInfo = FIELDS[field];
+  const absent = { key: null, query: `-${field}:*` };
+  if (field === 'kept' || field === 'pinned') {
+    return [...(words ?? []).map((key) => ({ key, query: `${field}:${key}` })), ...(field === 'kept' ? [absent] : [])];
+  }
+  const ranges = RANGE_STARTS[field]?.map((start, i, starts) => {
+    const end = starts[i + 1];
+    return end
+      ? { key: `${start} to under ${end}`, query: `${field}:>=${start} ${field}:<${end}` }
+      : { key: `${start} or more`, query: `${field}:>=${start}` };
+  });
+  return ranges && [...ranges, absent];
+}
+
+async function groupsByValue({ db }: Context, project: string, filter: SQL, { field, name }: Grouping, limit: number) {
+  const column = columnOf(field);
+  const value = field === 'started' ? sql`floor(${sessions.startedAt} / ${DAY})` : (column ?? sql`own.value`);
+  const ofField = and(eq(facets.project, project), db.dialect.same(facets.field, name));
+  const own = sql`(select distinct ${facets.sessionKey} as session_key, ${facets.value} as value from ${facets} where ${ofField}) own`;
+  const all = select({ key: sql<string | number | null>`${value}`, ...FIGURES })
+    .from(sessions)
+    .$dynamic();
+  const rows = await db.all(
+    (column ? all : all.leftJoin(own, sql`own.session_key = ${sessions.key}`))
+      .where(filter)
+      .groupBy(FIRST_COLUMN)
+      .orderBy(desc(count()), sql`${FIRST_COLUMN} nulls first`)
+      .limit(limit),
+  );
+  const written = /[\s:()]/.test(name) ? name.replace(/\.(.*)/s, '."$1"') : name;
+  return rows.map((row) => {
+    const key = typeof row.key === 'number' ? isoTime(row.key * DAY).slice(0, 10) : row.key;
+    return groupOf(key, key === null ? `-${written}:*` : `${written}:${quoteValue(key)}`, row);
+  });
+}
+
+export async function groups(context: Context, project: string, { query, by, limit }: GroupRequest): Promise<Groups> {
+  const filter = await filterFor(context, project, query);
+  const fixed = fixedGroups(by);
+  const found = fixed ? [] : await groupsByValue(context, project, filter, by, limit + 1);
+  for (const group of fixed ?? []) {
+    const own = and(filter, await testFor(context, project, parseQuery(group.query)));
+    const figures = await context.db.first(select(FIGURES).from(sessions).where(own));
+    if (figures?.sessions) found.push(groupOf(group.key, group.query, figures));
+  }
+  found.sort((a, b) => b.sessions - a.sessions);
+  return { groups: found.slice(0, limit), more: found.length > limit, ...(await searchNotice(context, project, query)) };
+}
+
+const MAX_KEYED_FIELDS = 500;
+
+/** Hops from one field to the next along the index, however many values each has. */
+export async function keyedFields({ db }: Context, project: string): Promise<string[]> {
+  const field = sql<string>`${db.dialect.indexed(facets.field)}`;
+  const fields: string[] = [];
+  for (let after: string | undefined = ''; after !== undefined && fields.length < MAX_KEYED_FIELDS; ) {
+    const later: SQL | undefined = and(eq(facets.project, project), sql`${field} > ${after}`);
+    after = (await db.first(select({ field }).from(facets).where(later).orderBy(FIRST_COLUMN).limit(1)))?.field;
+    if (after?.includes('.')) fields.push(after);
+  }
+  return fields;
+}

@@ -1,0 +1,88 @@
+import type { Column, Placeholder, Query, SQL } from 'drizzle-orm';
+import { TurnreelError } from '../../lib/errors.ts';
+import type { Db } from './db.ts';
+
+/* All that differs between SQLite and PostgreSQL. The rest of db/ is written once, against this. */
+
+export interface Statement {
+  text: string;
+  params: unknown[];
+}
+
+export interface Connection {
+  query(statement: Statement): Promise<unknown[][]>;
+  /** `head` names the table and columns, and `tail` follows the values. */
+  insert(head: string, rows: unknown[][], tail: string): Promise<unknown[][]>;
+}
+
+/** A condition on `sessions` and, if an index can list the sessions that meet it, a select of their keys. */
+export interface Condition {
+  test: SQL;
+  keys?: SQL;
+}
+
+export interface SearchIndex {
+  add(db: Db, texts: { sessionKey: number; text: string }[]): Promise<void>;
+  remove(db: Db, sessionKeys: number[]): Promise<void>;
+  /** `phrase` holds no syntax but a trailing *. `paged` says that only the first few matches are wanted. */
+  matching(db: Db, phrase: string, paged: boolean): Promise<Condition>;
+}
+
+export interface Dialect {
+  render(statement: SQL): Query;
+  /** What follows a select to lock its rows. */
+  locking: { wait: string; skip: string };
+  /** Keeps other servers off these names until the transaction ends. Returns those that it got. */
+  claim(db: Db, names: string[], taken: 'wait' | 'skip'): Promise<string[]>;
+  /** What an index holds of a text that users chose, which may be long. */
+  indexed(column: Column): Column | SQL;
+  /** Equality on such a text, in a form that uses the index. */
+  same(column: Column, text: string | Placeholder): SQL;
+  among(column: Column, values: readonly (string | number)[] | Placeholder): SQL;
+  search: SearchIndex;
+  /** For a planner without statistics, which must be told which index to use. */
+  hints?: {
+    unindexed(column: Column): SQL;
+    /** Runs a select of keys. Undefined if there are more than `most`. */
+    shortlist(db: Db, keys: SQL, most: number): Promise<{ size: number; keys: SQL } | undefined>;
+  };
+}
+
+/** Runs one short piece of work with no other in between. Filing and acknowledgements go on between pieces. */
+export type Exclusively = <T>(work: () => T | Promise<T>) => Promise<T>;
+
+export interface Backend {
+  /** For single reads. */
+  db: Db;
+  /** Resolves once its writes are synced. It is run again if it clashes with another server's, so it must do nothing else. */
+  transaction<T>(work: (db: Db) => Promise<T>): Promise<T>;
+  /** For several reads that must see the same state. */
+  snapshot<T>(work: (db: Db) => Promise<T>): Promise<T>;
+  now(): number;
+  /** Whether other servers may be writing too. */
+  shared: boolean;
+  databaseBytes(): Promise<number>;
+  /** Takes deleted text out of the search index and the tables. */
+  scrub(exclusively: Exclusively): Promise<void>;
+  /** Gives free space back to the file system. False if a long read stood in the way. */
+  shrink(exclusively: Exclusively): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+/** The database cannot work for now, whatever is asked of it: it is down, or its disk is full. */
+export class Outage extends TurnreelError {
+  constructor(message: string) {
+    super('unavailable', message);
+  }
+}
+
+/** Raised by each migration that older versions could misread. Both backends store it. */
+export const FORMAT_VERSION = 2;
+
+export function refuseNewerFormat(version: number, place: string): void {
+  if (version <= FORMAT_VERSION) return;
+  throw new TurnreelError(
+    'conflict',
+    `A newer Turnreel wrote ${place} (format ${version}, and this one reads up to ${FORMAT_VERSION}). Upgrade Turnreel, or choose another store.`,
+  );
+}

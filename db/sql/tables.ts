@@ -1,0 +1,195 @@
+import { sql } from 'drizzle-orm';
+import { blob, index, integer, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import type { Tokens } from '../../lib/api/session.ts';
+import type { Tally } from '../../lib/rollup.ts';
+import type { SessionFigures } from '../../lib/session/summarize.ts';
+import { OUTCOMES, ROLES, TIERS } from '../../lib/vocabulary.ts';
+
+/* The tables of both backends, with SQLite's indexes. PostgreSQL's are in its own schema. */
+
+const flag = () => integer({ mode: 'boolean' }).notNull();
+const count = () => integer().notNull();
+
+/** The salt, counters, projects' settings and documents, and notes that maintenance leaves for itself. */
+export const settings = sqliteTable('settings', { name: text().primaryKey(), value: text().notNull() });
+
+export const keys = sqliteTable('keys', {
+  id: text().primaryKey(),
+  project: text().notNull(),
+  role: text({ enum: ROLES }).notNull(),
+  name: text(),
+  hash: text().notNull(),
+  createdAt: count(),
+  revokedAt: integer(),
+});
+
+/** Who does a job that only one server may do, and until when. */
+export const leases = sqliteTable('leases', { name: text().primaryKey(), holder: text().notNull(), endsAt: count() });
+
+/** The sessions that the latest revisions changed, for live updates. Null stands for too many to name. */
+export const changes = sqliteTable(
+  'changes',
+  { revision: count(), project: text().notNull(), sessionIds: text({ mode: 'json' }).$type<string[]>() },
+  (t) => [uniqueIndex('changes_by_revision').on(t.revision, t.project)],
+);
+export const REVISIONS_KEPT = 500;
+export const MAX_CHANGED_IDS = 200;
+
+/** Acknowledged events that have not been filed into sessions yet. */
+export const inbox = sqliteTable(
+  'inbox',
+  {
+    seq: integer().primaryKey({ autoIncrement: true }),
+    project: text().notNull(),
+    kind: text({ enum: ['session', 'trace'] }).notNull(),
+    address: text().notNull(),
+    receivedAt: count(),
+    imported: flag(),
+    packed: text().notNull(),
+  },
+  (t) => [index('inbox_by_address').on(t.project, t.kind, t.address)],
+);
+
+export const segments = sqliteTable('segments', {
+  key: integer().primaryKey({ autoIncrement: true }),
+  project: text().notNull(),
+  name: text().notNull(),
+  /** 0 once its file is about to be removed. */
+  bytes: count(),
+  /** It holds bytes that no session points at, or may never have been finished. */
+  stale: flag(),
+});
+
+export const sessions = sqliteTable(
+  'sessions',
+  {
+    key: integer().primaryKey({ autoIncrement: true }),
+    project: text().notNull(),
+    id: text().notNull(),
+    listed: flag(),
+    tier: text({ enum: TIERS }).notNull(),
+    outcome: text({ enum: OUTCOMES }).notNull(),
+    startedAt: real().notNull(),
+    latencyMs: real(),
+    costUsd: real(),
+    costPartial: flag(),
+    totalTokens: count(),
+    inputTokens: count(),
+    cachedTokens: count(),
+    cacheWriteTokens: count(),
+    outputTokens: count(),
+    reasoningTokens: count(),
+    runCount: count(),
+    turnCount: count(),
+    modelCallCount: count(),
+    toolCallCount: count(),
+    failedToolCallCount: count(),
+    /** Keep reasons as bits: those in its own events, and those fixed by its verdict. */
+    evidence: count(),
+    verdict: count(),
+    draw: real().notNull(),
+    pinned: flag(),
+    imported: flag(),
+    sampledOut: flag(),
+    firstEventAt: count(),
+    /** Waits count from here: the last new event, or a restore. */
+    lastEventAt: count(),
+    /** Rises whenever this row or its content changes. */
+    revision: count(),
+    segmentKey: integer(),
+    segmentOffset: integer(),
+    segmentLength: integer(),
+    agent: text(),
+    userId: text(),
+    lastTool: text(),
+    experiment: text(),
+    taskId: text(),
+    trial: real(),
+    senderWeight: real(),
+    title: text(),
+    details: text({ mode: 'json' })
+      .$type<Pick<SessionFigures, 'modelCosts' | 'models' | 'traceIds' | 'findings' | 'tags' | 'strip' | 'problem'>>()
+      .notNull(),
+  },
+  (t) => [
+    uniqueIndex('sessions_by_id').on(t.project, t.id),
+    index('sessions_by_start').on(t.project, t.listed, t.startedAt, t.id),
+    index('sessions_by_cost').on(t.project, t.listed, t.costUsd, t.id),
+    index('sessions_by_latency').on(t.project, t.listed, t.latencyMs, t.id),
+    index('sessions_by_tokens').on(t.project, t.listed, t.totalTokens, t.id),
+    index('sessions_by_turns').on(t.project, t.listed, t.turnCount, t.id),
+    index('sessions_by_agent').on(t.project, t.agent, t.firstEventAt),
+    index('sessions_by_wait').on(t.tier, t.lastEventAt, t.project, t.listed),
+    index('sessions_by_outcome').on(t.outcome, t.project),
+    index('sessions_by_user').on(t.userId, t.project).where(sql`user_id is not null`),
+    index('sessions_by_last_tool').on(t.lastTool, t.project).where(sql`last_tool is not null`),
+    index('sessions_by_experiment').on(t.experiment, t.project).where(sql`experiment is not null`),
+    index('sessions_by_task').on(t.taskId, t.project).where(sql`task_id is not null`),
+    index('sessions_pinned').on(t.project).where(sql`pinned = true`),
+    index('sessions_running').on(t.lastEventAt).where(sql`outcome = 'running'`),
+    index('sessions_by_segment').on(t.segmentKey).where(sql`segment_key is not null`),
+  ],
+);
+export type SessionRow = typeof sessions.$inferSelect;
+
+export function tokensOf(row: Omit<SessionRow, 'key'>): Tokens {
+  const { inputTokens: input, cachedTokens: cached, cacheWriteTokens: cacheWrite, outputTokens: output } = row;
+  return { input, cached, cacheWrite, output, reasoning: row.reasoningTokens };
+}
+
+/** The compressed pack of a held or hot session, or the skeleton of a dropped one. */
+export const contents = sqliteTable('contents', {
+  sessionKey: integer().primaryKey(),
+  pack: blob({ mode: 'buffer' }).notNull(),
+});
+
+/** The fields of which a session has several values: models, tools, tags, scores, metadata, traces. */
+export const facets = sqliteTable(
+  'facets',
+  {
+    sessionKey: count(),
+    project: text().notNull(),
+    field: text().notNull(),
+    value: text().notNull(),
+    number: real(),
+  },
+  (t) => [
+    index('facets_by_value').on(t.project, t.field, t.value, t.sessionKey),
+    index('facets_by_session').on(t.sessionKey),
+  ],
+);
+
+export const toolCalls = sqliteTable(
+  'tool_calls',
+  {
+    sessionKey: count(),
+    position: count(),
+    turn: count(),
+    name: text().notNull(),
+    durationMs: real(),
+    /** Only their start, for lists. */
+    args: text(),
+    error: text(),
+  },
+  (t) => [uniqueIndex('tool_calls_by_session').on(t.sessionKey, t.position)],
+);
+
+/**
+ * Figures of every session, whatever its tier: by when it started, for charts; by when it arrived, for baselines;
+ * and the `census` of tiers, which has no hour.
+ */
+export const rollups = sqliteTable(
+  'rollups',
+  {
+    project: text().notNull(),
+    series: text().$type<`${'started' | 'arrived'} ${'hourly' | 'daily'}` | 'census'>().notNull(),
+    /** The first of the hours it covers, counted from 1970. */
+    hour: count(),
+    agent: text().notNull(),
+    measure: text().$type<Tally['measure']>().notNull(),
+    key: text().notNull(),
+    sessions: count(),
+    amount: real().notNull(),
+  },
+  (t) => [uniqueIndex('rollups_by_hour').on(t.project, t.series, t.hour, t.agent, t.measure, t.key)],
+);

@@ -1,0 +1,28 @@
+import type { SQL } from 'drizzle-orm';
+import type { Context } from '../sql/context.ts';
+import { select } from '../sql/db.ts';
+import { type SessionRow, sessions } from '../sql/tables.ts';
+import { Change } from './change.ts';
+import type { Transact } from './work.ts';
+
+const BATCH_SIZE = 500;
+
+/** Deletes sessions a batch at a time, and returns how many. `also` is part of each batch's transaction. */
+export async function deleteWhere(
+  transact: Transact,
+  condition: SQL | undefined,
+  also?: (context: Context, deleted: SessionRow[]) => Promise<void>,
+): Promise<number> {
+  let deleted = 0;
+  for (let batch = BATCH_SIZE; batch === BATCH_SIZE; deleted += batch) {
+    batch = await transact(async (context) => {
+      const doomed = await context.db.lock('wait', select().from(sessions).where(condition).limit(BATCH_SIZE));
+      const change = new Change(context);
+      for (const row of doomed) change.delete(row);
+      await change.save();
+      if (doomed.length > 0) await also?.(context, doomed);
+      return doomed.length;
+    });
+  }
+  return deleted;
+}

@@ -1,0 +1,55 @@
+import { and, eq, gt, type SQL, sql } from 'drizzle-orm';
+import type { ReindexReport } from '../../lib/api/settings.ts';
+import { distinct } from '../../lib/collections.ts';
+import { filterFor } from '../read/filter.ts';
+import type { Context } from '../sql/context.ts';
+import { select } from '../sql/db.ts';
+import { facets, sessions } from '../sql/tables.ts';
+import type { ReindexRequest } from '../store.ts';
+import { addressKey } from './inbox.ts';
+import { Round } from './round.ts';
+import type { Transact } from './work.ts';
+
+const BATCH_SIZE = 25;
+
+async function reindexBatch(context: Context, project: string, condition: SQL | undefined) {
+  const { db } = context;
+  const { key, id, listed } = sessions;
+  const rows = await db.all(select({ key, id, listed }).from(sessions).where(condition).orderBy(key).limit(BATCH_SIZE));
+  const ofRows = db.dialect.among(
+    facets.sessionKey,
+    rows.map((row) => row.key),
+  );
+  const traces = await db.all(select({ id: facets.value }).from(facets).where(and(ofRows, eq(facets.field, 'trace'))));
+  const traceIds = distinct(traces.map((trace) => trace.id));
+  const addresses = traceIds.map((traceId) => addressKey(project, { kind: 'trace', id: traceId }));
+  await db.dialect.claim(db, addresses, 'wait');
+  const round = new Round(context, project);
+  await round.readAgain(
+    rows.map((row) => row.id),
+    traceIds,
+  );
+  await (await round.digest()).save();
+  return rows;
+}
+
+export async function reindex(
+  context: Context,
+  transact: Transact,
+  project: string,
+  { query, limit = Number.POSITIVE_INFINITY, cursor }: ReindexRequest,
+): Promise<ReindexReport> {
+  // Today's dialects may see a session in a trace that was unlisted.
+  const everything = query.type === 'and' && query.terms.length === 0;
+  const { hints } = context.db.dialect;
+  const inProject = sql`${hints?.unindexed(sessions.project) ?? sessions.project} = ${project}`;
+  const filter = everything ? inProject : await filterFor(context, project, query);
+  let [after, done] = [Number.parseInt(cursor ?? '', 10) || 0, 0];
+  while (done < limit) {
+    const batch = await transact((within) => reindexBatch(within, project, and(gt(sessions.key, after), filter)));
+    done += batch.filter(({ listed }) => listed).length;
+    if (batch.length < BATCH_SIZE) return { sessions: done, nextCursor: null };
+    after = batch.at(-1)?.key ?? after;
+  }
+  return { sessions: done, nextCursor: String(after) };
+}

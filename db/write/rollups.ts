@@ -1,0 +1,80 @@
+import { and, eq, gt, sql } from 'drizzle-orm';
+import { distinct } from '../../lib/collections.ts';
+import { type Tally, talliesOf } from '../../lib/rollup.ts';
+import { HOUR } from '../../lib/units.ts';
+import { type Db, select } from '../sql/db.ts';
+import { HOURS_PER_DAY, rollupName } from '../sql/rollup-ranges.ts';
+import { removeSetting } from '../sql/settings.ts';
+import { rollups, type SessionRow, sessions, tokensOf } from '../sql/tables.ts';
+
+const RECOUNT_BATCH_SIZE = 5000;
+const ADD = `on conflict (project, series, hour, agent, measure, key)
+  do update set sessions = rollups.sessions + excluded.sessions, amount = rollups.amount + excluded.amount`;
+
+type Rollup = typeof rollups.$inferSelect;
+
+/** What some changes to sessions do to the rollups: gathered in memory, and written once. */
+export class RollupChanges {
+  private readonly pending = new Map<string, Rollup>();
+
+  count(row: Omit<SessionRow, 'key'>, sign: 1 | -1): void {
+    const { project, outcome, costUsd, latencyMs } = row;
+    const tier: Tally = { measure: 'tier', key: row.listed ? row.tier : 'unlisted', sessions: 1, amount: 0 };
+    this.add(project, 'census', 0, '', [tier], sign);
+    if (!row.listed) return;
+    const { findings, modelCosts } = row.details;
+    const costPartial = row.costPartial || (costUsd === null && row.modelCallCount > 0);
+    const tallies = talliesOf({ outcome, costUsd, costPartial, latencyMs, findings, modelCosts, tokens: tokensOf(row) });
+    const baseline = tallies.filter(({ measure }) => measure === 'outcome' || measure === 'latency');
+    const agent = rollupName(row.agent);
+    const addAt = (clock: 'started' | 'arrived', time: number, own: Tally[]) => {
+      const hour = Math.floor(time / HOUR);
+      this.add(project, `${clock} hourly`, hour, agent, own, sign);
+      this.add(project, `${clock} daily`, Math.floor(hour / HOURS_PER_DAY) * HOURS_PER_DAY, agent, own, sign);
+    };
+    addAt('started', row.startedAt, tallies);
+    addAt('arrived', row.firstEventAt, baseline);
+  }
+
+  async save(db: Db): Promise<void> {
+    const all = [...this.pending.values()].filter((change) => change.sessions !== 0 || change.amount !== 0);
+    const [rising, falling] = [all.filter((row) => row.sessions >= 0), all.filter((row) => row.sessions < 0)];
+    await db.insert(rollups, rising, ADD);
+    const lowered = await db.insert(rollups, falling, `${ADD} returning sessions, project, series, hour`);
+    for (const emptied of distinct(lowered.map(([left, ...at]) => (left === 0 ? JSON.stringify(at) : undefined)))) {
+      const [project, series, hour] = JSON.parse(emptied);
+      await db.run(removeEmpty, { project, series, hour });
+    }
+  }
+
+  private add(project: string, series: Rollup['series'], hour: number, agent: string, tallies: Tally[], sign: number) {
+    const place = `${project}\n${series}\n${hour}\n${agent.length}\n${agent}`;
+    for (const { measure, key: name, amount } of tallies) {
+      const key = rollupName(name);
+      const id = `${place}${measure}\n${key}`;
+      const change = this.pending.get(id) ?? { project, series, hour, agent, measure, key, sessions: 0, amount: 0 };
+      change.sessions += sign;
+      change.amount += sign * amount;
+      this.pending.set(id, change);
+    }
+  }
+}
+
+function removeEmpty() {
+  const place = (['project', 'series', 'hour'] as const).map((name) => eq(rollups[name], sql.placeholder(name)));
+  return sql`delete from ${rollups} where ${and(...place, eq(rollups.sessions, 0))}`;
+}
+
+/** Works the rollups out anew from the sessions. Call in a transaction, while nothing else writes. */
+export async function recountRollups(db: Db): Promise<void> {
+  await db.run(sql`delete from ${rollups}`);
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const later = select().from(sessions).where(gt(sessions.key, after));
+    const rows: SessionRow[] = await db.all(later.orderBy(sessions.key).limit(RECOUNT_BATCH_SIZE));
+    const changes = new RollupChanges();
+    for (const row of rows) changes.count(row, 1);
+    await changes.save(db);
+    after = rows.at(-1)?.key;
+  }
+  await removeSetting(db, 'rollupsOutdated');
+}
