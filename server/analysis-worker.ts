@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import { serveCalls } from '../db/rpc.ts';
+import { serveCalls } from '../db/threads/rpc.ts';
 import { minePatterns } from '../lib/patterns/mine.ts';
 import { groupPrompts } from '../lib/topics/group-prompts.ts';
 

@@ -1,4 +1,5 @@
-import { type ReportError, startWorker, type WorkerHandle } from '../db/rpc.ts';
+import type { ReportError } from '../db/store.ts';
+import { startWorker, type WorkerHandle } from '../db/threads/rpc.ts';
 import { TurnreelError } from '../lib/errors.ts';
 import type { Analyses } from './analysis-worker.ts';
 

@@ -1,12 +1,20 @@
-import type { ReportError } from '../db/rpc.ts';
-import { openSqliteStore } from '../db/sqlite/threaded-store.ts';
-import type { Store } from '../db/store.ts';
+import type { ReportError, Store, StoreLocation } from '../db/store.ts';
+import { openStore } from '../db/threads/threaded-store.ts';
 import { type Config, policyOf } from './config.ts';
+
+export function locationOf(config: Pick<Config, 'data' | 'databaseUrl' | 'archiveUrl'>): StoreLocation {
+  // An environment variable that is set but empty names nothing.
+  return {
+    dataDir: config.data,
+    databaseUrl: config.databaseUrl || undefined,
+    archiveUrl: config.archiveUrl || undefined,
+  };
+}
 
 export function openConfiguredStore(
   config: Config,
   { maintains }: { maintains: boolean },
   report: ReportError,
 ): Promise<Store> {
-  return openSqliteStore({ dataDir: config.data, policy: policyOf(config), maintains }, report);
+  return openStore({ ...locationOf(config), policy: policyOf(config), maintains }, report);
 }

@@ -1,6 +1,9 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { SqliteReader } from '../db/sqlite/reader.ts';
-import { SqliteWriter } from '../db/sqlite/writer.ts';
+import { Reader } from '../db/read/reader.ts';
+import { READ_METHODS, WRITE_METHODS } from '../db/store.ts';
+import { openForWriting, Writer } from '../db/write/writer.ts';
 import { exportLines } from '../ingest/export-format.ts';
 import { readFeedback } from '../ingest/feedback.ts';
 import { Pipeline } from '../ingest/pipeline.ts';
@@ -10,24 +13,55 @@ import { parseSort } from '../lib/query/sort.ts';
 import { DEFAULT_POLICY } from '../lib/sampling/policy.ts';
 import { T0 } from './events.ts';
 import { tempFolder } from './folders.ts';
+import { createDatabase, dropDatabase } from './services.ts';
 
-/** A store on real files, on this thread, with a clock that the test moves and a fixed salt. */
-export function openStore(policy = {}, dataDir = tempFolder()) {
+/** With this set, the same tests run on PostgreSQL. */
+export const POSTGRES = process.env.TURNREEL_TEST_POSTGRES;
+
+const databases = new Map();
+let servers = 0;
+
+/** On PostgreSQL a data folder stands for a database, and holds its archive. */
+async function locationOf(dataDir) {
+  if (!POSTGRES) return { dataDir };
+  if (!databases.has(dataDir)) {
+    databases.set(dataDir, createDatabase(POSTGRES));
+    onTestFinished(async () => dropDatabase(POSTGRES, await databases.get(dataDir)));
+  }
+  return {
+    dataDir,
+    databaseUrl: await databases.get(dataDir),
+    archiveUrl: pathToFileURL(join(dataDir, 'archive')).href,
+  };
+}
+
+const whenOpen = (opened, part, methods) =>
+  Object.fromEntries(methods.map((name) => [name, async (...args) => (await opened)[part][name](...args)]));
+
+/** A real store on this thread, with a clock that the test moves and a fixed salt. `location` overrides where it is. */
+export function openStore(policy = {}, dataDir = tempFolder(), location = {}) {
   let time = T0;
   const now = () => time;
   const errors = [];
-  const options = { dataDir, policy: { ...DEFAULT_POLICY, ...policy }, maintains: false };
-  const writer = new SqliteWriter(options, {
-    now,
-    randomHex: () => '5a17'.repeat(8),
-    report: (_, error) => errors.push(error),
+  const opened = locationOf(dataDir).then(async (usual) => {
+    const options = { ...usual, ...location, policy: { ...DEFAULT_POLICY, ...policy }, maintains: false };
+    const environment = { now, randomHex: () => '5a17'.repeat(8), report: (_, error) => errors.push(error) };
+    const context = await openForWriting(options, environment);
+    const writer = new Writer(context, { ...environment, randomHex: () => `server ${servers++}` });
+    return { context, writer, reader: new Reader(options, now) };
   });
-  const reader = new SqliteReader(options, now);
-  const pipeline = new Pipeline(writer, { redact: [], content: 'keep' });
+  const writer = whenOpen(opened, 'writer', [
+    ...Object.keys(WRITE_METHODS),
+    'maintainInBackground',
+    'fileInBackground',
+  ]);
+  const reader = whenOpen(opened, 'reader', Object.keys(READ_METHODS));
+  const pipeline = new Pipeline({ ...writer, ...reader }, { redact: [], content: 'keep' });
   let closed = false;
 
   const store = {
     dataDir,
+    opened,
     writer,
     reader,
     errors,
@@ -67,8 +101,9 @@ export function openStore(policy = {}, dataDir = tempFolder()) {
     async close() {
       if (closed) return;
       closed = true;
-      reader.close();
-      await writer.close();
+      const { reader, writer } = await opened.catch(() => ({}));
+      await reader?.close();
+      await writer?.close();
     },
   };
   onTestFinished(() => store.close());

@@ -1,24 +1,12 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { readFeedback } from '../../ingest/feedback.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/units.ts';
-import { agent, chat, longConversation, noise, traceId } from '../../test/events.ts';
-import { bytesIn, holdsText, segmentsIn } from '../../test/folders.ts';
-import { openStore } from '../../test/store.ts';
-import { databasePath } from './connection.ts';
-
-const plain = (id, fields = {}) => ({
-  session_id: id,
-  agent: 'planner',
-  turn: 1,
-  input: `Task ${id}`,
-  response: `secret${id}`,
-  model_call: { model: 'gpt-4o', tokens_in: 10, duration_ms: 100 },
-  ...fields,
-});
-const crowd = (count, fields = () => ({})) => Array.from({ length: count }, (_, i) => plain(`n${i}`, fields(i)));
+import { agent, chat, traceId } from '../../test/events.ts';
+import { holdsText, segmentsIn } from '../../test/folders.ts';
+import { crowd, plain } from '../../test/records.ts';
+import { openStore, POSTGRES } from '../../test/store.ts';
 
 /** A store in which "planner" is past its warm-up, and nothing is sampled. */
 async function busyStore(policy) {
@@ -176,7 +164,8 @@ describe('tiers', () => {
     const store = openStore();
     await store.records(plain('xylophone'), plain('stays'));
     await store.maintainAfter(age);
-    expect([(await store.summary('xylophone')).tier, holdsText(store.dataDir, 'xylophone')]).toEqual([tier, true]);
+    const inFolder = tier === 'cold' || !POSTGRES;
+    expect([(await store.summary('xylophone')).tier, holdsText(store.dataDir, 'xylophone')]).toEqual([tier, inFolder]);
     await store.writer.deleteSession('default', 'xylophone');
     await store.writer.maintainInBackground();
     expect(holdsText(store.dataDir, 'xylophone')).toBe(false);
@@ -190,58 +179,5 @@ describe('tiers', () => {
     await store.maintainAfter(7 * DAY);
     expect(await store.maintainAfter(23 * DAY)).toMatchObject({ deleted: 102 });
     expect([await store.ids(), segmentsIn(store.dataDir)]).toEqual([['pinned'], []]);
-  });
-});
-
-describe('disk', () => {
-  const bulky = () => crowd(150, (i) => ({ response: noise(i, 20_000) }));
-
-  test('dropped content is given back to the file system', async () => {
-    const store = openStore({ sampleRate: 0 });
-    await store.records(...bulky());
-    await store.maintainAfter(0);
-    const held = bytesIn(store.dataDir);
-    await store.maintainAfter(DAY);
-    expect(bytesIn(store.dataDir)).toBeLessThan(held / 8);
-  });
-
-  test('a 300-turn session, sent turn by turn, takes space in proportion to its distinct text', async () => {
-    const store = openStore();
-    await store.maintainAfter(0);
-    const empty = bytesIn(store.dataDir);
-    const { spans, distinctLength } = longConversation(300);
-    for (let at = 0; at < spans.length; at += 40) await store.spans(...spans.slice(at, at + 40));
-    await store.maintainAfter(0);
-    expect((await store.summary(traceId(1))).turnCount).toBe(300);
-    // The search index of this random text is the larger part.
-    expect(bytesIn(store.dataDir) - empty).toBeLessThan(distinctLength * 4);
-    await store.maintainAfter(7 * DAY);
-    expect(bytesIn(`${store.dataDir}/archive`)).toBeLessThan(distinctLength);
-  });
-
-  test('--max-disk ends holds early, then archives, then refuses, and deletes nothing kept', async () => {
-    const roomy = openStore({ sampleRate: 0, maxDisk: 1e6 });
-    await roomy.records(...bulky());
-    await roomy.maintainAfter(5 * MINUTE);
-    expect((await roomy.status()).tiers.dropped).toBe(150);
-    await roomy.records(plain('welcome'));
-
-    const full = openStore({ sampleRate: 1, maxDisk: 1e6 });
-    await full.records(...bulky());
-    await full.maintainAfter(5 * MINUTE);
-    expect((await full.status()).tiers.cold).toBe(150);
-    await expect(full.records(plain('late'))).rejects.toMatchObject({ code: 'unavailable', message: /--max-disk/ });
-  });
-
-  test('a database from a newer version is refused untouched', async () => {
-    const store = openStore();
-    await store.close();
-    const path = databasePath(store.dataDir);
-    const database = new Database(path);
-    database.pragma('user_version = 999');
-    database.close();
-    const bytes = readFileSync(path);
-    expect(() => openStore({}, store.dataDir)).toThrow(/newer Turnreel/);
-    expect(readFileSync(path).equals(bytes)).toBe(true);
   });
 });

@@ -4,5 +4,5 @@ export default defineConfig({
   dialect: 'postgresql',
   casing: 'snake_case',
   schema: './db/postgres/schema.ts',
-  out: './db/postgres/migrations',
+  out: './db/postgres/pg-migrations',
 });

@@ -25,7 +25,7 @@ export function prepareDatabase(pool: Pool, writing: boolean): Promise<void> {
     try {
       await client.query(`set statement_timeout = 0; select pg_advisory_lock(${MIGRATION_LOCK})`);
       await checkDatabase(client, pool.place);
-      const migrationsFolder = fileURLToPath(new URL('./postgres-migrations', import.meta.url));
+      const migrationsFolder = fileURLToPath(new URL('./pg-migrations', import.meta.url));
       await migrate(drizzle({ client }), { migrationsFolder, migrationsSchema: 'turnreel_migrations' });
       await client.query(`select pg_advisory_unlock(${MIGRATION_LOCK})`);
       pool.resetSettings(client);

@@ -68,7 +68,7 @@ export const sessions = tableLike(tables.sessions, (t) => {
     sorting('latency', t.latencyMs),
     sorting('tokens', t.totalTokens),
     sorting('turns', t.turnCount),
-    finding('outcome', t.outcome),
+    index('sessions_by_outcome').on(t.project, t.outcome),
     finding('user', t.userId),
     finding('last_tool', t.lastTool),
     finding('experiment', t.experiment),

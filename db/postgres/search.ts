@@ -16,7 +16,10 @@ const MAX_PHRASE_WORDS = 32;
 const WORD = /[\p{L}\p{N}\p{Co}\p{Mn}\p{Mc}]+/gu;
 
 function wordsOf(text: string): string[] {
-  const folded = text.toLowerCase().replace(/[\u0300-\u0331]/g, '').replaceAll('ς', 'σ');
+  const folded = text
+    .toLowerCase()
+    .replace(/[\u0300-\u0331]/g, '')
+    .replaceAll('ς', 'σ');
   return (folded.match(WORD) ?? []).map((word) =>
     word.length > MAX_WORD_LENGTH ? word.slice(0, MAX_WORD_LENGTH).toWellFormed() : word,
   );

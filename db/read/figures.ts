@@ -30,7 +30,9 @@ async function latencies({ db }: Context, filter: SQL, matching: number): Promis
     return { p50: percentile(sorted, 50), p95: percentile(sorted, 95), p99: percentile(sorted, 99) };
   }
   const bin = sql<string>`ceil(ln(case when ${ms} < ${SHORTEST_MS} then ${SHORTEST_MS} else ${ms} end) / ${Math.log(BIN_RATIO)})`;
-  return latencyPercentiles(await db.all(select({ key: bin, sessions: count() }).from(sessions).where(timed).groupBy(FIRST_COLUMN)));
+  return latencyPercentiles(
+    await db.all(select({ key: bin, sessions: count() }).from(sessions).where(timed).groupBy(FIRST_COLUMN)),
+  );
 }
 
 export async function stats(context: Context, project: string, query: Query): Promise<Stats> {
@@ -83,11 +85,21 @@ export async function histogram(context: Context, project: string, query: Query)
   const { db } = context;
   const filter = await filterFor(context, project, query);
   const edge = async (pick: typeof min | typeof max) =>
-    (await db.first(select({ time: pick(sessions.startedAt) }).from(sessions).where(filter)))?.time ?? 0;
+    (
+      await db.first(
+        select({ time: pick(sessions.startedAt) })
+          .from(sessions)
+          .where(filter),
+      )
+    )?.time ?? 0;
   const [first, last] = [await edge(min), await edge(max)];
   const bucketMs = bucketSizeFor(last - first, HISTOGRAM_BUCKETS);
   const rows = await db.all(
-    select({ bucket: sql<number>`floor(${sessions.startedAt} / ${bucketMs})`, key: sessions.outcome, sessions: count() })
+    select({
+      bucket: sql<number>`floor(${sessions.startedAt} / ${bucketMs})`,
+      key: sessions.outcome,
+      sessions: count(),
+    })
       .from(sessions)
       .where(filter)
       .groupBy(FIRST_COLUMN, sessions.outcome),

@@ -103,7 +103,8 @@ class Filter {
       if (word === 'false') return { test: eq(sessions.pinned, false) };
       return { test: sql`${this.unindexed(sessions.pinned)} = true`, keys: keysWhere(sql`${sessions.pinned} = true`) };
     }
-    if (field === 'kept') return keptFor(this.context, this.project, isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
+    if (field === 'kept')
+      return keptFor(this.context, this.project, isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
     const column = columnOf(field);
     if (!column) return this.facet(term);
 
@@ -158,8 +159,12 @@ class Filter {
         return against(this.context.now() - operand.ms, fromThenOn);
       case 'percentile': {
         const range: SQL[] = [];
-        for (const time of this.timeRange) range.push((await this.comparison(sessions.startedAt, time))(sessions.startedAt));
-        return against(await percentileOf(this.context, this.project, and(...range), column, operand.percent), fromThenOn);
+        for (const time of this.timeRange)
+          range.push((await this.comparison(sessions.startedAt, time))(sessions.startedAt));
+        return against(
+          await percentileOf(this.context, this.project, and(...range), column, operand.percent),
+          fromThenOn,
+        );
       }
       case 'number': {
         const isDay = field === 'started' && !value.includes(':');

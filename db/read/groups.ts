@@ -4,16 +4,16 @@ import { recordOf } from '../../lib/collections.ts';
 import { FIELDS, type FieldInfo, quoteValue } from '../../lib/query/fields.ts';
 import { type Grouping, RANGE_STARTS } from '../../lib/query/grouping.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
+import { DAY, isoTime } from '../../lib/units.ts';
 import { OUTCOMES } from '../../lib/vocabulary.ts';
-import type { GroupRequest } from '../store.ts';
 import { countWhere, FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
-import { DAY, isoTime } from '../../lib/units.ts';
+import { facets, sessions } from '../sql/tables.ts';
+import type { GroupRequest } from '../store.ts';
 import { LACKS_PRICES } from './figures.ts';
 import { columnOf, filterFor, testFor } from './filter.ts';
 import { searchNotice } from './listing.ts';
-import { facets, sessions } from '../sql/tables.ts';
 
 const FIGURES = {
   sessions: count(),
@@ -80,7 +80,11 @@ export async function groups(context: Context, project: string, { query, by, lim
     if (figures?.sessions) found.push(groupOf(group.key, group.query, figures));
   }
   found.sort((a, b) => b.sessions - a.sessions);
-  return { groups: found.slice(0, limit), more: found.length > limit, ...(await searchNotice(context, project, query)) };
+  return {
+    groups: found.slice(0, limit),
+    more: found.length > limit,
+    ...(await searchNotice(context, project, query)),
+  };
 }
 
 const MAX_KEYED_FIELDS = 500;

@@ -10,18 +10,25 @@ import { sessions } from '../sql/tables.ts';
 const AGAINST_BASELINE: Partial<Record<KeepReason, (baseline: Baseline) => SQL>> = {
   slow: ({ slowFromMs }) => sql`${sessions.latencyMs} >= ${slowFromMs}`,
   warmup: (baseline) => (baseline.sessions < WARMUP_SESSIONS ? sql`true` : sql`false`),
-  unfinished: ({ mostlyIncomplete }) => inArray(sessions.outcome, mostlyIncomplete ? ['paused'] : ['paused', 'incomplete']),
+  unfinished: ({ mostlyIncomplete }) =>
+    inArray(sessions.outcome, mostlyIncomplete ? ['paused'] : ['paused', 'incomplete']),
 };
 
 async function whileHeld(context: Context, project: string, reasons: readonly KeepReason[]): Promise<SQL> {
   const { db, baselines, policy } = context;
   const tests = reasons.flatMap((reason) => AGAINST_BASELINE[reason] ?? []);
   const cases: SQL[] = [];
-  const held = and(eq(sessions.tier, 'held'), sql`${db.dialect.hints?.unindexed(sessions.project) ?? sessions.project} = ${project}`);
-  const agents = tests.length > 0 ? await db.all(selectDistinct({ agent: sessions.agent }).from(sessions).where(held)) : [];
+  const held = and(
+    eq(sessions.tier, 'held'),
+    sql`${db.dialect.hints?.unindexed(sessions.project) ?? sessions.project} = ${project}`,
+  );
+  const agents =
+    tests.length > 0 ? await db.all(selectDistinct({ agent: sessions.agent }).from(sessions).where(held)) : [];
   for (const { agent } of agents) {
     const baseline = await baselines.of(db, { project, agent });
-    cases.push(sql`when ${sessions.agent} is not distinct from ${agent} then ${or(...tests.map((test) => test(baseline)))}`);
+    cases.push(
+      sql`when ${sessions.agent} is not distinct from ${agent} then ${or(...tests.map((test) => test(baseline)))}`,
+    );
   }
   return (
     or(

@@ -37,7 +37,10 @@ function summaryOf(row: SessionRow, keepBits: number): Summary {
 }
 
 /** Answers for these rows only. */
-export async function summarizer({ db, baselines }: Context, rows: SessionRow[]): Promise<(row: SessionRow) => Summary> {
+export async function summarizer(
+  { db, baselines }: Context,
+  rows: SessionRow[],
+): Promise<(row: SessionRow) => Summary> {
   const { keepBits } = await baselines.standingsOf(db, rows);
   return (row) => summaryOf(row, keepBits(row));
 }

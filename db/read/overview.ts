@@ -19,7 +19,13 @@ export async function overview({ db, now }: Context, project: string, request: O
   const ofAgent = agent === undefined ? undefined : eq(rollups.agent, rollupName(agent));
   const hourly = and(hourlyFrom(project, 'started', fromHour), ofAgent);
   const edge = async (pick: typeof min | typeof max) =>
-    (await db.first(select({ hour: pick(rollups.hour) }).from(rollups).where(hourly)))?.hour;
+    (
+      await db.first(
+        select({ hour: pick(rollups.hour) })
+          .from(rollups)
+          .where(hourly),
+      )
+    )?.hour;
   const thisHour = Math.floor(now() / HOUR);
   const first = fromHour ?? (await edge(min)) ?? thisHour;
   const last = Math.max((await edge(max)) ?? thisHour, fromHour === undefined ? first : thisHour);

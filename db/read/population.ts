@@ -27,6 +27,8 @@ export async function percentileOf(
     : (await census(context, project)).sessions - (await countOf(and(listedIn(project), sql`${column} is null`)));
   const rank = percentileRank(total, percent);
   const [order, skipped] = rank > total / 2 ? [desc, Math.max(0, total - rank)] : [asc, rank - 1];
-  const values = select({ value: sql<number>`${column}` }).from(sessions).where(known);
+  const values = select({ value: sql<number>`${column}` })
+    .from(sessions)
+    .where(known);
   return (await db.first(values.orderBy(order(column)).limit(1).offset(skipped)))?.value ?? null;
 }

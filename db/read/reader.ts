@@ -3,12 +3,11 @@ import { inCanonicalOrder } from '../../lib/events/stored.ts';
 import { unpack } from '../../lib/pack/pack.ts';
 import { highlighterFor } from '../../lib/query/highlight.ts';
 import type { Query } from '../../lib/query/parse.ts';
+import { assemble } from '../../lib/session/assemble.ts';
 import { contextView } from '../../lib/session/context-view.ts';
 import { matchesIn, tellingMatch } from '../../lib/session/matches.ts';
 import { MAX_INLINE_LENGTH, outlineOf, runViews, TURNS_PER_PAGE, turnView } from '../../lib/session/views.ts';
 import { eventIdsOf, rawEvents, waterfallOf } from '../../lib/session/waterfall.ts';
-import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
-import { assemble } from '../../lib/session/assemble.ts';
 import { type Context, inSnapshot, openContext } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { packOf, packsOf, requireSession } from '../sql/lookup.ts';
@@ -57,7 +56,9 @@ export class Reader implements StoreReads {
   readonly listKeys = this.plain(({ db }) => db.all(allKeys));
   readonly clock = this.plain(async ({ now }) => now());
 
-  readonly getSettings = this.plain(async ({ db, projects }, project: string) => (await projects.load(db, project)).settings);
+  readonly getSettings = this.plain(
+    async ({ db, projects }, project: string) => (await projects.load(db, project)).settings,
+  );
 
   readonly getDocument = this.plain(
     async ({ db }, project: string, name: string): Promise<unknown> =>
@@ -76,7 +77,10 @@ export class Reader implements StoreReads {
     const highlight = request.withMatches ? highlighterFor(request.query) : undefined;
     if (highlight) {
       const searched = rows.filter(({ tier }) => tier === 'held' || tier === 'hot');
-      const [readPack, { assemblyOf }] = [await packsOf(context, searched), await context.projects.load(context.db, project)];
+      const [readPack, { assemblyOf }] = [
+        await packsOf(context, searched),
+        await context.projects.load(context.db, project),
+      ];
       for (const row of searched) {
         const summary = sessions[rows.indexOf(row)];
         if (summary) summary.match = tellingMatch(assemble(unpack(await readPack(row)), assemblyOf(row)), highlight);

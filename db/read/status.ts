@@ -6,7 +6,17 @@ import type { Dialect } from '../sql/backend.ts';
 import type { Context } from '../sql/context.ts';
 import { select, selectDistinct } from '../sql/db.ts';
 import { getCounter } from '../sql/settings.ts';
-import { changes, facets, inbox, keys, MAX_CHANGED_IDS, REVISIONS_KEPT, rollups, sessions, settings } from '../sql/tables.ts';
+import {
+  changes,
+  facets,
+  inbox,
+  keys,
+  MAX_CHANGED_IDS,
+  REVISIONS_KEPT,
+  rollups,
+  sessions,
+  settings,
+} from '../sql/tables.ts';
 import { census } from './census.ts';
 
 /* What servers and viewers ask every second or so. None of it grows with the number of sessions. */
@@ -32,7 +42,11 @@ const full = ({ same }: Dialect) =>
     .where(and(eq(facets.project, PROJECT), same(facets.field, 'full'), eq(sessions.key, facets.sessionKey)));
 
 const nextProject = () =>
-  select({ project: rollups.project }).from(rollups).where(gt(rollups.project, PROJECT)).orderBy(rollups.project).limit(1);
+  select({ project: rollups.project })
+    .from(rollups)
+    .where(gt(rollups.project, PROJECT))
+    .orderBy(rollups.project)
+    .limit(1);
 
 export async function status(context: Context, project: string) {
   const { db } = context;
@@ -51,8 +65,8 @@ export async function changesSince({ db }: Context, project: string, since: numb
   if (since === null || revision - since >= REVISIONS_KEPT) return everything;
   const rows = await db.all(changedSince, { project, since });
   const sessionIds = distinct(rows.flatMap(({ ids }) => ids ?? []));
-  if (sessionIds.length >= MAX_CHANGED_IDS || rows.some(({ ids }) => ids === null)) return everything;
-  return (await getCounter(db, 'deletedAtRevision')) > since ? everything : { revision, sessionIds };
+  const tooMany = sessionIds.length >= MAX_CHANGED_IDS || rows.some(({ ids }) => ids === null);
+  return tooMany ? everything : { revision, sessionIds };
 }
 
 export async function fullSessions({ db }: Context, project: string) {

@@ -4,12 +4,12 @@ import type { Query } from '../../lib/query/parse.ts';
 import { decodeCursor, encodeCursor, type Sort } from '../../lib/query/sort.ts';
 import { percentile } from '../../lib/statistics.ts';
 import { isoTime } from '../../lib/units.ts';
-import type { ToolCallRequest } from '../store.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
+import { sessions, toolCalls } from '../sql/tables.ts';
+import type { ToolCallRequest } from '../store.ts';
 import { filterFor } from './filter.ts';
 import { idOrder, searchNotice } from './listing.ts';
-import { sessions, toolCalls } from '../sql/tables.ts';
 
 const NEWEST_FIRST: Sort = { field: 'started', descending: true };
 const MAX_TOOLS = 500;
@@ -30,21 +30,23 @@ export async function listToolCalls(
 ): Promise<ToolCallPage> {
   const { id: sessionId, title, agent, startedAt } = sessions;
   const { position, turn, name, args, error, durationMs } = toolCalls;
-  const rows = await context.db.all(select({ sessionId, title, agent, startedAt, position, turn, name, args, error, durationMs })
-    .from(sessions)
-    .crossJoin(toolCalls)
-    .where(
-      and(
-        ofSession,
-        await filterFor(context, project, query, startedAt),
-        tool === undefined ? undefined : eq(name, tool),
-        failed === undefined ? undefined : (failed ? isNotNull : isNull)(error),
-        failed ? sql`${sessions.failedToolCallCount} > 0` : undefined,
-        cursor === undefined ? undefined : after(cursor),
-      ),
-    )
-    .orderBy(desc(startedAt), ...idOrder(context).map((part) => desc(part)), position)
-    .limit(limit + 1));
+  const rows = await context.db.all(
+    select({ sessionId, title, agent, startedAt, position, turn, name, args, error, durationMs })
+      .from(sessions)
+      .crossJoin(toolCalls)
+      .where(
+        and(
+          ofSession,
+          await filterFor(context, project, query, startedAt),
+          tool === undefined ? undefined : eq(name, tool),
+          failed === undefined ? undefined : (failed ? isNotNull : isNull)(error),
+          failed ? sql`${sessions.failedToolCallCount} > 0` : undefined,
+          cursor === undefined ? undefined : after(cursor),
+        ),
+      )
+      .orderBy(desc(startedAt), ...idOrder(context).map((part) => desc(part)), position)
+      .limit(limit + 1),
+  );
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     toolCalls: rows
@@ -56,19 +58,21 @@ export async function listToolCalls(
 }
 
 export async function toolFigures(context: Context, project: string, query: Query): Promise<ToolFigures> {
-  const rows = await context.db.all(select({
+  const rows = await context.db.all(
+    select({
       name: toolCalls.name,
       calls: count(),
       failed: count(toolCalls.error),
       sessions: countDistinct(toolCalls.sessionKey),
       durations: sql<string | null>`string_agg(cast(${toolCalls.durationMs} as text), ',')`,
     })
-    .from(sessions)
-    .crossJoin(toolCalls)
-    .where(and(ofSession, await filterFor(context, project, query)))
-    .groupBy(toolCalls.name)
-    .orderBy(desc(count()), toolCalls.name)
-    .limit(MAX_TOOLS));
+      .from(sessions)
+      .crossJoin(toolCalls)
+      .where(and(ofSession, await filterFor(context, project, query)))
+      .groupBy(toolCalls.name)
+      .orderBy(desc(count()), toolCalls.name)
+      .limit(MAX_TOOLS),
+  );
   const tools = rows.map(({ durations, ...row }) => {
     const ascending = Float64Array.from(durations?.split(',') ?? [], Number).sort();
     return { ...row, p50Ms: percentile(ascending, 50), p95Ms: percentile(ascending, 95) };

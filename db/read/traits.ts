@@ -1,11 +1,11 @@
 import { and, sql } from 'drizzle-orm';
 import { groupBy } from '../../lib/collections.ts';
 import type { Traits } from '../../lib/traits.ts';
-import type { ListRequest } from '../store.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
-import { sessionRows, summarizer } from './listing.ts';
 import { facets, toolCalls } from '../sql/tables.ts';
+import type { ListRequest } from '../store.ts';
+import { sessionRows, summarizer } from './listing.ts';
 
 export async function listTraits(
   context: Context,
@@ -16,15 +16,19 @@ export async function listTraits(
   const { rows, nextCursor } = await sessionRows(context, project, request);
   const keys = rows.map(({ key }) => key);
   const { sessionKey, turn, name, error, position } = toolCalls;
-  const calls = await db.all(select({ sessionKey, turn, name, error })
-    .from(toolCalls)
-    .where(db.dialect.among(sessionKey, keys))
-    .orderBy(sessionKey, position));
+  const calls = await db.all(
+    select({ sessionKey, turn, name, error })
+      .from(toolCalls)
+      .where(db.dialect.among(sessionKey, keys))
+      .orderBy(sessionKey, position),
+  );
   const wanted = sql`(${facets.field} like 'meta.%' or ${facets.field} = 'feedback')`;
-  const values = await db.all(select()
-    .from(facets)
-    .where(and(db.dialect.among(facets.sessionKey, keys), wanted))
-    .orderBy(facets.field, facets.value));
+  const values = await db.all(
+    select()
+      .from(facets)
+      .where(and(db.dialect.among(facets.sessionKey, keys), wanted))
+      .orderBy(facets.field, facets.value),
+  );
   const [callsOf, valuesOf] = [groupBy(calls, (call) => call.sessionKey), groupBy(values, (value) => value.sessionKey)];
   const summaryOf = await summarizer(context, rows);
   const sessions = rows.map((row): Traits => {

@@ -91,7 +91,11 @@ export class Db {
     const { dialect } = this;
     if (typeof source !== 'function') {
       const { sql: text, params } = dialect.render(source.getSQL());
-      return { text, params, fields: source._ && 'selectedFields' in source._ ? fieldsOf(source._.selectedFields) : [] };
+      return {
+        text,
+        params,
+        fields: source._ && 'selectedFields' in source._ ? fieldsOf(source._.selectedFields) : [],
+      };
     }
     const known = renderedOnce.get(dialect) ?? new Map<object, Rendered>();
     const rendered = known.get(source) ?? this.render(source(dialect));

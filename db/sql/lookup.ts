@@ -88,7 +88,9 @@ async function readPack(context: Context, row: Named, place: Place | undefined):
   if (!context.archive)
     throw new TurnreelError('unavailable', 'This session is in the archive. Start Turnreel with its --archive-url.');
   try {
-    const { header, packed } = await decodeMember(await context.archive.read(place.segment, place.offset, place.length));
+    const { header, packed } = await decodeMember(
+      await context.archive.read(place.segment, place.offset, place.length),
+    );
     if (header.session !== row.id) throw new Error('it holds another session at that place');
     return packed;
   } catch (error) {

@@ -5,7 +5,8 @@ import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../../test/folders.ts';
 import { openStore } from '../../test/store.ts';
-import { databasePath, FORMAT_VERSION } from './connection.ts';
+import { FORMAT_VERSION } from '../sql/backend.ts';
+import { databasePath } from './files.ts';
 
 const versions = Array.from({ length: FORMAT_VERSION }, (_, i) => i + 1);
 const eventsIn = (exported) => exported.split('\n').slice(1);
@@ -33,4 +34,7 @@ test.each(versions)('a data folder written in format %i opens whole', async (ver
     ['pinned'],
   ]);
   expect((await store.reader.overview('default', {})).total.tokens).toEqual((await store.stats()).tokens);
+  if (version < 2) return;
+  expect(await store.reader.listKeys()).toMatchObject([{ name: 'dashboard', role: 'read', revokedAt: null }]);
+  expect(await store.reader.getDocument('default', 'note')).toEqual({ kept: true });
 });

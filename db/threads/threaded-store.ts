@@ -1,9 +1,24 @@
 import { databaseBytes } from '../sqlite/files.ts';
-import { READ_METHODS, type ReportError, type Store, type StoreOptions, type StoreReads, WRITE_METHODS } from '../store.ts';
+import {
+  READ_METHODS,
+  type ReportError,
+  type Store,
+  type StoreOptions,
+  type StoreReads,
+  WRITE_METHODS,
+} from '../store.ts';
 import { startWorker, type WorkerHandle } from './rpc.ts';
 
 /** Reads whose cost grows with the number of sessions. */
-const SCANS: (keyof StoreReads)[] = ['stats', 'histogram', 'groups', 'toolFigures', 'storage', 'listToolCalls', 'listTraits'];
+const SCANS: (keyof StoreReads)[] = [
+  'stats',
+  'histogram',
+  'groups',
+  'toolFigures',
+  'storage',
+  'listToolCalls',
+  'listTraits',
+];
 /** From this size on, a scan of SQLite would hold up lists and replays noticeably. */
 const LARGE_DATABASE_BYTES = 200e6;
 

@@ -64,7 +64,12 @@ export class Change {
     const { now, policy } = this.context;
     // A cold session is rewritten only to bring its summary up to date; its content stays where it is.
     const cold = lifecycle.tier === 'cold';
-    const row = sessionRowOf(lifecycle, cold ? before : undefined, digest, now() - lifecycle.lastEventAt >= policy.idle);
+    const row = sessionRowOf(
+      lifecycle,
+      cold ? before : undefined,
+      digest,
+      now() - lifecycle.lastEventAt >= policy.idle,
+    );
     const searched = row.listed && !cold && row.tier !== 'dropped';
     this.entries.push({
       before,
@@ -100,7 +105,10 @@ export class Change {
   private async removeOutdated(): Promise<void> {
     const { db } = this.context;
     const old = this.entries.flatMap(({ before, ...entry }) => (before ? { before, ...entry } : []));
-    const removeWhere = async (outdated: (entry: (typeof old)[number]) => boolean, remove: (keys: number[]) => unknown) => {
+    const removeWhere = async (
+      outdated: (entry: (typeof old)[number]) => boolean,
+      remove: (keys: number[]) => unknown,
+    ) => {
       const keys = old.filter(outdated).map(({ before }) => before.key);
       if (keys.length > 0) await remove(keys);
     };
@@ -113,7 +121,9 @@ export class Change {
       ({ before, text }) => before.listed && text !== undefined,
       (keys) => db.dialect.search.remove(db, keys),
     );
-    const left = old.flatMap(({ before, row }) => (before.segmentKey === row?.segmentKey ? [] : (before.segmentKey ?? [])));
+    const left = old.flatMap(({ before, row }) =>
+      before.segmentKey === row?.segmentKey ? [] : (before.segmentKey ?? []),
+    );
     if (left.length > 0) await db.update(segments, { stale: true }, db.dialect.among(segments.key, left));
   }
 

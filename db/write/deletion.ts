@@ -1,7 +1,7 @@
-import type { SQL } from 'drizzle-orm';
+import { isNotNull, type SQL } from 'drizzle-orm';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
-import { type SessionRow, sessions } from '../sql/tables.ts';
+import { changes, type SessionRow, sessions } from '../sql/tables.ts';
 import { Change } from './change.ts';
 import type { Transact } from './work.ts';
 
@@ -20,7 +20,10 @@ export async function deleteWhere(
       const change = new Change(context);
       for (const row of doomed) change.delete(row);
       await change.save();
-      if (doomed.length > 0) await also?.(context, doomed);
+      if (doomed.length === 0) return 0;
+      // An id may itself be what must go. Open viewers then reload everything.
+      await context.db.update(changes, { sessionIds: null }, isNotNull(changes.sessionIds));
+      await also?.(context, doomed);
       return doomed.length;
     });
   }

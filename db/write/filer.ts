@@ -91,7 +91,10 @@ export class Filer {
       if (error instanceof Outage) throw error;
       const half = due.length >> 1;
       if (half > 0)
-        return [...(await this.fileRound(due.slice(0, half), taken)), ...(await this.fileRound(due.slice(half), taken))];
+        return [
+          ...(await this.fileRound(due.slice(0, half), taken)),
+          ...(await this.fileRound(due.slice(half), taken)),
+        ];
       for (const waiting of due) this.noteFailure(waiting, error);
       return [];
     }

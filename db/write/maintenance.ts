@@ -49,7 +49,11 @@ export class Maintenance {
   }
 
   run({ thorough }: { thorough: boolean }): Promise<MaintenanceReport> {
-    const run: Run = { thorough, taken: thorough ? 'wait' : 'skip', done: { kept: 0, dropped: 0, archived: 0, deleted: 0 } };
+    const run: Run = {
+      thorough,
+      taken: thorough ? 'wait' : 'skip',
+      done: { kept: 0, dropped: 0, archived: 0, deleted: 0 },
+    };
     return this.runs.run(async () => {
       const { policy, now } = this.context;
       const started = now();

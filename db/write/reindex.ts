@@ -20,7 +20,11 @@ async function reindexBatch(context: Context, project: string, condition: SQL | 
     facets.sessionKey,
     rows.map((row) => row.key),
   );
-  const traces = await db.all(select({ id: facets.value }).from(facets).where(and(ofRows, eq(facets.field, 'trace'))));
+  const traces = await db.all(
+    select({ id: facets.value })
+      .from(facets)
+      .where(and(ofRows, eq(facets.field, 'trace'))),
+  );
   const traceIds = distinct(traces.map((trace) => trace.id));
   const addresses = traceIds.map((traceId) => addressKey(project, { kind: 'trace', id: traceId }));
   await db.dialect.claim(db, addresses, 'wait');

@@ -24,7 +24,15 @@ export class RollupChanges {
     if (!row.listed) return;
     const { findings, modelCosts } = row.details;
     const costPartial = row.costPartial || (costUsd === null && row.modelCallCount > 0);
-    const tallies = talliesOf({ outcome, costUsd, costPartial, latencyMs, findings, modelCosts, tokens: tokensOf(row) });
+    const tallies = talliesOf({
+      outcome,
+      costUsd,
+      costPartial,
+      latencyMs,
+      findings,
+      modelCosts,
+      tokens: tokensOf(row),
+    });
     const baseline = tallies.filter(({ measure }) => measure === 'outcome' || measure === 'latency');
     const agent = rollupName(row.agent);
     const addAt = (clock: 'started' | 'arrived', time: number, own: Tally[]) => {

@@ -74,5 +74,10 @@ export async function giveVerdicts(context: Context, since: number, taken: Taken
     }
   }
   await change.save();
-  return { handled: due.length, kept: kept.length + failures.length, dropped: dropped.length - failures.length, failures };
+  return {
+    handled: due.length,
+    kept: kept.length + failures.length,
+    dropped: dropped.length - failures.length,
+    failures,
+  };
 }

@@ -26,7 +26,7 @@ async function awaitBacklog(api: Connection): Promise<void> {
 export async function withStored<T>(target: Target, use: (api: Connection) => Promise<T>): Promise<T> {
   const running = await findServer(target);
   if (running) return use(connect(running, target));
-  const { databasePath } = await import('../../db/sqlite/connection.ts');
+  const { databasePath } = await import('../../db/sqlite/files.ts');
   if (!target.databaseUrl && !existsSync(databasePath(target.data))) {
     throw new TurnreelError(
       'not_found',

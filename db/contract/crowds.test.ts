@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { parseQuery } from '../../lib/query/parse.ts';
+import { DAY, HOUR } from '../../lib/units.ts';
+import { T0 } from '../../test/events.ts';
+import { crowd } from '../../test/records.ts';
+import { openStore } from '../../test/store.ts';
+
+test('with thousands of sessions, lists, baselines and the overview still agree with the sessions', async () => {
+  const store = openStore({ sampleRate: 0 });
+  const records = crowd(5200, (i) => ({
+    timestamp: T0 - i * 600_000,
+    user_id: `u${i % 1000}`,
+    tags: [i % 10 === 0 ? 'rare' : 'common'],
+    model_call: { model: 'gpt-4o', tokens_in: 10, duration_ms: 100 + i },
+  }));
+  await store.records(...records);
+  const first = async (q) => {
+    const request = { query: parseQuery(q), sort: { field: 'latency', descending: true }, limit: 2 };
+    return (await store.reader.listSessions('default', request)).sessions.map(({ id }) => id);
+  };
+  expect(await first('tag:common agent:planner outcome:success')).toEqual(['n5199', 'n5198']);
+  expect(await first('agent:planner (tag:rare OR user:u195) Task')).toEqual(['n5195', 'n5190']);
+  expect(await first('-tag:common latency:<p50 started:>-30d')).toEqual(['n2150', 'n2140']);
+
+  // The exact P95 is 5,039 ms.
+  const [{ slowFromMs, sessions }] = (await store.reader.storage('default')).agents;
+  expect([sessions, slowFromMs <= 5039, slowFromMs > 5039 / 1.02]).toEqual([5200, true, true]);
+
+  store.advance(5 * HOUR);
+  const { total, from, bucketMs } = await store.reader.overview('default', { rangeMs: 30 * DAY });
+  const within = records.filter(({ timestamp }) => timestamp >= Date.parse(from));
+  expect([total.sessions, bucketMs]).toEqual([within.length, DAY]);
+});

@@ -1,0 +1,62 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { sumOf } from '../../lib/collections.ts';
+import { DAY } from '../../lib/units.ts';
+import { agentSpans, deliveries, seeded } from '../../test/arbitraries.ts';
+import { segmentsIn } from '../../test/folders.ts';
+import { crowd } from '../../test/records.ts';
+import { openStore, POSTGRES } from '../../test/store.ts';
+
+function servers(policy) {
+  const first = openStore(policy);
+  return [first, openStore(policy, first.dataDir), openStore(policy, first.dataDir)];
+}
+
+describe.runIf(POSTGRES)('several servers on one database', () => {
+  test('spans that reach different servers at the same moment give the same sessions', async () => {
+    const all = servers({ sampleRate: 1 });
+    let projects = 0;
+    const received = async (batches) => {
+      const project = `p${projects++}`;
+      await Promise.all(
+        all.map(async (server, n) => {
+          server.project = project;
+          for (const batch of batches.filter((_, i) => i % all.length === n)) await server.spans(...batch);
+        }),
+      );
+      const exports = [];
+      for (const id of await all[0].ids()) exports.push(await all[0].exported(id));
+      return [exports, (await all[0].status()).tiers, (await all[0].reader.overview(project, {})).total.tokens];
+    };
+    const cases = agentSpans().chain((spans) => fc.tuple(fc.constant(spans), deliveries(spans)));
+    await fc.assert(
+      fc.asyncProperty(cases, async ([spans, batches]) => {
+        expect(await received(batches)).toEqual(await received([spans]));
+      }),
+      seeded(20),
+    );
+    expect(all.flatMap(({ errors }) => errors)).toEqual([]);
+  });
+
+  test('verdicts and archiving are shared out, and none is done twice', async () => {
+    const all = servers({ sampleRate: 0.5 });
+    await all[0].records(...crowd(400));
+    const reports = await Promise.all(all.map((server) => server.maintainAfter(8 * DAY)));
+    const [kept, dropped, archived] = ['kept', 'dropped', 'archived'].map((n) => sumOf(reports, (report) => report[n]));
+    expect([kept + dropped, archived]).toEqual([400, kept]);
+    expect((await all[1].status()).tiers).toEqual({ held: 0, hot: 0, cold: kept, dropped });
+    expect([segmentsIn(all[0].dataDir).length > 0, all.flatMap(({ errors }) => errors)]).toEqual([true, []]);
+  });
+
+  test('without an archive that all servers share, nothing goes cold', async () => {
+    const store = openStore({ sampleRate: 1 }, undefined, { archiveUrl: undefined });
+    await store.records(...crowd(1));
+    expect(await store.maintainAfter(100 * DAY)).toMatchObject({ kept: 1, archived: 0 });
+  });
+
+  test('a database from a newer version is refused', async () => {
+    const store = openStore();
+    await (await store.opened).context.db.connection.query({ text: 'update format set version = 999', params: [] });
+    await expect(openStore({}, store.dataDir).opened).rejects.toThrow(/newer Turnreel/);
+  });
+});
