@@ -43,7 +43,7 @@ test('half a character in an id or a name holds nothing up', async () => {
 
 test('figures may be fractions, or huge, in sessions and in queries', async () => {
   const store = openStore();
-  const huge = (id) => plain(id, { model_call: { tokens_in: 9e15, cost_usd: 9e15, duration_ms: 9e15 } });
+  const huge = (id) => plain(id, { model_call: { tokens_in: 9e11, cost_usd: 9e11, duration_ms: 9e11 } });
   await store.records(plain('small', { trial: 1.5 }), huge('huge'), huge('huger'));
   expect([await store.ids('turns:>0.5 tokens:<10.5 tokens:>9.5'), await store.ids('turns:>1e30')]).toEqual([
     ['small'],

@@ -18,7 +18,8 @@ async function clockOffset(db: Db): Promise<number> {
 }
 
 export async function openPostgres(url: string, writing: boolean): Promise<Backend> {
-  const pool = new Pool(url);
+  // Single statements, such as the check of keys, must not wait behind long transactions.
+  const [pool, transactions] = [new Pool(url, 2), new Pool(url, 4)];
   const db = new Db(postgresDialect, {
     query: (statement) => pool.use((connection) => connection.query(statement)),
     insert: (...rows) => pool.use((connection) => connection.insert(...rows)),
@@ -37,7 +38,7 @@ export async function openPostgres(url: string, writing: boolean): Promise<Backe
   }, CLOCK_CHECK_MS).unref();
 
   const within = <T>(begin: string, work: (db: Db) => Promise<T>) =>
-    pool.use(async (connection) => {
+    transactions.use(async (connection) => {
       await connection.query({ text: begin, params: [] });
       const result = await work(new Db(postgresDialect, connection));
       await connection.query({ text: 'commit', params: [] });
@@ -63,9 +64,9 @@ export async function openPostgres(url: string, writing: boolean): Promise<Backe
     // Autovacuum does both, in its own time.
     scrub: async () => {},
     shrink: async () => true,
-    close() {
+    async close() {
       clearInterval(clockCheck);
-      return pool.close();
+      await Promise.all([pool.close(), transactions.close()]);
     },
   };
 }

@@ -4,7 +4,6 @@ import { MINUTE, SECOND } from '../../lib/units.ts';
 import { type Connection, Outage } from '../sql/backend.ts';
 import { fromStoredText, toStoredText } from './text.ts';
 
-const CONNECTIONS = 5;
 const MAX_PARAMS = 30_000;
 const STATEMENT_TIMEOUT_MS = MINUTE;
 
@@ -41,12 +40,12 @@ export class Pool {
   private readonly prepared = new WeakSet<pg.PoolClient>();
   readonly place: string;
 
-  constructor(url: string) {
+  constructor(url: string, connections: number) {
     this.place = placeOf(url);
     this.pool = new pg.Pool({
       connectionString: url,
       fallback_application_name: 'turnreel',
-      max: CONNECTIONS,
+      max: connections,
       connectionTimeoutMillis: 10 * SECOND,
       idleTimeoutMillis: MINUTE,
       keepAlive: true,

@@ -7,16 +7,16 @@ import { Failure, root, run, say, tool } from './process.js';
 /** Each becomes dist/NAME.js. A worker thread needs an entry of its own. */
 const ENTRIES = {
   main: './server/main.ts',
-  'writer-worker': './db/threads/writer-worker.ts',
+  'writer-worker': './db/sqlite/writer-worker.ts',
   'analysis-worker': './server/analysis-worker.ts',
-  'reader-worker': './db/threads/reader-worker.ts',
+  'reader-worker': './db/sqlite/reader-worker.ts',
 };
 
 /** Each is a hundred or more small files that both database threads load, which would double the time to start. */
 const BUNDLED_PACKAGES = ['drizzle-orm', 'ajv'];
 
 /** Each is copied to dist/NAME. */
-const SERVER_FOLDERS = { migrations: 'db/sqlite/migrations', 'pg-migrations': 'db/postgres/pg-migrations' };
+const SERVER_FOLDERS = { migrations: 'db/sqlite/migrations' };
 
 /** `turnreel/client`, for `import` and for `require`. */
 const CLIENT_FORMATS = [
