@@ -3,20 +3,18 @@ import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { fingerprint, readIfPresent, replaceFile, replaceFolder, withLock } from './files.js';
 import { Failure, root, run, say, tool } from './process.js';
+import { bundleServer } from './server-bundles.js';
 
 /** Each becomes dist/NAME.js. A worker thread needs an entry of its own. */
 const ENTRIES = {
   main: './server/main.ts',
-  'writer-worker': './db/sqlite/writer-worker.ts',
+  'writer-worker': './db/threads/writer-worker.ts',
   'analysis-worker': './server/analysis-worker.ts',
-  'reader-worker': './db/sqlite/reader-worker.ts',
+  'reader-worker': './db/threads/reader-worker.ts',
 };
 
-/** Each is a hundred or more small files that both database threads load, which would double the time to start. */
-const BUNDLED_PACKAGES = ['drizzle-orm', 'ajv'];
-
 /** Each is copied to dist/NAME. */
-const SERVER_FOLDERS = { migrations: 'db/sqlite/migrations' };
+const SERVER_FOLDERS = { migrations: 'db/sqlite/migrations', 'pg-migrations': 'db/postgres/pg-migrations' };
 
 /** `turnreel/client`, for `import` and for `require`. */
 const CLIENT_FORMATS = [
@@ -25,10 +23,11 @@ const CLIENT_FORMATS = [
 ];
 
 const COMMON_INPUTS = ['lib', 'package.json', 'package-lock.json', 'tsconfig.json', 'scripts/support/dist.js'];
+const BUNDLER = ['scripts/support/server-bundles.js', 'scripts/support/load-bundle.js'];
 
 /** `make` writes a part and returns its names in dist/. */
 const PARTS = {
-  server: { inputs: ['server', 'ingest', 'db'], make: makeServer },
+  server: { inputs: ['server', 'ingest', 'db', ...BUNDLER], make: makeServer },
   viewer: { inputs: ['app', 'public', 'next.config.ts', 'postcss.config.js'], make: makeViewer },
 };
 
@@ -53,7 +52,12 @@ async function buildPart(part) {
   // An interrupted build must not pass for the one before it.
   fs.rmSync(stateFile(`${part}.json`), { force: true });
   const outputs = await PARTS[part].make();
-  replaceFile(stateFile(`${part}.json`), JSON.stringify({ inputs, outputs }));
+  // A server that is starting may still want the bundles of the build before, but none older.
+  const replaced = last?.outputs.filter((name) => !outputs.includes(name)) ?? [];
+  for (const name of last?.replaced ?? []) {
+    if (!outputs.includes(name)) fs.rmSync(join(dist, name), { recursive: true, force: true });
+  }
+  replaceFile(stateFile(`${part}.json`), JSON.stringify({ inputs, outputs, replaced }));
 }
 
 /** Removes what earlier builds left for running servers, so that it is not packed. Call after a full build. */
@@ -65,25 +69,15 @@ export function removeLeftovers() {
 }
 
 async function makeServer() {
-  const files = await withEsbuild(async (bundle) => [...(await bundleServer(bundle)), ...(await bundleClient(bundle))]);
+  const files = await withEsbuild(async (bundle) => [
+    ...(await bundleServer(bundle, ENTRIES, dist)),
+    ...(await bundleClient(bundle)),
+  ]);
   for (const [name, source] of Object.entries(SERVER_FOLDERS)) replaceFolder(join(dist, name), join(root, source));
-  // Entries go last, so that a server starting now finds every chunk they import.
+  // Entries go last, so that a server starting now finds the bundles they load.
   const isEntry = (file) => basename(file.path, '.js') in ENTRIES;
   for (const file of files.toSorted((a, b) => isEntry(a) - isEntry(b))) replaceFile(file.path, file.contents);
   return [...files.map((file) => basename(file.path)), ...Object.keys(SERVER_FOLDERS)];
-}
-
-function bundleServer(bundle) {
-  const { dependencies } = JSON.parse(fs.readFileSync(join(root, 'package.json'), 'utf8'));
-  return bundle({
-    entryPoints: ENTRIES,
-    outdir: dist,
-    // Chunks lie beside the entries, so `new URL('./x', import.meta.url)` means the same in all of them.
-    chunkNames: 'chunk-[hash]',
-    splitting: true,
-    external: Object.keys(dependencies).filter((name) => !BUNDLED_PACKAGES.includes(name)),
-    format: 'esm',
-  });
 }
 
 async function bundleClient(bundle) {
