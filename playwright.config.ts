@@ -4,11 +4,16 @@ export default defineConfig({
   testDir: 'e2e',
   timeout: 90_000,
   expect: { timeout: 15_000 },
-  workers: 2,
+  // One more than a small machine has cores, because a test often waits.
+  workers: 3,
+  fullyParallel: true,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   use: {
+    // A page that has compiled the viewer once loads it in under half the time. It is emptied between tests.
+    reuseContext: true,
     viewport: { width: 1440, height: 900 },
+    reducedMotion: 'reduce',
     locale: 'en-US',
     timezoneId: 'Europe/Berlin',
     launchOptions: {
@@ -19,6 +24,10 @@ export default defineConfig({
         '--disable-domain-reliability',
         '--disable-sync',
         '--no-pings',
+        '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost',
+        // Emulating a GPU and optimising scripts cost more than they save in pages that live for seconds.
+        '--disable-gpu',
+        '--js-flags=--max-opt=1',
       ],
     },
   },

@@ -3,28 +3,36 @@ import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import AxeBuilder from '@axe-core/playwright';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { test as base, expect, type Page } from '@playwright/test';
+import { createDatabase, dropDatabase, freePorts } from '../test/services.ts';
+
+export { expectAccessible } from './accessibility.ts';
 
 const BIN = fileURLToPath(new URL('../bin/turnreel.js', import.meta.url));
 
-/** The built server, on a free port and a data folder of its own. */
-class Product {
-  url = '';
-  stop = async () => {};
-  private readonly data: string;
+const POSTGRES = process.env.TURNREEL_TEST_POSTGRES;
 
-  constructor(data: string) {
+/** The built server, on a store of its own. */
+class Product {
+  readonly url: string;
+  readonly data: string;
+  stop = async () => {};
+  private readonly storeFlags: string[];
+
+  constructor(port: number, data: string, database?: string) {
+    this.url = `http://localhost:${port}`;
     this.data = data;
+    const archive = pathToFileURL(join(data, 'archive')).href;
+    this.storeFlags = ['--data', data, ...(database ? ['--database-url', database, '--archive-url', archive] : [])];
   }
 
   /** A second start keeps the address, as a restart does. */
   async start(...flags: string[]) {
     await this.stop();
-    const port = this.url ? new URL(this.url).port : '0';
+    const { port } = new URL(this.url);
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('TURNREEL_')));
-    const child = spawn(process.execPath, [BIN, 'serve', '--port', port, '--data', this.data, ...flags], {
+    const child = spawn(process.execPath, [BIN, 'serve', '--port', port, ...this.storeFlags, ...flags], {
       env: { ...env, TURNREEL_GRPC_PORT: 'off' },
     });
     const exited = once(child, 'exit');
@@ -32,15 +40,14 @@ class Product {
       child.kill('SIGTERM');
       await exited;
     };
-    this.url = await new Promise((resolve, reject) => {
+    await new Promise<void>((resolve, reject) => {
       let output = '';
       child.stderr.on('data', (chunk) => {
         output += chunk;
       });
       child.stdout.on('data', (chunk) => {
         output += chunk;
-        const address = /http:\/\/localhost:\d+/.exec(output);
-        if (address) resolve(address[0]);
+        if (output.includes(this.url)) resolve();
       });
       exited.then(() => reject(new Error(`The server ended before it listened:\n${output}`)), reject);
     });
@@ -49,7 +56,8 @@ class Product {
   async post(path: string, body?: unknown) {
     const response = await fetch(this.url + path, { method: 'POST', body: JSON.stringify(body) });
     expect(response.ok, await response.text()).toBe(true);
-    await expect.poll(async () => (await (await fetch(`${this.url}/api/status`)).json()).backlog).toBe(0);
+    const backlog = async () => (await (await fetch(`${this.url}/api/status`)).json()).backlog;
+    await expect.poll(backlog, { intervals: [25, 25, 50, 100] }).toBe(0);
   }
 
   send(records: unknown) {
@@ -57,45 +65,56 @@ class Product {
   }
 }
 
-/** Every test also fails on a script error, a console error or a request to another host. */
-export const test = base.extend<{ product: Product }>({
-  product: async ({ page }, use) => {
+/** What Playwright leaves in a page that it reuses. */
+async function forgetEarlierTests(page: Page) {
+  await page.context().clearPermissions();
+  const session = await page.context().newCDPSession(page);
+  await session.send('Page.resetNavigationHistory');
+  await session.detach();
+}
+
+/** Collects script errors, console errors and requests to other hosts, which the browser cannot resolve. */
+function watchForFaults(page: Page) {
+  const faults: string[] = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (message) => {
+    // The browser logs each refused request, which some tests provoke.
+    const refused = message.text().startsWith('Failed to load resource') && /\/(api|v1)\//.test(message.location().url);
+    const serverStopped = message.text().includes('net::ERR_CONNECTION_REFUSED');
+    if (message.type() === 'error' && !refused && !serverStopped)
+      faults.push(`${message.text()} ${message.location().url}`);
+  });
+  page.on('request', (request) => {
+    const { hostname } = new URL(request.url());
+    if (hostname && hostname !== 'localhost') faults.push(`Request to ${request.url()}`);
+  });
+  return faults;
+}
+
+/** Every test has a new server and an empty store, and also fails on any fault in the page. */
+export const test = base.extend<{ product: Product }, { port: number }>({
+  // At the same address, the browser need not compile the viewer again.
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  port: [async ({}, use) => use((await freePorts(1))[0]), { scope: 'worker' }],
+
+  product: async ({ page, port }, use) => {
     const data = await mkdtemp(join(tmpdir(), 'turnreel-e2e-'));
-    const product = new Product(data);
-    const faults: string[] = [];
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on('console', (message) => {
-      // The browser logs each refused request, which some tests provoke.
-      const refused =
-        message.text().startsWith('Failed to load resource') && /\/(api|v1)\//.test(message.location().url);
-      const serverStopped = message.text().includes('net::ERR_CONNECTION_REFUSED');
-      if (message.type() === 'error' && !refused && !serverStopped)
-        faults.push(`${message.text()} ${message.location().url}`);
-    });
-    await page.route(
-      (url) => url.hostname !== 'localhost',
-      (route) => {
-        faults.push(`Request to ${route.request().url()}`);
-        return route.abort();
-      },
-    );
+    const database = POSTGRES && (await createDatabase(POSTGRES));
+    const product = new Product(port, data, database);
+    await forgetEarlierTests(page);
+    const faults = watchForFaults(page);
     try {
       await product.start();
       await use(product);
-      await page.close();
+      await page.goto('about:blank');
     } finally {
       await product.stop();
       await rm(data, { recursive: true, force: true });
+      if (database) await dropDatabase(POSTGRES, database);
     }
     expect(faults).toEqual([]);
   },
 });
-
-export async function expectAccessible(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-  expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))).toEqual([]);
-}
 
 export const searchBox = (page: Page) => page.getByRole('combobox', { name: 'Search sessions' });
 export const rows = (page: Page) => page.getByRole('table', { name: 'Sessions' }).getByRole('link');

@@ -4,7 +4,9 @@ import { currentTurn, rows, test } from './product.ts';
 import { answered } from './records.ts';
 import { clipboard, expectTurn, inspector, trip, turnRows } from './replay-page.ts';
 
-test.use({ permissions: ['clipboard-read', 'clipboard-write'] });
+test.beforeEach(({ context, product }) =>
+  context.grantPermissions(['clipboard-read', 'clipboard-write'], { origin: product.url }),
+);
 test.beforeEach(({ product }) => product.send([answered('other', 'What time is it?'), ...trip]));
 
 test('one click opens a failed session at the turn that went wrong', async ({ page, product }) => {

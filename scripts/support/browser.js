@@ -3,7 +3,15 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { Failure, say, succeeds, tool } from './process.js';
 
-const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome.exe'];
+/** The headless shell is first, as it needs about half the CPU time of a whole browser. */
+const PROGRAMS = [
+  'chromium-headless-shell',
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  'chrome.exe',
+];
 const MAC_APPS = ['Google Chrome', 'Chromium'];
 const WINDOWS_APPS = ['Google/Chrome/Application/chrome.exe', 'Microsoft/Edge/Application/msedge.exe'];
 
@@ -40,7 +48,7 @@ async function findBrowser() {
 function usualPaths() {
   const { PATH = '', PROGRAMFILES, LOCALAPPDATA, 'PROGRAMFILES(X86)': programFiles32 } = process.env;
   const within = (folders, names) =>
-    folders.filter(Boolean).flatMap((folder) => names.map((name) => join(folder, name)));
+    names.flatMap((name) => folders.filter(Boolean).map((folder) => join(folder, name)));
   return [
     ...within([...PATH.split(delimiter), '/snap/bin'], PROGRAMS),
     ...within(
@@ -81,5 +89,7 @@ function installDebianBrowser() {
   if (!canUseApt()) return false;
   say('Installing Chromium with apt-get...');
   const apt = (...args) => succeeds(['apt-get', '-qq', ...args], { env: { DEBIAN_FRONTEND: 'noninteractive' } });
-  return apt('update') && apt('install', '--yes', '--no-install-recommends', 'chromium', 'fonts-liberation');
+  return (
+    apt('update') && apt('install', '--yes', '--no-install-recommends', 'chromium-headless-shell', 'fonts-liberation')
+  );
 }

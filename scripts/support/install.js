@@ -7,7 +7,7 @@ import { Failure, npm, readJson, root, run, say, succeeds } from './process.js';
 export function ensureInstalled() {
   const problem = nodeProblem();
   if (problem) throw new Failure(problem);
-  if (matchesLockFile() && sqliteLoads()) return;
+  if (isInstalled()) return;
   say('Installing packages. If better-sqlite3 has to be compiled, this takes a few minutes.');
   // Without --include, NODE_ENV=production would leave out the build tools.
   run([...npm(), 'ci', '--include=dev', '--no-audit', '--no-fund'], {
@@ -15,6 +15,8 @@ export function ensureInstalled() {
     stdio: ['ignore', 2, 2],
   });
 }
+
+export const isInstalled = () => matchesLockFile() && sqliteLoads();
 
 /** Reads npm's own record of what it installed, so that an install made by hand counts too. */
 function matchesLockFile() {

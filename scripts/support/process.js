@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -34,9 +34,22 @@ export function run([command, ...args], { env, ...options } = {}) {
     ...options,
   });
   if (result.status === 0) return result.stdout;
+  throw failureOf(command, args, result);
+}
+
+/** As `run`, for a script that has other work meanwhile, such as reading a server's output. */
+export async function runAsync([command, ...args], { env } = {}) {
+  const result = await new Promise((resolve) => {
+    spawn(command, args, { cwd: root, stdio: 'inherit', env: environment(env) })
+      .once('error', (error) => resolve({ error }))
+      .once('exit', (status, signal) => resolve({ status, signal }));
+  });
+  if (result.status !== 0) throw failureOf(command, args, result);
+}
+
+function failureOf(command, args, { error, signal, status }) {
   const words = command === process.execPath ? [basename(args[0]), ...args.slice(1)] : [command, ...args];
-  const cause = result.error?.message ?? result.signal ?? `exit code ${result.status}`;
-  throw new Failure(`"${words.join(' ')}" failed (${cause}).`);
+  return new Failure(`"${words.join(' ')}" failed (${error?.message ?? signal ?? `exit code ${status}`}).`);
 }
 
 export function succeeds(command, options) {
