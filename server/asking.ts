@@ -18,6 +18,8 @@ export interface AskerOptions {
   prices: readonly CustomPrice[];
   maxUsd: number;
   signal: AbortSignal;
+  /** Awaited before each call, when `committedUsd` already includes it. If it throws, the call is not made. */
+  beforeCall?(): Promise<void>;
   attempts?: number;
   /** Doubled after each attempt. */
   backOffMs?: number;
@@ -87,6 +89,11 @@ export class Asker {
     return asker;
   }
 
+  /** What was spent, and the worst that the calls under way can cost. */
+  get committedUsd(): number {
+    return [...this.reserved.values()].reduce((sum, usd) => sum + usd, this.spentUsd);
+  }
+
   /** The model's limit in tokens, where known. */
   get contextWindow(): number | undefined {
     return this.pricer.contextWindowOf(splitModelName(this.options.model), this.services.now());
@@ -110,11 +117,11 @@ export class Asker {
   }
 
   private async withinCap({ system, prompt, maxOutputTokens = 2000 }: Question<unknown>): Promise<string> {
-    const { maxUsd, signal } = this.options;
+    const { maxUsd, signal, beforeCall } = this.options;
     // No token is shorter than a byte.
     const input = Buffer.byteLength(system) + Buffer.byteLength(prompt) + FRAMING_TOKENS;
     const worstUsd = this.costOf({ input, output: maxOutputTokens });
-    while ([...this.reserved.values()].reduce((sum, usd) => sum + usd, this.spentUsd + worstUsd) > maxUsd) {
+    while (this.committedUsd + worstUsd > maxUsd) {
       if (this.reserved.size === 0) {
         throw new CapReached(
           `The spending cap is reached: at most ${formatCost(Math.max(0, maxUsd - this.spentUsd))} is left, and the next call could cost ${formatCost(worstUsd)}. Raise the cap to go on.`,
@@ -124,7 +131,9 @@ export class Asker {
       await Promise.race(this.reserved.keys());
     }
     signal.throwIfAborted();
-    const reply = this.call({ system, prompt, maxOutputTokens }, worstUsd);
+    const reply = Promise.resolve()
+      .then(beforeCall)
+      .then(() => this.call({ system, prompt, maxOutputTokens }, worstUsd));
     const release = () => this.reserved.delete(settled);
     const settled: Promise<unknown> = reply.then(release, release);
     this.reserved.set(settled, worstUsd);

@@ -1,6 +1,5 @@
 import { Command, Option } from 'commander';
 import type { AlertInput, AlertList, AlertRule, AlertStatus } from '../../lib/api/alerts.ts';
-import { statusLines } from '../alerts/wording.ts';
 import { flag, numberIn } from '../config.ts';
 import { withConnection } from './connection.ts';
 import { type Shown, show, subcommand } from './subcommand.ts';
@@ -8,6 +7,8 @@ import { type Shown, show, subcommand } from './subcommand.ts';
 type AddOptions = Shown & Partial<AlertRule> & { webhook?: string };
 
 const pathOf = (name: string, rest = '') => `/api/alerts/${encodeURIComponent(name)}${rest}`;
+/** Loaded when used, since every start of the program loads this file. */
+const wording = () => import('../alerts/wording.ts');
 const amount = numberIn(0, 1e12);
 
 const add = subcommand('add', 'add an alert, or replace the one of this name')
@@ -28,12 +29,12 @@ const add = subcommand('add', 'add an alert, or replace the one of this name')
     const input: Partial<AlertInput> = { ...rule, webhookUrl: webhook };
     const status = await withConnection(options, (api) => api.send<AlertStatus>('PUT', pathOf(name), input));
     const next = `Saved. A running server checks it; "turnreel alerts test ${name}" tries the webhook.`;
-    await show(options.json, status, [...statusLines(status), next]);
+    await show(options.json, status, [...(await wording()).statusLines(status), next]);
   });
 
 const list = subcommand('list', 'show the alerts, with their state and deliveries').action(async (options: Shown) => {
   const reply = await withConnection(options, (api) => api.json<AlertList>('GET', '/api/alerts'));
-  const lines = reply.alerts.flatMap(statusLines);
+  const lines = reply.alerts.flatMap((await wording()).statusLines);
   await show(options.json, reply, lines.length > 0 ? lines : ['There is no alert. "turnreel alerts add" makes one.']);
 });
 

@@ -4,15 +4,17 @@ import { Command } from 'commander';
 import type { Calibration, JudgeList, JudgeRun, JudgeStatus } from '../../lib/api/judges.ts';
 import type { Judge } from '../../lib/api/settings.ts';
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
-import { calibrationLines, errorLine, statusLines } from '../../lib/judging/text.ts';
 import { describeRun } from '../../lib/judging/wording.ts';
-import { oneLine } from '../../lib/render/screen.ts';
 import { numberIn } from '../config.ts';
 import { type Connection, withConnection } from './connection.ts';
 import { queryOf, withReading } from './reading.ts';
 import { type Shown, show, subcommand } from './subcommand.ts';
 
 const POLL_MS = 300;
+
+/** Loaded when used, since every start of the program loads this file. */
+const text = () => import('../../lib/judging/text.ts');
+const screen = () => import('../../lib/render/screen.ts');
 
 const pathOf = (name: string, rest = '') => `/api/judges/${encodeURIComponent(name)}${rest}`;
 
@@ -31,6 +33,7 @@ async function follow(api: Connection, name: string): Promise<JudgeStatus & { ru
     interrupted = true;
   };
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  const { oneLine } = await screen();
   for (; ; await sleep(POLL_MS)) {
     if (interrupted) await api.json('DELETE', pathOf(name, '/run'));
     const status = (await api.json<JudgeList>('GET', '/api/judges')).judges.find(({ judge }) => judge.name === name);
@@ -64,7 +67,7 @@ const add = subcommand('add', 'add a judge, or replace the one of this name')
 
 const list = subcommand('list', 'show the judges, with their spending and errors').action(async (options: Shown) => {
   const reply = await withReading(options, (api) => api.json<JudgeList>('GET', '/api/judges'));
-  const lines = reply.judges.flatMap(statusLines);
+  const lines = reply.judges.flatMap((await text()).statusLines);
   await show(options.json, reply, lines.length > 0 ? lines : ['There is no judge. "turnreel judge add" makes one.']);
 });
 
@@ -91,9 +94,9 @@ const run = subcommand('run', 'score the sessions that match; exits with 1 on an
       return follow(api, name);
     });
     const { state, problem, errors } = status.run;
-    const lines = [describeRun(status.run), ...status.errors.slice(0, errors).map(errorLine)];
+    const lines = [describeRun(status.run), ...status.errors.slice(0, errors).map((await text()).errorLine)];
     await show(options.json, status, lines);
-    if (problem) console.error(`turnreel: ${oneLine(problem)}`);
+    if (problem) console.error(`turnreel: ${(await screen()).oneLine(problem)}`);
     if (state !== 'done' || errors > 0) process.exitCode = 1;
   });
 
@@ -107,7 +110,7 @@ const calibrate = subcommand('calibrate', "compare a judge's scores with people'
     const found = await withReading(options, (api) =>
       api.json<Calibration>('GET', pathOf(name, `/calibration?${search}`)),
     );
-    await show(options.json, found, calibrationLines(found));
+    await show(options.json, found, (await text()).calibrationLines(found));
   });
 
 export const judgeCommand = new Command('judge')

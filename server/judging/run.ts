@@ -21,8 +21,6 @@ export interface Assignment {
   progress: JudgeRun;
   /** Scores even the sessions that have not changed. */
   again?: boolean;
-  /** Asked before each session that costs money. If not, `signal` is aborted. */
-  mayPay(): Promise<boolean>;
   /** `settled` is false if the session still lacks its score. */
   afterEach(session: Summary, settled: boolean): Promise<void>;
 }
@@ -82,14 +80,13 @@ export class Run {
   }
 
   private async judge({ id, tier }: Summary): Promise<'scored' | 'unchanged' | 'noContent' | 'errors'> {
-    const { project, judge, asker, ledger, again, progress, mayPay, signal } = this.assignment;
+    const { project, judge, asker, ledger, again, progress } = this.assignment;
     const { store, pipeline } = this.services;
     const detail = tier === 'dropped' ? undefined : await readWhole(store, project, id);
     if (!detail || !hasContent(detail)) return 'noContent';
     const source = sourceOf(judge, detail.session);
     if (!again && detail.feedback.some((item) => item.source === source)) return 'unchanged';
 
-    if (!(await mayPay())) signal.throwIfAborted();
     const given: Score | undefined = await asker
       .ask(judgeQuestion(judge.rubric, detail))
       .catch((error) => this.noteError(id, source, error));

@@ -90,7 +90,8 @@ test("a dead server's run is picked up when its lease ends, within the same cap"
 
   store.advance(LEASE_MS);
   await tick(b);
-  expect((await statusOn(b)).run).toMatchObject({ state: 'stopped', unchanged: 3, scored: 6, spentUsd: 9 });
+  expect((await statusOn(b)).run).toMatchObject({ state: 'stopped', unchanged: 3, scored: 2, spentUsd: 9 });
+  expect(paid.length + mock.requests.length).toBe(9);
   expect(mock.requests.filter(({ prompt }) => paid.slice(0, 3).includes(prompt))).toEqual([]);
 });
 
@@ -125,7 +126,9 @@ test('a server that has lost its lease makes no further call', async () => {
   await start(a);
   await judgesAtRest(a);
   expect(mock.requests.length).toBeLessThanOrEqual(4);
-  expect((await statusOn(a)).run).toMatchObject({ state: 'running', spentUsd: 4 });
+  const { state, spentUsd } = (await statusOn(a)).run;
+  expect(state).toBe('running');
+  expect(spentUsd).toBeGreaterThanOrEqual(mock.requests.length);
 });
 
 test("a run on demand waits for another server's round of watching, and repeats none of it", async () => {

@@ -15,12 +15,15 @@ import { Run } from './run.ts';
 
 const POLL_MS = 500;
 
+/** Adding a call's worst cost and taking it away again leaves dust, or less than nothing if midnight came between. */
+const rounded = (usd: number) => Math.max(0, Number(usd.toFixed(10)));
+
 interface Pass {
   sessions: Summary[];
   maxUsd: number;
   progress: JudgeRun;
   again?: boolean;
-  /** Enters the progress, and what was spent since the last entry. */
+  /** Enters the progress, and the change in spending since the last entry. That falls when a call ends under its worst. */
   enter(book: Book, usd: number): void;
   /** Sees the book each time it is read. */
   heed?(book: Book, run: Run): void;
@@ -64,7 +67,7 @@ export class Shift {
       const progress = newRun(query, found, Date.parse(startedAt));
       const enter = (book: Book, usd: number) => {
         if (!book.run) return;
-        const spentUsd = book.run.spentUsd + usd;
+        const spentUsd = rounded(book.run.spentUsd + usd);
         // Cut short by a stop or a lost lease, it stays open for the next server.
         const { state, problem } = book.run.state === 'running' && !this.signal.aborted ? progress : book.run;
         book.run = this.lease.lost ? { ...book.run, spentUsd } : { ...progress, state, problem, spentUsd };
@@ -92,7 +95,10 @@ export class Shift {
       sessions,
       maxUsd: this.judge.maxUsd - spentToday(this.opening, now()),
       progress,
-      enter: (book, usd) => usd > 0 && addSpending(book, usd, now()),
+      enter(book, usd) {
+        addSpending(book, usd, now());
+        book.spending.usd = rounded(book.spending.usd);
+      },
       heed: (book, round) => openDemand(book) && round.takeNoMore(),
       onSettled,
     });
@@ -102,7 +108,12 @@ export class Shift {
   private async pass({ sessions, maxUsd, progress, again, enter, heed, onSettled }: Pass): Promise<Run> {
     const { services, project, judge, signal, lease, opening: ledger } = this;
     const { prices } = await services.store.getSettings(project);
-    const asker = await Asker.open(services, { model: judge.model, prices, maxUsd, signal });
+    // A call is entered at its worst before it is made, so that the cap holds even if this server dies during it.
+    const beforeCall = async () => {
+      if (await lease.renew()) await save().catch(() => this.cancel());
+      signal.throwIfAborted();
+    };
+    const asker: Asker = await Asker.open(services, { model: judge.model, prices, maxUsd, signal, beforeCall });
     // The scores of whoever had the lease before must show, or their sessions would be judged again.
     await services.store.catchUp();
 
@@ -111,7 +122,7 @@ export class Shift {
     let entered = { ...progress };
     let saving = Promise.resolve();
     const write = async () => {
-      const latest = { ...progress };
+      const latest = { ...progress, spentUsd: asker.committedUsd };
       const book = await this.book.change((book) => {
         enter(book, latest.spentUsd - entered.spentUsd);
         if (!isCancelled(book) && !lease.lost) book.errors = ledger.errors;
@@ -124,12 +135,18 @@ export class Shift {
       return saving;
     };
     const run: Run = new Run(services, {
-      ...{ project, judge, sessions, asker, signal, ledger, progress, again },
-      mayPay: () => lease.renew(),
+      project,
+      judge,
+      sessions,
+      asker,
+      signal,
+      ledger,
+      progress,
+      again,
       async afterEach(session, settled) {
         if (settled) onSettled?.(session);
-        // Most of a second run neither costs nor fails, and need not be saved.
-        const news = (['spentUsd', 'errors', 'scored'] as const).some((figure) => progress[figure] !== entered[figure]);
+        // Most sessions of a second run are unchanged, which is not worth a write.
+        const news = progress.errors !== entered.errors || progress.scored !== entered.scored;
         if (news) await save();
       },
     });

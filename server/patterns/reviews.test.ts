@@ -157,6 +157,10 @@ it('stops quoting a deleted session, even one that it did not cite, without bein
   expect(await storedWithout('fine-0')).toContain('QUOTED');
   expect(await storedWithout('slow')).not.toMatch(/QUOTED|slow/);
   expect((await reviewState(services, 'default')).review.notices).toEqual([expect.stringContaining('withdrawn')]);
+
+  mock.reply = () => ({ status: 400, message: 'QUOTED' });
+  expect((await review()).error).toContain('QUOTED');
+  expect(await storedWithout('failed-7')).not.toContain('QUOTED');
 });
 
 it('reviews and schedules from the command line, one review at a time', async () => {

@@ -75,7 +75,9 @@ async function begin(services: Services, project: string, lease: Lease, choice: 
   const document = reviewDocument(services.store, project);
   const running = { id: randomUUID(), progress: reviewer.progress };
   const attemptedAt = services.now();
-  await document.change((stored) => Object.assign(stored, { running, attemptedAt, error: INTERRUPTED }));
+  await document.change((stored) =>
+    Object.assign(stored, { running, attemptedAt, error: INTERRUPTED, sentInVain: [] }),
+  );
   const enter = (changes: Partial<StoredReview>) =>
     document.change((stored) => (stored.running?.id === running.id ? Object.assign(stored, changes) : cancel.abort()));
 
@@ -83,7 +85,7 @@ async function begin(services: Services, project: string, lease: Lease, choice: 
     const stopReporting = poll(POLL_MS, () => enter({ running }).catch(() => {}));
     const ending = await reviewer.run().then(
       (review) => ({ review, sent: reviewer.sent, error: null }),
-      (error) => (stopping.aborted ? {} : { error: services.models.describeError(error) }),
+      (error) => (stopping.aborted ? {} : { error: services.models.describeError(error), sentInVain: reviewer.sent }),
     );
     await stopReporting();
     await enter({ ...ending, running: null });

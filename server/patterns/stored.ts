@@ -5,6 +5,7 @@ import { SharedDocument } from '../documents.ts';
 import { deletedAmong } from '../judging/sessions.ts';
 
 const WITHDRAWN = 'A session that the model read has been deleted, so its patterns were withdrawn. Review again.';
+const FAILED = 'The review failed. Its error was withdrawn, because a session that the model read has been deleted.';
 
 const StoredReview = z.object({
   attemptedAt: z.number().nullable().catch(null),
@@ -13,6 +14,8 @@ const StoredReview = z.object({
   review: Review.nullable().catch(null),
   /** The sessions that the model was sent. Older versions did not store them. */
   sent: z.array(z.string()).optional(),
+  /** The same for the attempt that failed, whose error may quote the model's reply. */
+  sentInVain: z.array(z.string()).catch([]),
 });
 export type StoredReview = z.infer<typeof StoredReview>;
 
@@ -22,9 +25,12 @@ export const reviewDocument = (store: Store, project: string) =>
 /** Any of the model's words may quote any session that it read, cited or not, so all of them go with one. */
 export async function withoutDeleted(store: Store, project: string, stored: StoredReview): Promise<StoredReview> {
   const { review, sent = review?.patterns.flatMap(({ sessionIds }) => sessionIds) ?? [] } = stored;
-  if (!review || (await deletedAmong(store, project, sent)).size === 0) return stored;
+  const deleted = await deletedAmong(store, project, [...sent, ...stored.sentInVain]);
+  if (deleted.size === 0) return stored;
+  const isDeleted = (id: string) => deleted.has(id);
   return reviewDocument(store, project).change((latest) => {
-    if (latest.review?.finishedAt !== review.finishedAt) return;
-    Object.assign(latest, { review: { ...review, patterns: [], notices: [WITHDRAWN] }, sent: [] });
+    if (latest.sentInVain.some(isDeleted)) Object.assign(latest, { error: FAILED, sentInVain: [] });
+    if (review && latest.review?.finishedAt === review.finishedAt && sent.some(isDeleted))
+      Object.assign(latest, { review: { ...review, patterns: [], notices: [WITHDRAWN] }, sent: [] });
   });
 }
