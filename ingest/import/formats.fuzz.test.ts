@@ -55,7 +55,7 @@ const codex = (type, payload) => ({ timestamp, type, payload });
 /** The lines of a file in each format. */
 const FILES = [
   linesOf([...exportLines('s', packed)].join('')),
-  linesOf(String(gunzipSync(await encodeMember('default', 's', packed)))),
+  linesOf(String(gunzipSync(await encodeMember({ project: 'default', session: 's' }, packed)))),
   [otlpJson(...spans)],
   [atif({ subagent_trajectories: [atif({ trajectory_id: 'i' })] })],
   [

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { Redactor } from './redact.ts';
+import { REDACTION_KINDS } from './redaction-rules.ts';
+import { readTurnRecord } from './turn-records.ts';
+
+/* At these sizes, work that grows with the square of the input takes minutes. */
+const LENGTH = 1_000_000;
+
+const redacted = (kind, fields) => new Redactor([kind]).event(readTurnRecord({ session_id: 's', ...fields })).record;
+
+/** For each kind, a real match, and what keeps starting one that then fails or is passed over. */
+const NEAR_MISSES = {
+  secrets: [
+    `sk-${'Ab3x'.repeat(8)}`,
+    ...['ask-', 'sk-', 'ask_live_', 'AKIA', 'aghp_', 'agithub_pat_', 'aglpat-', 'axoxb-', 'aAIza', 'atrk_'],
+    ...[`ahf_${'a'.repeat(30)}`, 'eyJaaaaaaaaaaaaaaaa-', 'aeyJaaaaaaaa.eyJ', '-----BEGIN '],
+    ...['-----BEGIN PRIVATE KEY-----\\\\', 'Bearer a', '://a:', 'password\\', '\\', '\\":'],
+  ],
+  email: ['a@example.com', 'a', 'a@a.', 'a@'],
+  card: ['4111 1111 1111 1111', '4', '4111 '],
+  phone: ['+1 202 555 0143', '+1 ', '(202) ', '202-'],
+};
+
+test.each(REDACTION_KINDS.flatMap((kind) => NEAR_MISSES[kind].slice(1).map((unit) => [kind, unit])))(
+  '%s: %s over and over takes linear time, and hides no match after it',
+  (kind, unit) => {
+    const response = `${unit.repeat(LENGTH / unit.length)} " then ${NEAR_MISSES[kind][0]}`;
+    expect(redacted(kind, { response }).response.slice(-40)).toMatch(/ then \[redacted \w+\]$/);
+  },
+);
+
+test('many keys that redact to one name take linear time, and all keep their values', () => {
+  const metadata = Object.fromEntries(Array.from({ length: 60_000 }, (_, i) => [`user${i}@example.com`, i]));
+  expect(new Set(Object.values(redacted('email', { metadata }).metadata)).size).toBe(60_000);
+});
