@@ -89,3 +89,11 @@ test('a skeleton keeps its ids, though they look like what is redacted', () => {
   const { step } = new Redactor(REDACTION_KINDS).event({ address: { kind: 'trace', id: 't' }, event });
   expect(step).toEqual({ ...ids, userId: '[redacted email]' });
 });
+
+test('a token of 30 million characters is redacted', () => {
+  expect(redacted({ response: `sk-${'A'.repeat(3e7)}` }, ['secrets']).response).toBe('[redacted secret]');
+});
+
+test('addresses with nothing between them are all found', () => {
+  expect(redacted({ response: 'a@example.com+b@example.org' }).response).toBe('[redacted email][redacted email]');
+});

@@ -32,14 +32,15 @@ function applyRule(text: string, { label, pattern, cue, confirm }: Rule): string
   let copied = 0;
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const [found] = match;
-    const before = text.slice(Math.max(0, match.index - 6), match.index);
+    const start = Math.max(copied, match.index - (match.groups?.lead?.length ?? 0));
+    const found = text.slice(start, pattern.lastIndex);
+    const before = text.slice(Math.max(0, start - 6), start);
     if (confirm && !confirm(found)) continue;
     const kept = match.groups?.keep ?? (before.endsWith('\\') ? (ESCAPE_REST.exec(found)?.[0] ?? '') : '');
     // A bare number in JSON must stay a number, or the text around it would no longer parse.
     const isJsonNumber = /^\d+$/.test(found) && /": ?$/.test(before);
-    result += text.slice(copied, match.index) + kept + (isJsonNumber ? '0' : `[redacted ${label}]`);
-    copied = match.index + found.length;
+    result += text.slice(copied, start) + kept + (isJsonNumber ? '0' : `[redacted ${label}]`);
+    copied = pattern.lastIndex;
   }
   return copied === 0 ? text : result + text.slice(copied);
 }
@@ -64,7 +65,7 @@ export class Redactor {
   constructor(kinds: readonly RedactionKind[]) {
     this.rules = kinds.flatMap((kind) => RULES[kind]);
     this.anyCue = anyOf(this.rules.map(({ cue }) => cue.source));
-    this.anyRule = anyOf(this.rules.map(({ pattern }) => pattern.source.replace('?<keep>', '?:')));
+    this.anyRule = anyOf(this.rules.map(({ pattern }) => pattern.source.replace(/\?<\w+>/, '?:')));
     this.secrets = kinds.includes('secrets');
   }
 

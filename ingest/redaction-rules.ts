@@ -3,7 +3,7 @@ export type RedactionKind = (typeof REDACTION_KINDS)[number];
 
 export interface Rule {
   label: string;
-  /** Global. What its group `keep` matches stays. */
+  /** Global. What its group `keep` matches stays; what its group `lead` matches, looking back, goes too. */
   pattern: RegExp;
   /** Matches within every match of `pattern`. It opens with a character that prose seldom has, so it is quick to rule out. */
   cue: RegExp;
@@ -29,20 +29,23 @@ const ANY_CASE = SECRET_NAMES.join('|').replace(/[a-z]/g, (letter) => `[${letter
 /** A field whose whole value is a secret, whatever it looks like. */
 export const SECRET_FIELD = new RegExp(`(?:${ANY_CASE})$`);
 
-/** How each opens, up to a character that prose seldom has, and how it goes on. */
+/**
+ * How each opens, up to a character that prose seldom has, and how it goes on.
+ * On a huge word, `x{20,}` overflows the stack and `x{20}x*` does not.
+ */
 const TOKEN_SHAPES: [opening: RegExp, rest: RegExp][] = [
-  [/sk-/, /[\w-]{20,}/],
-  [/[sr]k_/, /(?:live|test)_\w{16,}/],
+  [/sk-/, /[\w-]{20}[\w-]*/],
+  [/[sr]k_/, /(?:live|test)_\w{16}\w*/],
   [/A[KS]IA/, /[0-9A-Z]{16}/],
-  [/gh[pousr]_/, /\w{30,}/],
-  [/github_pat_/, /\w{30,}/],
-  [/glpat-/, /[\w-]{20,}/],
-  [/xox[abposr]-/, /[\w-]{10,}/],
+  [/gh[pousr]_/, /\w{30}\w*/],
+  [/github_pat_/, /\w{30}\w*/],
+  [/glpat-/, /[\w-]{20}[\w-]*/],
+  [/xox[abposr]-/, /[\w-]{10}[\w-]*/],
   [/AI/, /za[\w-]{35}/],
   [/(?:hf|gsk|npm|lsv2_pt|lsv2_sk)_/, /[A-Za-z0-9]{30}\w*/],
   [/trk_/, /[0-9a-f]{12}_[0-9a-f]{64}/],
   [/trr_/, /[0-9a-f]{64}/],
-  [/eyJ/, /[\w-]{8,400}\.eyJ[\w.-]{8,}/],
+  [/eyJ/, /[\w-]{8,400}\.eyJ[\w.-]{8}[\w.-]*/],
 ];
 
 export const anyOf = (sources: string[]) => new RegExp(sources.join('|'), 'g');
@@ -78,7 +81,7 @@ export const RULES: Record<RedactionKind, Rule[]> = {
     },
     {
       label: 'secret',
-      pattern: /(?<keep>Bearer )[\w.~+/-]{20,}=*/g,
+      pattern: /(?<keep>Bearer )[\w.~+/-]{20}[\w.~+/-]*=*/g,
       cue: /Bearer /,
       confirm: (header) => /\d/.test(header),
     },
@@ -92,7 +95,7 @@ export const RULES: Record<RedactionKind, Rule[]> = {
   email: [
     {
       label: 'email',
-      pattern: /[\w.%+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,6}\.[A-Za-z]{2,24}/g,
+      pattern: /@(?<=(?<lead>[\w.%+-]{1,64})@)[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,6}\.[A-Za-z]{2,24}/g,
       cue: /@/,
     },
   ],
