@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { spareTheCompiler } from '../compiler-settings.ts';
 import { type Config, serveFlags } from '../config.ts';
 import type { RunningServer } from '../server.ts';
 
@@ -42,6 +43,7 @@ export async function serve(config: Config): Promise<RunningServer> {
   };
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);
   const server = await starting;
+  spareTheCompiler();
   console.log(welcome(server, config));
   return server;
 }
