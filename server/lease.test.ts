@@ -8,12 +8,16 @@ import { LEASE_MS, Lease } from './lease.ts';
 test('a lease renews itself, and its work is told to stop when the store fails or hangs', async () => {
   const store = openStore();
   const [a, b] = [openNode(store), openNode(store)];
+  await a.store.clock();
+  const renewals = vi.spyOn(store.writer, 'acquireLease');
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
   onTestFinished(() => void vi.useRealTimers());
   async function pass(ms) {
     for (let passed = 0; passed < ms; passed += SECOND) {
       store.advance(SECOND);
       await vi.advanceTimersByTimeAsync(SECOND);
+      // The database takes real time.
+      await Promise.all(renewals.mock.results.map(({ value }) => value));
     }
   }
 
