@@ -1,7 +1,10 @@
 import { Command } from 'commander';
 import { TurnreelError } from '../lib/errors.ts';
 import { alertsCommand } from './commands/alerts.ts';
+import { backupCommand } from './commands/backup.ts';
+import { copyCommand } from './commands/copy.ts';
 import { demoCommand } from './commands/demo.ts';
+import { doctorCommand } from './commands/doctor.ts';
 import { evalsCommand } from './commands/evals.ts';
 import { exportCommand } from './commands/export.ts';
 import { importCommand } from './commands/import.ts';
@@ -35,7 +38,10 @@ const program = new Command('turnreel')
   .addCommand(alertsCommand)
   .addCommand(keysCommand)
   .addCommand(pricesCommand)
-  .addCommand(reindexCommand);
+  .addCommand(reindexCommand)
+  .addCommand(backupCommand)
+  .addCommand(doctorCommand)
+  .addCommand(copyCommand);
 
 program.parseAsync().catch((error) => {
   if (!(error instanceof TurnreelError)) throw error;

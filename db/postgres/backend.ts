@@ -1,10 +1,10 @@
 import { sql } from 'drizzle-orm';
 import pg from 'pg';
 import { SECOND } from '../../lib/units.ts';
-import type { Backend } from '../sql/backend.ts';
+import { type Backend, FORMAT_VERSION } from '../sql/backend.ts';
 import { Db } from '../sql/db.ts';
 import { postgresDialect } from './dialect.ts';
-import { prepareDatabase } from './migrate.ts';
+import { prepareDatabase, storedFormat } from './migrate.ts';
 import { Pool } from './pool.ts';
 
 const CLOCK_CHECK_MS = 10 * SECOND;
@@ -61,6 +61,14 @@ export async function openPostgres(url: string, writing: boolean): Promise<Backe
     now: () => Math.round(performance.now()) + offset,
     shared: true,
     databaseBytes: async () => Number((await db.run(sql`select pg_database_size(current_database())`))[0]?.[0]),
+    isOutdated: async () => (await pool.use((_, client) => storedFormat(client))) < FORMAT_VERSION,
+    async structuralFaults() {
+      // An interrupted REINDEX leaves these. Checking pages is pg_amcheck's job.
+      const invalid = await db.run(sql`
+        select indexrelid::regclass::text from pg_index join pg_class on oid = indrelid
+        where not indisvalid and pg_table_is_visible(oid)`);
+      return invalid.map(([name]) => `the index ${name} is invalid`);
+    },
     // Autovacuum does both, in its own time.
     scrub: async () => {},
     shrink: async () => true,

@@ -8,14 +8,17 @@ import type { Pool } from './pool.ts';
 
 const MIGRATION_LOCK = "hashtextextended('turnreel migration', 0)";
 
+/** 0 for a database that Turnreel has not set up. */
+export async function storedFormat(client: pg.PoolClient): Promise<number> {
+  const { rows } = await client.query("select to_regclass('format') is not null as used");
+  return rows[0].used ? (await client.query('select version from format')).rows[0].version : 0;
+}
+
 async function checkDatabase(client: pg.PoolClient, place: string): Promise<void> {
-  const { rows } = await client.query(
-    "select current_setting('server_encoding') as encoding, to_regclass('format') is not null as used",
-  );
-  const [{ encoding, used }] = rows;
+  const [{ server_encoding: encoding }] = (await client.query('show server_encoding')).rows;
   if (encoding !== 'UTF8')
     throw new TurnreelError('conflict', `${place} is in ${encoding}. Create a database with ENCODING 'UTF8'.`);
-  if (used) refuseNewerFormat((await client.query('select version from format')).rows[0]?.version, place);
+  refuseNewerFormat(await storedFormat(client), place);
 }
 
 /** Servers that start together take turns, and all but the first find nothing to do. */

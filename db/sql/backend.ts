@@ -62,6 +62,10 @@ export interface Backend {
   /** Whether other servers may be writing too. */
   shared: boolean;
   databaseBytes(): Promise<number>;
+  /** Whether it still awaits a migration, as one opened for reading may. */
+  isOutdated(): Promise<boolean>;
+  /** What the database's own check of its pages and indexes finds. */
+  structuralFaults(): Promise<string[]>;
   /** Takes deleted text out of the search index and the tables. */
   scrub(exclusively: Exclusively): Promise<void>;
   /** Gives free space back to the file system. False if a long read stood in the way. */

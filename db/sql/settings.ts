@@ -4,7 +4,14 @@ import { settings } from './tables.ts';
 
 type Counter = 'revision' | 'deletedAtRevision' | 'purgedAtRevision' | `received ${string}`;
 export type SettingName =
-  Counter | 'salt' | 'instance' | 'rollupsOutdated' | 'archiveElsewhere' | `project ${string}` | `document ${string}`;
+  | Counter
+  | 'salt'
+  | 'instance'
+  | 'rollupsOutdated'
+  | 'archiveElsewhere'
+  | 'copyingFrom'
+  | `project ${string}`
+  | `document ${string}`;
 
 const byName = () =>
   select({ value: settings.value })

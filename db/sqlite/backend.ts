@@ -1,6 +1,7 @@
 import Database from 'better-sqlite3';
+import { messageOf } from '../../lib/errors.ts';
 import { Queue } from '../queue.ts';
-import { type Backend, type Connection, Outage } from '../sql/backend.ts';
+import { type Backend, type Connection, FORMAT_VERSION, Outage } from '../sql/backend.ts';
 import { Db } from '../sql/db.ts';
 import { openForReading, openForWriting } from './connection.ts';
 import { sqliteDialect } from './dialect.ts';
@@ -84,6 +85,12 @@ export function openSqlite(dataDir: string, writing: boolean): Backend {
     now: Date.now,
     shared: false,
     databaseBytes: async () => databaseBytes(dataDir),
+    isOutdated: () => alone(() => Number(client.pragma('user_version', { simple: true })) < FORMAT_VERSION),
+    structuralFaults: () =>
+      alone(() => client.prepare<[], string>('pragma integrity_check(5)').pluck().all()).then(
+        (found) => found.filter((line) => line !== 'ok'),
+        (error) => [messageOf(error)],
+      ),
     async scrub(exclusively) {
       for (let first = true; await exclusively(() => alone(() => mergeSearchIndex(client, first))); first = false);
     },

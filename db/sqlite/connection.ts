@@ -18,6 +18,10 @@ function checkFormat(path: string): void {
   const client = new Database(path, { readonly: true });
   try {
     refuseNewerFormat(Number(client.pragma('user_version', { simple: true })), path);
+  } catch (error) {
+    if (!(error instanceof Database.SqliteError && /NOTADB|CORRUPT/.test(error.code))) throw error;
+    const cure = 'Go back to a backup; without one, move it away and run "turnreel doctor --repair".';
+    throw new TurnreelError('unavailable', `${path} is damaged: ${error.message}. ${cure}`);
   } finally {
     client.close();
   }

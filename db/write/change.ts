@@ -60,16 +60,16 @@ export class Change {
 
   constructor(private readonly context: Context) {}
 
-  write(before: SessionRow | undefined, lifecycle: Lifecycle, digest: Digest): void {
+  /** A cold session is written only to bring its summary up to date; its content stays at `place`. */
+  write(
+    before: SessionRow | undefined,
+    lifecycle: Lifecycle,
+    digest: Digest,
+    place: SegmentPlace | undefined = before,
+  ): void {
     const { now, policy } = this.context;
-    // A cold session is rewritten only to bring its summary up to date; its content stays where it is.
     const cold = lifecycle.tier === 'cold';
-    const row = sessionRowOf(
-      lifecycle,
-      cold ? before : undefined,
-      digest,
-      now() - lifecycle.lastEventAt >= policy.idle,
-    );
+    const row = sessionRowOf(lifecycle, cold ? place : undefined, digest, now() - lifecycle.lastEventAt >= policy.idle);
     const searched = row.listed && !cold && row.tier !== 'dropped';
     this.entries.push({
       before,

@@ -1,11 +1,12 @@
-import { and, eq, gt, sql } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import { distinct } from '../../lib/collections.ts';
 import { type Tally, talliesOf } from '../../lib/rollup.ts';
 import { HOUR } from '../../lib/units.ts';
-import { type Db, select } from '../sql/db.ts';
+import { sessionBatches } from '../sql/batches.ts';
+import type { Db } from '../sql/db.ts';
 import { HOURS_PER_DAY, rollupName } from '../sql/rollup-ranges.ts';
 import { removeSetting } from '../sql/settings.ts';
-import { rollups, type SessionRow, sessions, tokensOf } from '../sql/tables.ts';
+import { rollups, type SessionRow, tokensOf } from '../sql/tables.ts';
 
 const RECOUNT_BATCH_SIZE = 5000;
 const ADD = `on conflict (project, series, hour, agent, measure, key)
@@ -76,13 +77,10 @@ function removeEmpty() {
 /** Works the rollups out anew from the sessions. Call in a transaction, while nothing else writes. */
 export async function recountRollups(db: Db): Promise<void> {
   await db.run(sql`delete from ${rollups}`);
-  for (let after: number | undefined = 0; after !== undefined; ) {
-    const later = select().from(sessions).where(gt(sessions.key, after));
-    const rows: SessionRow[] = await db.all(later.orderBy(sessions.key).limit(RECOUNT_BATCH_SIZE));
+  for await (const rows of sessionBatches(db, RECOUNT_BATCH_SIZE)) {
     const changes = new RollupChanges();
     for (const row of rows) changes.count(row, 1);
     await changes.save(db);
-    after = rows.at(-1)?.key;
   }
   await removeSetting(db, 'rollupsOutdated');
 }

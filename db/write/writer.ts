@@ -35,6 +35,11 @@ export async function openForWriting(options: StoreOptions, { now, randomHex }: 
   const context = await openContext(options, { writing: true, now });
   try {
     await inTransaction(context, async ({ db, backend }) => {
+      if (await getSetting(db, 'copyingFrom'))
+        throw new TurnreelError(
+          'conflict',
+          'A copy to this database is unfinished. Run the same "turnreel copy" again.',
+        );
       // On a full disk a store must still open, so nothing is written without need.
       if (!(await getSetting(db, 'salt'))) await holdSetting(db, 'salt', randomHex());
       if (!(await getSetting(db, 'instance'))) await holdSetting(db, 'instance', randomHex().slice(0, 8));

@@ -1,0 +1,193 @@
+import { count, getTableName, gt, max, sql } from 'drizzle-orm';
+import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import { TurnreelError } from '../../lib/errors.ts';
+import { unpack } from '../../lib/pack/pack.ts';
+import { assemble } from '../../lib/session/assemble.ts';
+import { searchText } from '../../lib/session/search-text.ts';
+import { isMissing } from '../archive/segment.ts';
+import { total } from '../sql/aggregates.ts';
+import { sessionBatches } from '../sql/batches.ts';
+import { type Context, inTransaction } from '../sql/context.ts';
+import { type Db, select } from '../sql/db.ts';
+import { packsOf } from '../sql/lookup.ts';
+import { getCounter, getSetting, removeSetting, setSetting } from '../sql/settings.ts';
+import {
+  contents,
+  facets,
+  inbox,
+  keys,
+  type SessionRow,
+  segments,
+  sessions,
+  settings,
+  toolCalls,
+} from '../sql/tables.ts';
+import { recountRollups } from '../write/rollups.ts';
+import { indexedText } from '../write/session-rows.ts';
+
+/* Copies a store to PostgreSQL. What is already there says how far it got, so it can be stopped at any moment. */
+
+const SESSIONS_AT_ONCE = 200;
+const CHUNKS_AT_ONCE = 200;
+const COUNTED = [sessions, contents, facets, toolCalls, segments, inbox, keys];
+
+export type Progress = (step: 'segments' | 'sessions', done: number, of: number) => void;
+
+export interface CopyReport {
+  /** The rows of each table, the same on both sides. */
+  counts: Record<string, number>;
+  /** Segments that the source itself cannot read. */
+  missing: string[];
+}
+
+const countRows = async (db: Db, table: SQLiteTable) =>
+  (await db.first(select({ rows: count() }).from(table)))?.rows ?? 0;
+
+async function countsOf(db: Db): Promise<CopyReport['counts']> {
+  const counts: CopyReport['counts'] = {};
+  for (const table of COUNTED) counts[getTableName(table)] = await countRows(db, table);
+  const tokens = await db.first(select({ sum: total(sessions.totalTokens) }).from(sessions));
+  return { ...counts, tokens: Math.round(tokens?.sum ?? 0) };
+}
+
+/** Marks the target as unfinished, which keeps servers off it. A source that has changed since is copied afresh. */
+async function begin(source: Db, target: Context): Promise<void> {
+  const store = await getSetting(source, 'salt');
+  const lastChunk = await source.first(select({ seq: max(inbox.seq) }).from(inbox));
+  const state = `${store} ${await getCounter(source, 'revision')} ${lastChunk?.seq}`;
+  await inTransaction(target, async ({ db }) => {
+    const begun = await getSetting(db, 'copyingFrom');
+    if (begun === state) return;
+    const inUse = async () => Object.values(await countsOf(db)).some((rows) => rows > 0);
+    if (begun === undefined ? await inUse() : !begun.startsWith(`${store} `)) {
+      const finished = begun === undefined && (await getSetting(db, 'salt')) === store;
+      const what = finished ? 'a finished copy of this store' : 'other sessions or keys';
+      throw new TurnreelError('conflict', `The database already holds ${what}. To copy, give an empty one.`);
+    }
+    await db.run(sql`truncate search, ${sql.join([...COUNTED], sql`, `)}`);
+    await setSetting(db, 'copyingFrom', state);
+  });
+}
+
+async function copySegments(source: Context, target: Context, progress: Progress): Promise<string[]> {
+  const inUse = sql`${segments.key} in (select ${sessions.segmentKey} from ${sessions})`;
+  const files = await source.db.all(select().from(segments).where(inUse).orderBy(segments.key));
+  if (!target.archive) {
+    if (files.length === 0) return [];
+    throw new TurnreelError(
+      'invalid',
+      'This store has cold sessions. Give an --archive-url that all servers can reach.',
+    );
+  }
+  const present = new Map((await target.archive.list()).map(({ name, bytes }) => [name, bytes]));
+  const missing: string[] = [];
+  for (const [done, { name, bytes }] of files.entries()) {
+    progress('segments', done, files.length);
+    if (present.get(name) === bytes) continue;
+    const content = await source.archive?.read(name, 0, bytes).catch((error) => {
+      if (error instanceof TurnreelError && !isMissing(error)) throw error;
+    });
+    if (!content) {
+      missing.push(name);
+      continue;
+    }
+    await target.archive.write(name, content);
+    if (!content.equals(await target.archive.read(name, 0, bytes)))
+      throw new TurnreelError('unavailable', `${name} did not read back as written. Run the same command again.`);
+  }
+  progress('segments', files.length, files.length);
+  return missing;
+}
+
+/** The two search indexes share nothing, so the text is read from the sessions again. */
+async function textsOf(source: Context, rows: SessionRow[]) {
+  const isSearched = ({ tier }: SessionRow) => tier === 'held' || tier === 'hot';
+  const packOf = await packsOf(source, rows.filter(isSearched));
+  const texts = [];
+  for (const row of rows.filter(({ listed }) => listed)) {
+    const { assemblyOf } = await source.projects.load(source.db, row.project);
+    const content = isSearched(row) ? searchText(assemble(unpack(await packOf(row)), assemblyOf(row))) : '';
+    texts.push({ sessionKey: row.key, text: indexedText(row.title, content) });
+  }
+  return texts;
+}
+
+async function copySessions(source: Context, target: Context, progress: Progress): Promise<void> {
+  const last = await target.db.first(select({ key: max(sessions.key) }).from(sessions));
+  const all = await countRows(source.db, sessions);
+  let done = await countRows(target.db, sessions);
+  for await (const rows of sessionBatches(source.db, SESSIONS_AT_ONCE, gt(sessions.key, last?.key ?? 0))) {
+    const [sessionKeys, texts] = [rows.map(({ key }) => key), await textsOf(source, rows)];
+    await inTransaction(target, async ({ db }) => {
+      await db.insert(sessions, rows);
+      for (const table of [contents, facets, toolCalls]) {
+        const ofRows = source.db.dialect.among(table.sessionKey, sessionKeys);
+        await db.insert(table, await source.db.all(select().from(table).where(ofRows)));
+      }
+      await db.dialect.search.add(db, texts);
+    });
+    done += rows.length;
+    progress('sessions', done, all);
+  }
+}
+
+async function copyInbox(source: Db, target: Db): Promise<void> {
+  for (;;) {
+    const last = await target.first(select({ seq: max(inbox.seq) }).from(inbox));
+    const later = select()
+      .from(inbox)
+      .where(gt(inbox.seq, last?.seq ?? 0));
+    const chunks = await source.all(later.orderBy(inbox.seq).limit(CHUNKS_AT_ONCE));
+    if (chunks.length === 0) return;
+    await target.insert(inbox, chunks);
+  }
+}
+
+async function finish(source: Db, db: Db, instance: string): Promise<CopyReport['counts']> {
+  for (const table of [segments, keys]) await db.insert(table, await source.all(select().from(table)));
+  await db.insert(
+    settings,
+    await source.all(select().from(settings)),
+    'on conflict (name) do update set value = excluded.value',
+  );
+  // The source may go on writing segments under its own tag.
+  await setSetting(db, 'instance', instance);
+  for (const column of [sessions.key, segments.key, inbox.seq]) {
+    const sequence = sql`pg_get_serial_sequence(${getTableName(column.table)}, ${column.name})`;
+    await db.run(sql`select setval(${sequence}, coalesce(max(${column}), 0) + 1, false) from ${column.table}`);
+  }
+  await recountRollups(db);
+  const [wanted, counts] = [await countsOf(source), await countsOf(db)];
+  const [wrong] = Object.keys(wanted).filter((name) => wanted[name] !== counts[name]);
+  if (wrong) {
+    const difference = `${wanted[wrong]} ${wrong} here and ${counts[wrong]} there`;
+    throw new TurnreelError(
+      'conflict',
+      `The copy differs: ${difference}. Stop its servers, and copy to an empty database.`,
+    );
+  }
+  await removeSetting(db, 'copyingFrom');
+  return counts;
+}
+
+/** Nothing may write to `source` meanwhile. `instance` is random hex. */
+export async function copyStore(
+  source: Context,
+  target: Context,
+  instance: string,
+  progress: Progress,
+): Promise<CopyReport> {
+  if (source.options.archiveUrl === undefined && (await getSetting(source.db, 'archiveElsewhere')))
+    throw new TurnreelError(
+      'invalid',
+      "This store's cold sessions are not in its data folder. Give --from-archive-url.",
+    );
+  await begin(source.db, target);
+  const missing = await copySegments(source, target, progress);
+  await copySessions(source, target, progress);
+  await copyInbox(source.db, target.db);
+  const counts = await inTransaction(target, ({ db }) => finish(source.db, db, instance));
+  // Without statistics, the first queries would be planned as for empty tables.
+  await target.db.run(sql`analyze sessions, facets, tool_calls, search, rollups`);
+  return { counts, missing };
+}

@@ -1,0 +1,41 @@
+import { Command } from 'commander';
+import type { Progress } from '../../db/postgres/copy.ts';
+import { invalid } from '../../lib/errors.ts';
+import { formatCount } from '../../lib/render/figures.ts';
+import { type Config, flag, storeFlags } from '../config.ts';
+import { locationOf } from '../open-store.ts';
+import { closing, optionsFor, randomHex, reportMissing, requireData } from './direct.ts';
+
+/** A line for each whole percent, which a terminal overwrites. */
+function showProgress(): Progress {
+  let shown = '';
+  return (step, done, of) => {
+    const reached = `${step} ${Math.floor((done * 100) / of)}`;
+    if (of === 0 || reached === shown) return;
+    shown = reached;
+    const line = `Copied ${formatCount(done)} of ${formatCount(of)} ${step}`;
+    process.stderr.write(process.stderr.isTTY ? `\r\x1b[K${line}${done === of ? '\n' : ''}` : `${line}\n`);
+  };
+}
+
+export const copyCommand = new Command('copy')
+  .description('copy the SQLite store in --data to --database-url and --archive-url; run it again to resume')
+  .action(async (config: Config & { fromArchiveUrl?: string }) => {
+    const to = locationOf(config);
+    const from = { dataDir: to.dataDir, archiveUrl: config.fromArchiveUrl };
+    if (to.databaseUrl === undefined) throw invalid('copy needs --database-url: an empty PostgreSQL database.');
+    requireData(from);
+    const { openContext } = await import('../../db/sql/context.ts');
+    const { copyStore } = await import('../../db/postgres/copy.ts');
+    // Opening for writing takes the folder's lock, so no server changes the source meanwhile.
+    const open = (location: typeof to) => openContext(optionsFor(location), { writing: true });
+    const { counts, missing } = await closing(open(from), (source) =>
+      closing(open(to), (target) => copyStore(source, target, randomHex(4), showProgress())),
+    );
+    console.log('Both stores now hold:');
+    for (const [name, count] of Object.entries(counts)) console.log(`${formatCount(count).padStart(15)}  ${name}`);
+    console.log('Start your servers with the same --database-url and --archive-url.');
+    reportMissing(missing);
+  });
+for (const option of storeFlags()) copyCommand.addOption(option);
+copyCommand.addOption(flag('--from-archive-url <url>', 'the --archive-url that the SQLite store uses, if any'));

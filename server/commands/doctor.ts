@@ -1,0 +1,50 @@
+import { Command } from 'commander';
+import type { StoreLocation } from '../../db/store.ts';
+import { TurnreelError } from '../../lib/errors.ts';
+import { countOf } from '../../lib/render/figures.ts';
+import { type Config, storeFlags } from '../config.ts';
+import { locationOf } from '../open-store.ts';
+import { closing, optionsFor, randomHex, requireData } from './direct.ts';
+
+async function repairStore(location: StoreLocation): Promise<void> {
+  const { openForWriting, Writer } = await import('../../db/write/writer.ts');
+  const { repair } = await import('../../db/care/repair.ts');
+  const environment = { randomHex, report: (doing: string) => console.error(`turnreel: Failed at ${doing}.`) };
+  await closing(openForWriting(optionsFor(location), environment), async (context) => {
+    for await (const { name, sessions, unreadableBytes } of repair(context)) {
+      const damage = unreadableBytes > 0 ? `; ${countOf(unreadableBytes, 'byte')} of it cannot be read` : '';
+      console.log(`Took in ${countOf(sessions, 'session')} from ${name}${damage}`);
+      if (damage) process.exitCode = 1;
+    }
+    await new Writer(context, environment).catchUp();
+    console.log('Counted the totals anew.\n');
+  });
+}
+
+async function examineStore(location: StoreLocation): Promise<void> {
+  const { openContext } = await import('../../db/sql/context.ts');
+  const { examine } = await import('../../db/care/doctor.ts');
+  await closing(openContext(optionsFor(location), { writing: false }), async (context) => {
+    if (await context.backend.isOutdated())
+      throw new TurnreelError(
+        'conflict',
+        'This store is new, or from an older version. Start Turnreel on it once first.',
+      );
+    for await (const { part, checked, problems } of examine(context)) {
+      console.log(`${problems.length > 0 ? 'FAULT' : 'ok   '}  ${part}: ${checked}`);
+      for (const problem of problems) console.log(`       ${problem}`);
+      if (problems.length > 0) process.exitCode = 1;
+    }
+  });
+}
+
+export const doctorCommand = new Command('doctor')
+  .description('check the database and the archive')
+  .option('--repair', 'first take in archived sessions that the database lacks, and count totals anew')
+  .action(async (config: Config & { repair?: boolean }) => {
+    const location = locationOf(config);
+    if (config.repair) await repairStore(location);
+    else requireData(location, ' If the database is lost, --repair rebuilds the cold sessions from the archive.');
+    await examineStore(location);
+  });
+for (const option of storeFlags()) doctorCommand.addOption(option);
