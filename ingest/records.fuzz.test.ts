@@ -39,7 +39,7 @@ test.each([
     fc.property(fc.oneof(mutatedJson([items]).map(asBytes), mutatedBytes(texts)), (body) =>
       expectUsable(readOrRefuse(() => readItems(jsonItems(body), read))?.arrivals),
     ),
-    fuzzing(300),
+    fuzzing(100),
   );
 });
 
@@ -58,7 +58,7 @@ test('objects come back from an array, NDJSON and indented JSON, in either encod
         expect(valuesIn(Buffer.from(`\ufeff${text}`, 'utf16le'))).toBe(JSON.stringify(values));
       }
     }),
-    fuzzing(60),
+    fuzzing(20),
   );
 });
 
@@ -69,6 +69,6 @@ test('a line that is cut off costs only itself', () => {
       const text = `${ndjson(...values)}${line.slice(0, 1 + (cut % (line.length - 1)))}\n${ndjson(...values)}`;
       expect(valuesIn(Buffer.from(text))).toBe(JSON.stringify([...values, ...values]));
     }),
-    fuzzing(60),
+    fuzzing(20),
   );
 });

@@ -16,7 +16,8 @@ test.each([
   ['indented objects in a row', records.map((record) => JSON.stringify(record, null, 2)).join('\n')],
   ['an array with a trailing comma', `[${lines.join(',')},]`],
 ])('a body with %s reads like a clean one', (_, body) => {
-  expect(read(body)).toEqual(read(lines.join('\n')));
+  const clean = read(lines.join('\n')).arrivals.map((arrival) => ({ ...arrival, line: expect.any(Number) }));
+  expect(read(body)).toEqual({ arrivals: clean, rejected: [] });
   expect(read(body).arrivals).toHaveLength(2);
 });
 

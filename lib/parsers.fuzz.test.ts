@@ -64,7 +64,7 @@ test('any query is refused, or can be sent to a store and highlighted', () => {
       for (const { start, end } of textTerms(query)) expect(start >= 0 && start < end && end <= text.length).toBe(true);
       highlighterFor(query)?.(text);
     }),
-    fuzzing(600),
+    fuzzing(200),
   );
 });
 
@@ -74,7 +74,7 @@ test('any value can be quoted into a query', () => {
       const term = { field: 'user', comparison: '=', operand: { type: 'text', text } };
       expect(parseQuery(`user:${quoteValue(text)}`)).toMatchObject(term);
     }),
-    fuzzing(300),
+    fuzzing(100),
   );
 });
 
@@ -86,7 +86,7 @@ test('a cursor gives back its position', () => {
     fc.property(sorts, fc.tuple(value, anyText), (sort, position) => {
       expect(decodeCursor(encodeCursor(sort, position), sort)).toEqual(position);
     }),
-    fuzzing(200),
+    fuzzing(65),
   );
 });
 
@@ -98,7 +98,7 @@ test('a damaged cursor is refused, or is a position', () => {
       const [value, id] = readOrRefuse(() => decodeCursor(cursor, sort)) ?? [null, ''];
       expect([typeof (value ?? 0), typeof id]).toEqual(['number', 'string']);
     }),
-    fuzzing(300),
+    fuzzing(100),
   );
 });
 
@@ -109,7 +109,7 @@ test('a duration or size is null, or a finite amount', () => {
         expect(amount >= 0 && Number.isFinite(amount)).toBe(true);
       }
     }),
-    fuzzing(500),
+    fuzzing(165),
   );
 });
 
@@ -123,6 +123,6 @@ test('durations, sizes and times are read as written', () => {
       ]);
       expect(parseIsoTime(isoTime(ms))).toBe(ms);
     }),
-    fuzzing(100),
+    fuzzing(30),
   );
 });

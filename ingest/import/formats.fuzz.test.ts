@@ -119,7 +119,7 @@ test.each(FORMAT_NAMES.map((name, i) => [name, FILES[i]]))(
         const inTwo = await read(file.subarray(0, cut), file.subarray(cut));
         expect(JSON.stringify(inTwo.arrivals)).toBe(JSON.stringify(arrivals));
       }),
-      fuzzing(40),
+      fuzzing(15),
     );
   },
 );

@@ -61,7 +61,10 @@ test.each([
   [{ type: 'feedback', id: 'x' }, /value/],
   [{ type: 'skeleton', step: { id: 'x', calls: 'many' } }, /step.calls/],
   [{ type: 'skeleton', step: { id: 'x', start: 1e300 } }, /step.start/],
-  [{ type: 'skeleton', step: { id: 'x', input: [{}] } }, /no content/],
+  [
+    { type: 'skeleton', step: { id: 'x', input: [{ role: 'user', parts: [{ type: 'text', content: 'Hi' }] }] } },
+    /no content/,
+  ],
   [null, /no event/],
 ])('the event %j is refused', async (event, cause) => {
   const { report, turns, store } = await imported(ndjson(header('export'), event, turn('Hi')));

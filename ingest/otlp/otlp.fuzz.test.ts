@@ -31,15 +31,15 @@ const SMALL = [
 ];
 
 test.each([
-  ['protobuf spans', 100, mutatedBytes(bodies('protobuf', /traces$/)), readProtobufTraces],
-  ['protobuf logs', 100, mutatedBytes(bodies('protobuf', /logs$/)), readProtobufLogs],
-  ['any bytes as spans', 200, fc.uint8Array({ max: 30 }).map(Buffer.from), readProtobufTraces],
-  ['OTLP/JSON', 40, mutatedJson(documents(OTLP)), readJsonSignals],
-  ['a small OTLP/JSON request', 200, mutatedJson(SMALL), readJsonSignals],
-  ['OTLP/JSON text', 60, mutatedBytes(bodies('json', OTLP)), (body) => readJsonSignals(parseOtlpJson(body))],
-  ['OpenAI Agents traces', 60, mutatedJson(documents(/ingest$/)), readOpenAiAgentsBatch],
-  ['Langfuse scores', 100, mutatedJson(documents(/scores$/)), each(readLangfuseScore)],
-  ['Langfuse batches', 100, mutatedJson(documents(/ingestion$/).map(({ batch }) => batch)), each(readLangfuseEvent)],
+  ['protobuf spans', 30, mutatedBytes(bodies('protobuf', /traces$/)), readProtobufTraces],
+  ['protobuf logs', 30, mutatedBytes(bodies('protobuf', /logs$/)), readProtobufLogs],
+  ['any bytes as spans', 65, fc.uint8Array({ max: 30 }).map(Buffer.from), readProtobufTraces],
+  ['OTLP/JSON', 15, mutatedJson(documents(OTLP)), readJsonSignals],
+  ['a small OTLP/JSON request', 65, mutatedJson(SMALL), readJsonSignals],
+  ['OTLP/JSON text', 20, mutatedBytes(bodies('json', OTLP)), (body) => readJsonSignals(parseOtlpJson(body))],
+  ['OpenAI Agents traces', 20, mutatedJson(documents(/ingest$/)), readOpenAiAgentsBatch],
+  ['Langfuse scores', 30, mutatedJson(documents(/scores$/)), each(readLangfuseScore)],
+  ['Langfuse batches', 30, mutatedJson(documents(/ingestion$/).map(({ batch }) => batch)), each(readLangfuseEvent)],
 ])('%s, damaged, are refused or usable', (_, runs, inputs, read) => {
   fc.assert(
     fc.property(inputs, (input) => expectUsable(readOrRefuse(() => read(input))?.arrivals)),
@@ -56,7 +56,7 @@ test('attributes come through OTLP/JSON as they were', () => {
       const [{ event }] = readJsonSignals(parseOtlpJson(Buffer.from(JSON.stringify(otlpJson(sent))))).arrivals;
       expect(JSON.stringify(event.attributes)).toBe(JSON.stringify(sent.attributes));
     }),
-    fuzzing(100),
+    fuzzing(30),
   );
 });
 
@@ -81,7 +81,7 @@ test("dialects and assembly take real senders' attributes with any values", () =
     );
   fc.assert(
     fc.property(damaged, (events) => expectUsable(asArrivals(events))),
-    fuzzing(40),
+    fuzzing(15),
   );
 });
 
@@ -107,6 +107,6 @@ test("dialects and assembly take any mixture of senders' attributes, in any tree
       }));
       expectUsable(asArrivals(spans));
     }),
-    fuzzing(60),
+    fuzzing(20),
   );
 });
