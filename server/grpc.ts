@@ -16,6 +16,7 @@ import { type Credentials, type Gate, requireRight } from './auth/gate.ts';
 import { secretsIn } from './auth/secrets.ts';
 import type { Services } from './http/app-types.ts';
 import { MAX_BODY_BYTES, whileHolding } from './http/body.ts';
+import { ReadQueue } from './http/read-queue.ts';
 import { bracketed, DRAIN_MS, meansLocalhost } from './listen.ts';
 import { requestObserver } from './observers.ts';
 
@@ -52,6 +53,7 @@ export async function listenGrpc(
 ): Promise<GrpcListening> {
   const { pipeline, log, refusals, store } = services;
   const observe = requestObserver(services);
+  const reads = new ReadQueue();
   setLogger({ error: () => {} });
   const server = new Server({
     'grpc.max_receive_message_length': MAX_BODY_BYTES,
@@ -69,7 +71,7 @@ export async function listenGrpc(
         const caller = await gate.identify(credentialsOf(call));
         project = caller.project;
         requireRight(caller, 'send');
-        const body = await messageOfCall(call);
+        const body = await reads.run(() => messageOfCall(call));
         const partial = await whileHolding(body.length, () => handle(project, body));
         seen.bytes = body.length;
         seen.rejected = partial?.rejected ?? 0;
