@@ -78,7 +78,7 @@ test('a hidden tab gives up its connection, and catches up when shown', async ({
   await product.send(answered('second', 'Seen live', { minute: 1 }));
   await expect(rows(page)).toHaveCount(2);
 
-  const closed = page.waitForEvent('requestfailed', (request) => request.url().endsWith('/api/live'));
+  const closed = page.waitForEvent('requestfailed', (request) => request.url().includes('/api/live'));
   await setHidden(page, true);
   await closed;
   await product.send(answered('third', 'Sent while hidden', { minute: 2 }));
