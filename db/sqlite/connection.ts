@@ -65,6 +65,8 @@ export function openForWriting(dataDir: string): Opened {
     lock = lockFolder(dataDir);
     const client = new Database(databasePath(dataDir));
     keepPrivate(dataDir);
+    // Packs span many pages, and each page costs system calls. Only a new file takes this size.
+    client.pragma('page_size = 16384');
     client.pragma('auto_vacuum = INCREMENTAL');
     client.pragma('journal_mode = WAL');
     // This build's default in WAL mode does not sync each commit.
