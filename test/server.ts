@@ -28,9 +28,10 @@ function launch(command, args, { env, cwd } = {}) {
   return { child, output, ended };
 }
 
-/** Runs a program to its end. */
-export function run(command, args, { input, ...options } = {}) {
-  const { child, ended } = launch(command, args, options);
+/** Runs a program to its end, or until its standard error matches `killAt`. */
+export function run(command, args, { input, killAt, ...options } = {}) {
+  const { child, output, ended } = launch(command, args, options);
+  child.stderr.on('data', () => killAt?.test(output.stderr) && child.kill('SIGKILL'));
   child.stdin.on('error', () => {}).end(input);
   return ended;
 }
@@ -49,6 +50,7 @@ export async function startServer({ flags = [], dataDir = tempFolder(), env, com
   const server = {
     url,
     dataDir,
+    pid: child.pid,
     output,
     /** A string or bytes are sent as they are, anything else as JSON. */
     async call(method, path, body, headers = {}) {
