@@ -72,6 +72,8 @@ export function openForWriting(dataDir: string): Opened {
     // This build's default in WAL mode does not sync each commit.
     client.pragma('synchronous = FULL');
     client.pragma('secure_delete = ON');
+    // Otherwise each statement saves the pages it changes to a temporary file.
+    client.pragma('temp_store = MEMORY');
     client.pragma('journal_size_limit = 16000000');
     migrate(drizzle({ client }), { migrationsFolder: fileURLToPath(new URL('./migrations', import.meta.url)) });
     return {
