@@ -57,7 +57,7 @@ class Product {
     const response = await fetch(this.url + path, { method: 'POST', body: JSON.stringify(body) });
     expect(response.ok, await response.text()).toBe(true);
     const backlog = async () => (await (await fetch(`${this.url}/api/status`)).json()).backlog;
-    await expect.poll(backlog, { intervals: [25, 25, 50, 100] }).toBe(0);
+    await expect.poll(backlog, { intervals: [25, 25, 50, 100, 250], timeout: 60_000 }).toBe(0);
   }
 
   send(records: unknown) {

@@ -8,24 +8,24 @@ const PAGES = [
   ['/storage', 'Policy'],
 ] as const;
 
-for (const colorScheme of ['light', 'dark'] as const) {
-  test(`the report pages are accessible and fit a phone, in ${colorScheme}`, async ({ page, product, request }) => {
-    test.slow();
-    await product.post('/api/demo');
-    await request.post(`${product.url}/v1/turns`, { data: { turn: 1 } });
-    await page.emulateMedia({ colorScheme });
-    for (const width of [1440, 390]) {
-      await page.setViewportSize({ width, height: 900 });
-      for (const [path, name] of PAGES) {
-        await page.goto(product.url + path);
-        await expect(page.getByRole('region', { name }).locator('td, li').first()).toBeVisible();
+test('the report pages are accessible in both themes, and fit a phone', async ({ page, product, request }) => {
+  test.slow();
+  await product.post('/api/demo');
+  await request.post(`${product.url}/v1/turns`, { data: { turn: 1 } });
+  for (const width of [1440, 390]) {
+    await page.setViewportSize({ width, height: 900 });
+    for (const [path, name] of PAGES) {
+      await page.goto(product.url + path);
+      await expect(page.getByRole('region', { name }).locator('td, li').first()).toBeVisible();
+      for (const colorScheme of ['light', 'dark'] as const) {
+        await page.emulateMedia({ colorScheme });
         // Colours do not depend on the width, nor structure on the theme.
         if (width > 390 || colorScheme === 'light') await expectAccessible(page);
         expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(width);
       }
     }
-  });
-}
+  }
+});
 
 test('markup in tool names, errors, models and agents stays text', async ({ page, product }) => {
   const markup = (name: string) => `<img src=x onerror="alert(1)"><b>${name}</b>`;
