@@ -1,11 +1,11 @@
 import type { Period } from './api/reports.ts';
 import { groupBy, recordOf, sumOf } from './collections.ts';
 import { percentileRank } from './statistics.ts';
-import { FINDING_KINDS, OUTCOMES } from './vocabulary.ts';
+import { FINDING_KINDS, OUTCOMES, TOKEN_KINDS } from './vocabulary.ts';
 
 /** What one session adds to the figures of its hour: `sessions` counts it under `key`, `amount` is summed. */
 export interface Tally {
-  measure: 'outcome' | 'finding' | 'tokens' | 'cost' | 'model' | 'unpriced' | 'latency' | 'tier';
+  measure: 'outcome' | 'finding' | 'tokens' | 'cost' | 'priced' | 'weight' | 'model' | 'unpriced' | 'latency' | 'tier';
   key: string;
   sessions: number;
   amount: number;
@@ -25,6 +25,7 @@ export interface TalliedSession {
   costPartial: boolean;
   modelCosts: readonly (readonly [model: string, costUsd: number | null])[];
   latencyMs: number | null;
+  senderWeight: number | null;
 }
 
 export function talliesOf({
@@ -35,6 +36,7 @@ export function talliesOf({
   costPartial,
   modelCosts,
   latencyMs,
+  senderWeight,
 }: TalliedSession): Tally[] {
   const tally = (measure: Tally['measure'], key: string, amount = 0): Tally => ({ measure, key, sessions: 1, amount });
   return [
@@ -43,7 +45,9 @@ export function talliesOf({
     ...findings.map((kind) => tally('finding', kind)),
     ...Object.entries(tokens).flatMap(([kind, count]) => (count > 0 ? tally('tokens', kind, count) : [])),
     ...modelCosts.map(([model, cost]) => (cost === null ? tally('unpriced', model) : tally('model', model, cost))),
-    ...(latencyMs === null ? [] : [tally('latency', String(binOf(latencyMs)))]),
+    ...(latencyMs === null ? [] : [tally('latency', String(binOf(latencyMs)), latencyMs)]),
+    ...(costUsd === null ? [] : [tally('priced', '')]),
+    ...(senderWeight === null ? [] : [tally('weight', '', senderWeight)]),
   ];
 }
 
@@ -62,7 +66,7 @@ function binsFrom(bins: readonly Bin[], percent: number): Bin[] {
   });
 }
 
-export function latencyPercentiles(bins: readonly Bin[]): Period['latencyMs'] {
+function latencyPercentiles(bins: readonly Bin[]): Period['latencyMs'] {
   const at = (percent: number) => {
     const [bin] = binsFrom(bins, percent);
     return bin ? middleOf(Number(bin.key)) : null;
@@ -88,7 +92,7 @@ export function periodOf(tallies: readonly Tally[]): Period {
     sessions: sumOf(of('outcome'), ({ sessions }) => sessions),
     outcomes: recordOf(OUTCOMES, total('outcome', 'sessions')),
     findings: recordOf(FINDING_KINDS, total('finding', 'sessions')),
-    tokens: recordOf(['input', 'cached', 'cacheWrite', 'output', 'reasoning'], total('tokens', 'amount')),
+    tokens: recordOf(TOKEN_KINDS, total('tokens', 'amount')),
     costUsd: sumOf(of('cost'), ({ amount }) => amount),
     costPartial: of('cost').some(({ key }) => key === 'partial'),
     costByModel: [...models]

@@ -36,6 +36,8 @@ export type FindingKind = (typeof FINDING_KINDS)[number];
 export const NOTE_KINDS = ['retrieval', 'handoff', 'retry', 'compaction', 'pause', 'guardrail'] as const;
 export type NoteKind = (typeof NOTE_KINDS)[number];
 
+export const TOKEN_KINDS = ['input', 'cached', 'cacheWrite', 'output', 'reasoning'] as const;
+
 export const SORT_FIELDS = ['started', 'cost', 'latency', 'tokens', 'turns'] as const;
 export type SortField = (typeof SORT_FIELDS)[number];
 

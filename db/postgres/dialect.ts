@@ -25,6 +25,7 @@ export const postgresDialect: Dialect = {
   },
 
   indexed: indexedPart,
+  unindexed: (column) => column,
   same: (column, text) => sql`(${indexedPart(column)} = ${indexedPart(text)} and ${column} = ${text})`,
 
   among(column, values) {

@@ -96,12 +96,13 @@ class Filter {
 
   private async field(term: FieldTerm): Promise<Condition> {
     const { field, operand } = term;
+    const { unindexed } = this.context.db.dialect;
     const word = operand.type === 'text' ? operand.text : undefined;
     const keysWhere = (condition: SQL | undefined) =>
       sql`select ${sessions.key} from ${sessions} where ${and(eq(sessions.project, this.project), condition)}`;
     if (field === 'pinned' || (field === 'kept' && word === 'pinned')) {
       if (word === 'false') return { test: eq(sessions.pinned, false) };
-      return { test: sql`${this.unindexed(sessions.pinned)} = true`, keys: keysWhere(sql`${sessions.pinned} = true`) };
+      return { test: sql`${unindexed(sessions.pinned)} = true`, keys: keysWhere(sql`${sessions.pinned} = true`) };
     }
     if (field === 'kept')
       return keptFor(this.context, this.project, isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
@@ -113,14 +114,14 @@ class Filter {
     if (column === (this.pagedBy ?? sessions.startedAt)) return { test: compare(column) };
     const isFigure = column.dataType === 'number';
     return {
-      test: compare(this.unindexed(column)),
+      test: compare(unindexed(column)),
       keys: keysWhere(and(isFigure ? eq(sessions.listed, true) : undefined, compare(column))),
     };
   }
 
   private async facet(term: FieldTerm): Promise<Condition> {
     const { field, key, operand } = term;
-    const { same, hints } = this.context.db.dialect;
+    const { same, shortlist } = this.context.db.dialect;
     const column = operand.type === 'number' ? facets.number : facets.value;
     const matching = and(
       same(facets.field, key === null ? field : `${field}.${key}`),
@@ -128,15 +129,14 @@ class Filter {
     );
     const inProject = and(eq(facets.project, this.project), matching);
     // Without a value to look up, the index of values would be read anew for each session.
-    const ofSession = and(eq(facets.sessionKey, sessions.key), hints && operand.type !== 'text' ? matching : inProject);
+    const ofSession = and(
+      eq(facets.sessionKey, sessions.key),
+      shortlist && operand.type !== 'text' ? matching : inProject,
+    );
     return {
       test: sql`exists (select 1 from ${facets} where ${ofSession})`,
       keys: sql`select ${facets.sessionKey} from ${facets} where ${inProject}`,
     };
-  }
-
-  private unindexed(column: Column): Column | SQL {
-    return this.context.db.dialect.hints?.unindexed(column) ?? column;
   }
 
   private async comparison(column: Column, term: FieldTerm): Promise<(subject: Column | SQL) => SQL> {
@@ -184,14 +184,14 @@ export async function testFor(context: Context, project: string, query: Query): 
 /** The condition on `sessions` that a query stands for. `pagedBy` orders the result, of which only a page is read. */
 export async function filterFor(context: Context, project: string, query: Query, pagedBy?: Column): Promise<SQL> {
   const { db } = context;
-  const { hints } = db.dialect;
+  const { shortlist, unindexed } = db.dialect;
   const { test, lists } = await new Filter(context, project, query, pagedBy).compile(query);
   let shortest: { size: number; keys: SQL } | undefined;
   for (const list of lists) {
     const most = shortest?.size ?? (pagedBy ? FEW_FOR_A_PAGE : FEW_FOR_TOTALS);
-    shortest = (await hints?.shortlist(db, list, most)) ?? shortest;
+    shortest = (await shortlist?.(db, list, most)) ?? shortest;
   }
-  if (!hints || !shortest) return sql`(${listedIn(project)} and ${test})`;
-  const listed = sql`${hints.unindexed(sessions.project)} = ${project} and ${hints.unindexed(sessions.listed)} = true`;
+  if (!shortest) return sql`(${listedIn(project)} and ${test})`;
+  const listed = sql`${unindexed(sessions.project)} = ${project} and ${unindexed(sessions.listed)} = true`;
   return sql`(${sessions.key} in (${shortest.keys}) and ${listed} and ${test})`;
 }

@@ -1,19 +1,21 @@
-import { and, count, desc, eq, type SQL, sql } from 'drizzle-orm';
+import { and, type Column, count, desc, eq, inArray, type SQL, sql } from 'drizzle-orm';
 import type { Groups } from '../../lib/api/reports.ts';
 import { recordOf } from '../../lib/collections.ts';
 import { FIELDS, type FieldInfo, quoteValue } from '../../lib/query/fields.ts';
 import { type Grouping, RANGE_STARTS } from '../../lib/query/grouping.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
+import type { Tally } from '../../lib/rollup.ts';
 import { DAY, isoTime } from '../../lib/units.ts';
 import { OUTCOMES } from '../../lib/vocabulary.ts';
 import { countWhere, FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
-import { facets, sessions } from '../sql/tables.ts';
+import { facets, rollups, sessions } from '../sql/tables.ts';
 import type { GroupRequest } from '../store.ts';
-import { LACKS_PRICES } from './figures.ts';
 import { columnOf, filterFor, testFor } from './filter.ts';
 import { searchNotice } from './listing.ts';
+import { rolledUp } from './rolled-up.ts';
+import { LACKS_PRICES } from './stats.ts';
 
 const FIGURES = {
   sessions: count(),
@@ -70,16 +72,52 @@ async function groupsByValue({ db }: Context, project: string, filter: SQL, { fi
   });
 }
 
-export async function groups(context: Context, project: string, { query, by, limit }: GroupRequest): Promise<Groups> {
+/** Every page that offers a choice of agents asks for this. */
+async function groupsByAgent({ db }: Context, range: SQL | undefined, limit: number) {
+  const sumWhere = (field: Column, measure: Tally['measure'], ...keys: string[]) =>
+    sql<number>`coalesce(sum(${field}) filter (where ${and(eq(rollups.measure, measure), keys.length > 0 ? inArray(rollups.key, keys) : undefined)}), 0)`;
+  const all = sumWhere(rollups.sessions, 'outcome');
+  const rows = await db.all(
+    select({
+      agent: rollups.agent,
+      sessions: all,
+      ...recordOf(OUTCOMES, (outcome) => sumWhere(rollups.sessions, 'outcome', outcome)),
+      costUsd: sql<
+        number | null
+      >`case when ${sumWhere(rollups.sessions, 'priced')} > 0 then ${sumWhere(rollups.amount, 'cost')} end`,
+      unpriced: sumWhere(rollups.sessions, 'cost', 'partial'),
+      tokens: sumWhere(rollups.amount, 'tokens', 'input', 'output'),
+      meanLatencyMs: sql<
+        number | null
+      >`${sumWhere(rollups.amount, 'latency')} / nullif(${sumWhere(rollups.sessions, 'latency')}, 0)`,
+    })
+      .from(rollups)
+      .where(range)
+      .groupBy(rollups.agent)
+      .orderBy(desc(all), rollups.agent)
+      .limit(limit),
+  );
+  return rows.map((row) => groupOf(row.agent || null, row.agent ? `agent:${quoteValue(row.agent)}` : '-agent:*', row));
+}
+
+async function allGroups(context: Context, project: string, { query, by, limit }: GroupRequest) {
+  const rolled = by.field === 'agent' ? await rolledUp(context, project, query) : undefined;
+  if (rolled && !rolled.rest) return groupsByAgent(context, rolled.covering, limit);
   const filter = await filterFor(context, project, query);
   const fixed = fixedGroups(by);
-  const found = fixed ? [] : await groupsByValue(context, project, filter, by, limit + 1);
-  for (const group of fixed ?? []) {
+  if (!fixed) return groupsByValue(context, project, filter, by, limit);
+  const found: Groups['groups'] = [];
+  for (const group of fixed) {
     const own = and(filter, await testFor(context, project, parseQuery(group.query)));
     const figures = await context.db.first(select(FIGURES).from(sessions).where(own));
     if (figures?.sessions) found.push(groupOf(group.key, group.query, figures));
   }
-  found.sort((a, b) => b.sessions - a.sessions);
+  return found.sort((a, b) => b.sessions - a.sessions);
+}
+
+export async function groups(context: Context, project: string, request: GroupRequest): Promise<Groups> {
+  const { query, limit } = request;
+  const found = await allGroups(context, project, { ...request, limit: limit + 1 });
   return {
     groups: found.slice(0, limit),
     more: found.length > limit,

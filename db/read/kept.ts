@@ -18,10 +18,7 @@ async function whileHeld(context: Context, project: string, reasons: readonly Ke
   const { db, baselines, policy } = context;
   const tests = reasons.flatMap((reason) => AGAINST_BASELINE[reason] ?? []);
   const cases: SQL[] = [];
-  const held = and(
-    eq(sessions.tier, 'held'),
-    sql`${db.dialect.hints?.unindexed(sessions.project) ?? sessions.project} = ${project}`,
-  );
+  const held = and(eq(sessions.tier, 'held'), sql`${db.dialect.unindexed(sessions.project)} = ${project}`);
   const agents =
     tests.length > 0 ? await db.all(selectDistinct({ agent: sessions.agent }).from(sessions).where(held)) : [];
   for (const { agent } of agents) {

@@ -40,12 +40,10 @@ export interface Dialect {
   same(column: Column, text: string | Placeholder): SQL;
   among(column: Column, values: readonly (string | number)[] | Placeholder): SQL;
   search: SearchIndex;
-  /** For a planner without statistics, which must be told which index to use. */
-  hints?: {
-    unindexed(column: Column): SQL;
-    /** Runs a select of keys. Undefined if there are more than `most`. */
-    shortlist(db: Db, keys: SQL, most: number): Promise<{ size: number; keys: SQL } | undefined>;
-  };
+  /** The column, in a form that keeps a planner without statistics from using an index for it. */
+  unindexed(column: Column): Column | SQL;
+  /** Such a planner is also told which matches are few. Runs a select of keys; undefined if there are over `most`. */
+  shortlist?(db: Db, keys: SQL, most: number): Promise<{ size: number; keys: SQL } | undefined>;
 }
 
 /** Runs one short piece of work with no other in between. Filing and acknowledgements go on between pieces. */

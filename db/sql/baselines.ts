@@ -69,7 +69,7 @@ export class Baselines {
 
   /** Undefined for an agent with too many sessions to read. */
   private async fromSessions(db: Db, { project, agent }: Agent): Promise<Baseline | undefined> {
-    const { indexed, same, hints } = db.dialect;
+    const { indexed, same, unindexed } = db.dialect;
     const rows = await db.all(
       select({ latencyMs: sessions.latencyMs, outcome: sessions.outcome })
         .from(sessions)
@@ -78,7 +78,7 @@ export class Baselines {
             eq(sessions.project, project),
             agent === null ? isNull(indexed(sessions.agent)) : same(sessions.agent, agent),
             gte(sessions.firstEventAt, this.now() - BASELINE_WINDOW_MS),
-            sql`${hints?.unindexed(sessions.listed) ?? sessions.listed} = true`,
+            sql`${unindexed(sessions.listed)} = true`,
           ),
         )
         .limit(STEADY_SESSIONS),

@@ -50,5 +50,6 @@ export const sqliteDialect: Dialect = {
   among: (column, values) =>
     sql`${column} in (select value from json_each(${Array.isArray(values) ? sql.param(values) : values}))`,
   search,
-  hints: { unindexed: (column) => sql`+${column}`, shortlist },
+  unindexed: (column) => sql`+${column}`,
+  shortlist,
 };

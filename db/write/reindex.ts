@@ -45,8 +45,8 @@ export async function reindex(
 ): Promise<ReindexReport> {
   // Today's dialects may see a session in a trace that was unlisted.
   const everything = query.type === 'and' && query.terms.length === 0;
-  const { hints } = context.db.dialect;
-  const inProject = sql`${hints?.unindexed(sessions.project) ?? sessions.project} = ${project}`;
+  const { unindexed } = context.db.dialect;
+  const inProject = sql`${unindexed(sessions.project)} = ${project}`;
   const filter = everything ? inProject : await filterFor(context, project, query);
   let [after, done] = [Number.parseInt(cursor ?? '', 10) || 0, 0];
   while (done < limit) {

@@ -19,7 +19,7 @@ export class RollupChanges {
   private readonly pending = new Map<string, Rollup>();
 
   count(row: Omit<SessionRow, 'key'>, sign: 1 | -1): void {
-    const { project, outcome, costUsd, latencyMs } = row;
+    const { project, outcome, costUsd, latencyMs, senderWeight } = row;
     const tier: Tally = { measure: 'tier', key: row.listed ? row.tier : 'unlisted', sessions: 1, amount: 0 };
     this.add(project, 'census', 0, '', [tier], sign);
     if (!row.listed) return;
@@ -30,6 +30,7 @@ export class RollupChanges {
       costUsd,
       costPartial,
       latencyMs,
+      senderWeight,
       findings,
       modelCosts,
       tokens: tokensOf(row),
