@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test, vi } from 'vitest';
 import { agent, chat, otlpJson, traceId } from '../test/events.ts';
 import { filesIn, tempFolder } from '../test/folders.ts';
-import { startServer, turnreel } from '../test/server.ts';
+import { logMessages, startServer, turnreel } from '../test/server.ts';
 
 const record = (id, fields) => ({ session_id: id, turn: 1, response: 'Hi.', ...fields });
 
@@ -111,7 +111,7 @@ describe('the process', () => {
     await Promise.all([...'abcd'].map(sender));
     const { status, stderr } = await stopped;
     if (signal === 'SIGTERM') {
-      expect([status, stderr]).toEqual([0, '']);
+      expect([status, ...logMessages(stderr)]).toEqual([0, 'Started', 'Stopping', 'Stopped']);
       expect(filesIn(first.dataDir).filter((file) => /-wal|server\.json/.test(file))).toEqual([]);
     }
     const second = await startServer({ dataDir: first.dataDir });

@@ -38,6 +38,12 @@ export function run(command, args, { input, killAt, ...options } = {}) {
 
 export const turnreel = (args, options) => run(process.execPath, [BIN, ...args], options);
 
+export const logMessages = (stderr) =>
+  stderr
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).msg);
+
 /** The built product on a free port. It is killed when the test ends. */
 export async function startServer({ flags = [], dataDir = tempFolder(), env, command = 'serve' } = {}) {
   const args = [BIN, command, '--port', '0', '--grpc-port', 'off', '--data', dataDir, ...flags];

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { FAKE_KEYS, startMockProvider } from '../../test/mock-provider.ts';
-import { startServer } from '../../test/server.ts';
+import { logMessages, startServer } from '../../test/server.ts';
 
 const BILLS = ['Send my invoice', 'Where is the receipt?', 'Proof of purchase', 'Send my invoice'];
 const LOGINS = ['Forgot password', 'Locked out', 'Cannot sign in'];
@@ -27,7 +27,8 @@ test('topics follow the query and the limit, and the server still stops cleanly'
   expect(await server.get('/api/topics?q=outcome:failure&limit=3')).toMatchObject({ sessions: 3, capped: true });
   expect(await server.get('/api/topics?q=agent:nobody')).toMatchObject({ sessions: 0, topics: [] });
   expect((await server.call('GET', '/api/topics?q=cots:1')).status).toBe(400);
-  expect(await server.stop()).toMatchObject({ status: 0, stderr: '' });
+  const { status, stderr } = await server.stop();
+  expect([status, ...logMessages(stderr)]).toEqual([0, 'Started', 'Stopping', 'Stopped']);
 });
 
 test('an embedding model is asked once for each text, and its failure falls back to offline', async () => {
