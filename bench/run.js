@@ -48,6 +48,7 @@ const program = new Command('npm run bench --')
   .option('--database-url <url>', 'ingest: also run on this empty PostgreSQL database, and leave the sessions in it')
   .option('--turns <n>', 'length: turns in each of the ten shorter sessions', count, 200)
   .option('--stored-sessions <n>', 'store: how many sessions to build it with', count, 1_000_000)
+  .option('--copies <n>', 'store: send a part of them, and copy it this many times; 1 sends all', count, 20)
   .option('--data <folder>', 'store: build it here and keep it, or use the one built here before')
   .action(run);
 

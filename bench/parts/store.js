@@ -73,8 +73,8 @@ function report(mix, states) {
   return series.map(({ name, targetMs, times }) => atMost(`${name}: P95`, targetMs, percentile(times, 95), ' ms'));
 }
 
-async function measure(folder, storedSessions) {
-  await ensureStore(folder, storedSessions);
+async function measure(folder, { storedSessions, copies }) {
+  await ensureStore(folder, storedSessions, copies);
   const megabytes = folderBytes(folder) / 1e6;
   return withTurnreel(folder, NOTHING_AGES, async ({ url, pid, settle }) => {
     await settle();
@@ -95,6 +95,6 @@ async function measure(folder, storedSessions) {
 }
 
 /** Queries against a month of sessions. */
-export function store({ data, storedSessions }) {
-  return data ? measure(data, storedSessions) : inTempFolder((folder) => measure(folder, storedSessions));
+export function store({ data, ...size }) {
+  return data ? measure(data, size) : inTempFolder((folder) => measure(folder, size));
 }

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, until } from './http.js';
+import { multiplyStore } from './multiply.js';
 import { Random, times } from './random.js';
 import { ARCHIVING_NOW, backlogAt, SAMPLING_NOW, withTurnreel } from './servers.js';
 import { shown } from './table.js';
@@ -80,13 +81,13 @@ async function sendSessions({ url, settle }, from, to, startOf) {
 }
 
 /** Builds the store in `folder`, unless an earlier run has. */
-export async function ensureStore(folder, sessions) {
+export async function ensureStore(folder, wanted, copies) {
   const marker = join(folder, MARKER);
   if (existsSync(marker)) return console.log(`Using the store built at ${JSON.parse(readFileSync(marker)).builtAt}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (readdirSync(folder).length > 0)
     throw new Error(`${folder} is not a store that this benchmark finished building. Give --data an empty folder.`);
-  const now = Date.now();
+  const [now, sessions] = [Date.now(), Math.ceil(wanted / copies)];
   const startOf = (number) => Math.round(now - DAYS * DAY * (1 - number / sessions));
   let sent = 0;
   for (const { untilDay, flags } of AGES) {
@@ -95,5 +96,6 @@ export async function ensureStore(folder, sessions) {
     sent = to;
     console.log(`Stored ${shown(sent)} sessions in ${shown((Date.now() - now) / 1000)} s`);
   }
+  if (copies > 1) multiplyStore(folder, copies, USER_COUNT);
   writeFileSync(marker, JSON.stringify({ builtAt: new Date(now) }));
 }
