@@ -110,7 +110,9 @@ await runScript(async () => {
   try {
     const env = saveSqliteBuild(scratch);
     const sources = { tarball: pack(scratch), git: `git+${pathToFileURL(resolve(root))}` };
+    const wanted = process.argv.slice(2);
     for (const [name, source] of Object.entries(sources)) {
+      if (wanted.length > 0 && !wanted.includes(name)) continue;
       install(source, join(scratch, name), env);
       await checkInstalled(join(scratch, name));
       say(`Installed from ${name}: it records a turn, its client works, it serves the viewer and stops cleanly.`);
