@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { SESSION_KEYS } from '../../lib/dialects/index.ts';
+import { SESSION_KEY_RANKS } from '../../lib/dialects/index.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { DAY } from '../../lib/units.ts';
 import { chat, T0, traceId } from '../../test/events.ts';
@@ -57,8 +57,8 @@ test('a session id that a newer dialect knows gathers old traces', async () => {
   const store = openStore();
   await store.spans(chat({ trace: 1, id: 2, 'future.thread': 't' }), chat({ trace: 2, id: 3, 'future.thread': 't' }));
   expect(await store.ids()).toEqual([traceId(1), traceId(2)]);
-  SESSION_KEYS.push('future.thread');
-  onTestFinished(() => SESSION_KEYS.pop());
+  SESSION_KEY_RANKS.set('future.thread', 0);
+  onTestFinished(() => SESSION_KEY_RANKS.delete('future.thread'));
   await reindex(store);
   expect(await store.list()).toMatchObject([{ id: 't', modelCallCount: 2 }]);
 });

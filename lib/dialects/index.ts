@@ -28,10 +28,10 @@ const DIALECTS: readonly Dialect[] = [
 ];
 
 // What an application sets says more than a conversation id, which a framework may have made up.
-export const SESSION_KEYS = [
+const SESSION_KEYS = [
   ...new Set([turnreel, ...INSTRUMENTATION_DIALECTS, openTelemetry, ...DIALECTS].flatMap((d) => d.sessionKeys ?? [])),
 ];
-const SESSION_KEY_RANKS = new Map(SESSION_KEYS.map((key, rank) => [key, rank]));
+export const SESSION_KEY_RANKS = new Map(SESSION_KEYS.map((key, rank) => [key, rank]));
 
 /** One pass over the few keys that an event has is quicker than asking it for each of the many it might. */
 function bestSessionId(attributes: Attributes): string | undefined {
