@@ -28,7 +28,7 @@ const DIALECTS: readonly Dialect[] = [
 ];
 
 // What an application sets says more than a conversation id, which a framework may have made up.
-const SESSION_KEYS = [
+export const SESSION_KEYS = [
   ...new Set([turnreel, ...INSTRUMENTATION_DIALECTS, openTelemetry, ...DIALECTS].flatMap((d) => d.sessionKeys ?? [])),
 ];
 export const SESSION_KEY_RANKS = new Map(SESSION_KEYS.map((key, rank) => [key, rank]));
