@@ -34,9 +34,9 @@ function asSent({ role, parts }: Message): Json {
 export class Conversation {
   private readonly records: JsonObject[] = [];
   private readonly history: Message[] = [];
-  /** Calls that wait for their result, those of the latest turn first. */
-  private open: JsonObject[] = [];
-  private latestCalls: JsonObject[] = [];
+  /** Calls that wait for their result. Of those that share an id, the last is answered first. */
+  private readonly openById = new Map<Json | undefined, JsonObject[]>();
+  private openInLatestTurn = new Set<JsonObject>();
   private system: Message[] = [];
   private asked: Message[] = [];
   private askedAt: Json | undefined;
@@ -92,13 +92,18 @@ export class Conversation {
   }
 
   private addTurn(message: Message, { modelCall = {}, timestamp }: Details): void {
-    this.latestCalls = callParts([message]).map(({ id, name, arguments: args }) => present({ id, name, args }));
-    this.open = [...this.latestCalls, ...this.open];
+    const calls = callParts([message]).map(({ id, name, arguments: args }) => present({ id, name, args }));
+    this.openInLatestTurn = new Set(calls);
+    for (const call of calls.filter(({ id }) => id !== undefined).reverse()) {
+      const sameId = this.openById.get(call.id) ?? [];
+      sameId.push(call);
+      this.openById.set(call.id, sameId);
+    }
     const fields = {
       model_call: modelCall && present(modelCall),
       reasoning: joinText([message], 'reasoning'),
       response: joinText([message]),
-      tool_calls: unlessEmpty(this.latestCalls),
+      tool_calls: unlessEmpty(calls),
       other_output: unlessEmpty(message.parts.flatMap((part) => (part.type === 'other' ? [part.value] : []))),
     };
     this.addRecord(fields, timestamp);
@@ -122,19 +127,22 @@ export class Conversation {
     this.unplaced = [];
   }
 
+  private callAnsweredBy(result: ResultPart): JsonObject | undefined {
+    const named = this.openById.get(result.id)?.at(-1);
+    if (named) return named;
+    const withoutId = [...this.openInLatestTurn].filter(({ id }) => id === undefined || result.id === undefined);
+    return withoutId.find(({ name }) => name === result.name) ?? withoutId[0];
+  }
+
   private answer(result: ResultPart, { durationMs }: Details): void {
-    const withoutId = this.latestCalls.filter(
-      (call) => this.open.includes(call) && (call.id === undefined || result.id === undefined),
-    );
-    const call =
-      this.open.find(({ id }) => id !== undefined && id === result.id) ??
-      withoutId.find(({ name }) => name === result.name) ??
-      withoutId[0];
+    const call = this.callAnsweredBy(result);
     if (!call) {
       this.unplaced.push({ role: 'tool', parts: [result] });
       return;
     }
-    this.open = this.open.filter((other) => other !== call);
+    const sameId = this.openById.get(call.id);
+    sameId?.splice(sameId.lastIndexOf(call), 1);
+    this.openInLatestTurn.delete(call);
     const error = result.isError ? describeFailure(result.response) : undefined;
     Object.assign(call, present({ result: result.response, error, duration_ms: durationMs }));
   }
