@@ -79,9 +79,10 @@ export class Reviewer {
     const { q, model } = this.request;
     const query = q.trim() ? `started:>-7d (${q})` : 'started:>-7d';
     const candidates = await this.candidates(query);
-    const batches = inBatches(await this.transcripts(candidates.slice(0, MOST_REVIEWED)), this.limits.batchBytes);
+    const transcripts = await this.transcripts(candidates.slice(0, MOST_REVIEWED));
+    const batches = inBatches(transcripts, this.limits.batchBytes);
     this.progress.total = batches.flat().length;
-    if (candidates.length > 0 && batches.length === 0)
+    if (transcripts.length > 0 && batches.length === 0)
       throw invalid(`No session fits the context window of ${model}. Name a model with a larger one.`);
     const { found, discardedIds } = await this.read(batches);
     const patterns = batches.length > 1 ? await this.merge(ranked(found)) : ranked(found);
@@ -118,14 +119,17 @@ export class Reviewer {
     // A character takes up to three bytes.
     const maxChars = Math.min(SESSION_CHARS, Math.floor(this.limits.batchBytes / 4));
     const pieces: Piece<string>[] = [];
+    let withheld = 0;
     for (const { id, reason } of candidates) {
       this.services.stopping.throwIfAborted();
       const detail = await this.services.store.getSession(this.project, id, 1, { whole: true }).catch((error) => {
         if (!(error instanceof TurnreelError)) throw error;
         this.notices.push(`A session was left out: ${error.message}`);
       });
-      if (detail) pieces.push(sessionPiece(id, reason, sessionAsMarkdown(detail, { maxChars })));
+      if (detail?.session.partial && detail.turns.every(({ sampledOut }) => sampledOut)) withheld++;
+      else if (detail) pieces.push(sessionPiece(id, reason, sessionAsMarkdown(detail, { maxChars })));
     }
+    if (withheld > 0) this.notices.push(`Left out ${countOf(withheld, 'session')} whose content was not stored.`);
     return pieces;
   }
 

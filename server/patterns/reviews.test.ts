@@ -1,4 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
+import { Pipeline } from '../../ingest/pipeline.ts';
+import { readTurnRecord } from '../../ingest/turn-records.ts';
 import { DAY, HOUR, isoTime } from '../../lib/units.ts';
 import { T0 } from '../../test/events.ts';
 import { FAKE_KEYS, startMockProvider } from '../../test/mock-provider.ts';
@@ -84,6 +86,19 @@ it("sends the week's failed and slow sessions in batches that fit, and keeps onl
   expect(state.review.patterns.map(({ title, sessionIds }) => [title, sessionIds.toSorted()])).toEqual([
     ['Stale data', sent.toSorted()],
   ]);
+});
+
+it('sends the model no session whose content was not stored', async () => {
+  const { store, mock, services } = await setUp();
+  const record = { session_id: 'bare', turn: 1, agent: 'bare', response: 'No', outcome: 'failure' };
+  await new Pipeline(services.store, { redact: [], content: 'none' }).accept('default', [readTurnRecord(record)]);
+  await store.writer.catchUp();
+  await (await startReview(services, 'default', { q: 'agent:bare' })).done;
+  expect(await reviewState(services, 'default')).toMatchObject({
+    error: null,
+    review: { reviewed: 0, notices: ['Left out 1 session whose content was not stored.'] },
+  });
+  expect(mock.requests).toEqual([]);
 });
 
 it('stops at the cap with what it has, and says so', async () => {
