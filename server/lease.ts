@@ -36,12 +36,14 @@ export class Lease {
   /** Undefined while someone else has it, be it on this server or another. */
   static async take(services: Needs, name: string): Promise<Lease | undefined> {
     const lease = new Lease(services, name);
+    const askedAt = performance.now();
     if (!(await services.store.acquireLease(name, lease.holder, LEASE_MS))) return undefined;
     // AbortSignal.any would leave a little behind on the server's signal for every lease.
     if (services.stopping.aborted) lease.stop();
     setMaxListeners(0, services.stopping);
     services.stopping.addEventListener('abort', lease.stop);
-    lease.distrust = setTimeout(() => lease.ended.abort(), TRUSTED_MS).unref();
+    const trustedMs = TRUSTED_MS - (performance.now() - askedAt);
+    lease.distrust = setTimeout(() => lease.ended.abort(), Math.max(0, trustedMs)).unref();
     lease.renewing = setInterval(() => lease.renew(), RENEW_EVERY_MS).unref();
     return lease;
   }
