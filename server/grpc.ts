@@ -10,12 +10,13 @@ import {
   partialSuccessOf,
   RPC_CODES,
 } from '../ingest/otlp/replies.ts';
-import { ERROR_STATUS, invalid, messageOf, TurnreelError } from '../lib/errors.ts';
+import { ERROR_STATUS, invalid, TurnreelError } from '../lib/errors.ts';
 import { DEFAULT_PROJECT } from '../lib/vocabulary.ts';
 import { type Credentials, type Gate, requireRight } from './auth/gate.ts';
 import { secretsIn } from './auth/secrets.ts';
 import type { Services } from './http/app-types.ts';
 import { MAX_BODY_BYTES, whileHolding } from './http/body.ts';
+import { shownError } from './http/errors.ts';
 import { ReadQueue } from './http/read-queue.ts';
 import { bracketed, DRAIN_MS, meansLocalhost } from './listen.ts';
 import { requestObserver } from './observers.ts';
@@ -78,11 +79,11 @@ export async function listenGrpc(
         if (partial?.rejected) refusals.add(project, `gRPC ${service}`, 200, partial.message);
         reply(null, encodeExportResponse(partial));
       } catch (error) {
-        const code = error instanceof TurnreelError ? error.code : 'unavailable';
+        const { code, message } = shownError(error);
         seen.status = ERROR_STATUS[code];
-        refusals.add(project, `gRPC ${service}`, seen.status, messageOf(error));
+        refusals.add(project, `gRPC ${service}`, seen.status, message);
         if (!(error instanceof TurnreelError)) log.error({ err: error }, `Failed on ${path}`);
-        reply({ code: RPC_CODES[code], details: messageOf(error) });
+        reply({ code: RPC_CODES[code], details: message });
       }
       observe({ ...seen, method: 'gRPC', route: service, ms: performance.now() - startedAt, project, sending: true });
     };
@@ -98,7 +99,7 @@ export async function listenGrpc(
   const storing = (read: (body: Buffer) => Batch) => async (project: string, body: Buffer) => {
     const { arrivals, rejected } = read(body);
     const full = await pipeline.accept(project, arrivals);
-    await store.countReceived(project, body.length);
+    store.countReceived(project, body.length).catch(() => {});
     return partialSuccessOf(rejected.concat(full));
   };
   serve('trace.v1.TraceService', storing(readProtobufTraces));

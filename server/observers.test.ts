@@ -80,6 +80,28 @@ test('refusals are logged once a minute, requests at debug, and neither with wha
   expect(JSON.stringify(node.logged)).not.toContain('SECRET');
 });
 
+test("an unexpected error reaches only the log, under its route's pattern", async () => {
+  const { node, call } = await setUp();
+  await call('/api/status');
+  node.cutOff();
+  const replies = [await call('/v1/turns', '{"session_id":"s"}'), await call('/api/sessions/SECRET')];
+  expect(replies.map((reply) => JSON.parse(reply).error.code)).toEqual(['unavailable', 'internal']);
+  expect(await call('/api/live')).toBe('');
+  expect(node.refusals.of('default')).toMatchObject([{ status: 503, message: JSON.parse(replies[0]).error.message }]);
+  expect(node.logged.filter(({ level }) => level === 'error').map(({ msg }) => msg)).toEqual([
+    'Failed on POST /v1/turns',
+    'Failed on GET /api/sessions/:id',
+    'Failed on GET /api/live',
+  ]);
+});
+
+test("one project's refusals push out no other's", () => {
+  const { refusals } = openNode(null);
+  refusals.add('quiet', '/v1/turns', 400, 'Broken');
+  for (let n = 0; n < 60; n++) refusals.add('loud', `/v1/${n}`, 404, 'No route');
+  expect([refusals.of('quiet').length, refusals.of('loud').length]).toEqual([1, 50]);
+});
+
 test('a logged error keeps its kind and place, and loses secrets and quoted input', () => {
   const { log, logged } = openNode(null, { env: { OPENAI_API_KEY: 'SECRET-key' } });
   const errors = [

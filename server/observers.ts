@@ -1,9 +1,9 @@
 import type { MiddlewareHandler } from 'hono';
-import { matchedRoutes } from 'hono/route';
 import { MINUTE, SECOND } from '../lib/units.ts';
 import type { Env, Services } from './http/app-types.ts';
+import { shownError } from './http/errors.ts';
+import { isSending, routeOf } from './http/routing.ts';
 import { tally } from './metrics/tally.ts';
-import { isSending, watchSenders } from './refusals.ts';
 
 /** A request as logs and metrics see it. It holds nothing that the client wrote. */
 export interface Answered {
@@ -62,7 +62,7 @@ function watchRequests(services: Services): MiddlewareHandler<Env> {
     const { method, path } = c.req;
     observe({
       method: METHODS.has(method) ? method : 'other',
-      route: matchedRoutes(c).find((route) => !route.path.includes('*'))?.path ?? 'other',
+      route: routeOf(c)?.path ?? 'other',
       status: c.res.status,
       ms: performance.now() - began,
       project: c.get('project'),
@@ -70,6 +70,21 @@ function watchRequests(services: Services): MiddlewareHandler<Env> {
       bytes: c.get('bodyBytes'),
       rejected: c.get('rejected')?.length || undefined,
     });
+  };
+}
+
+/** Notes how much senders send, and what of it is refused. */
+function watchSenders({ refusals, store }: Services): MiddlewareHandler<Env> {
+  return async (c, next) => {
+    await next();
+    if (!isSending(c.req.method, c.req.path)) return;
+    const { project, bodyBytes, rejected = [] } = c.var;
+    const [first] = rejected;
+    const reason = c.error
+      ? shownError(c.error).message
+      : first && `${rejected.length} rejected; the first, at ${first.line}: ${first.message}`;
+    if (reason) refusals.add(project, c.req.path, c.res.status, reason);
+    if (bodyBytes && c.res.ok) store.countReceived(project, bodyBytes).catch(() => {});
   };
 }
 

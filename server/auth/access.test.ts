@@ -121,9 +121,10 @@ test('keys keep roles and projects apart on every route, gRPC, live streams and 
   const idsIn = async (who) => (await read('/api/sessions', who)).sessions.map(({ id }) => id).sort();
   expect([await idsIn(inA), await idsIn(inB)]).toEqual([['by-grpc', 'private'], ['other']]);
   expect((await server.call('GET', '/api/sessions?project=a', undefined, inB)).status).toBe(403);
-  const askMcp = async (who) =>
-    (await server.call('POST', '/mcp', listing, { ...who, accept: 'application/json, text/event-stream' })).text;
+  const askMcp = async (who, path = '/mcp') =>
+    (await server.call('POST', path, listing, { ...who, accept: 'application/json, text/event-stream' })).text;
   expect(await askMcp(bearer(keys.read))).toContain('private');
+  expect(await askMcp(bearer(token), '/mcp?project=a')).toContain('private');
   expect(await askMcp(inB)).toMatch(/^(?!.*private).*other/);
 
   const readId = keys.read.split('_')[1];

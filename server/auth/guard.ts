@@ -1,8 +1,8 @@
 import type { MiddlewareHandler } from 'hono';
-import { matchedRoutes } from 'hono/route';
 import { PROJECT_HEADER } from '../../lib/access.ts';
 import type { Env, RequestContext } from '../http/app-types.ts';
 import { KnownHosts } from '../http/known-hosts.ts';
+import { routeOf } from '../http/routing.ts';
 import { isPageRequest } from '../http/viewer.ts';
 import { ticketsOf } from './cookies.ts';
 import { type Gate, requireRight } from './gate.ts';
@@ -13,7 +13,7 @@ export const secretsOf = ({ req }: RequestContext) => secretsIn(req.header('auth
 
 /** Goes by the route that the router chose, so that no spelling of a path can mean one thing here and another there. */
 function needOfRequest(c: RequestContext): Need {
-  const route = matchedRoutes(c).find(({ path }) => path !== '/*');
+  const route = routeOf(c);
   if (route) return needOf(route);
   return isPageRequest(c) ? 'nothing' : 'key';
 }

@@ -3,8 +3,8 @@ import type { Logger } from 'pino';
 import { encodeNumberAndMessage, RPC_CODES } from '../../ingest/otlp/replies.ts';
 import { ERROR_STATUS, invalid, TurnreelError } from '../../lib/errors.ts';
 import { RateLimited } from '../auth/failures.ts';
-import { isSending } from '../refusals.ts';
 import type { RequestContext } from './app-types.ts';
+import { isSending, routeOf } from './routing.ts';
 
 const RETRY_AFTER_SECONDS = '5';
 
@@ -13,6 +13,12 @@ export function protobufResponse(bytes: Uint8Array, status = 200, headers: Recor
     status,
     headers: { ...headers, 'content-type': 'application/x-protobuf' },
   });
+}
+
+/** What a sender may be told. An unexpected error can quote anything, and exporters drop a batch on 500 but retry on 503. */
+export function shownError(error: unknown): TurnreelError {
+  if (error instanceof TurnreelError) return error;
+  return new TurnreelError('unavailable', "Turnreel failed on this request. The server's log has the cause.");
 }
 
 function headersOf(error: TurnreelError): Record<string, string> {
@@ -25,16 +31,14 @@ export function errorResponse(error: Error, c: RequestContext, log: Logger): Res
   if (error instanceof HTTPException && error.status < 500) {
     return errorResponse(invalid(`${error.message}. Send a JSON body with Content-Type: application/json.`), c, log);
   }
-  if (!(error instanceof TurnreelError)) {
-    if (!c.env.outgoing.closed) log.error({ err: error }, `Failed on ${c.req.method} ${c.req.path}`);
-    const message = "Turnreel failed on this request. The server's log has the cause.";
-    // Exporters drop a batch on 500, and retry it on 503.
-    if (isSending(c.req.method, c.req.path)) return errorResponse(new TurnreelError('unavailable', message), c, log);
-    return c.json({ error: { code: 'internal', message } }, 500);
+  const shown = shownError(error);
+  const { code, message } = shown;
+  if (shown !== error) {
+    if (!c.env.outgoing.closed) log.error({ err: error }, `Failed on ${c.req.method} ${routeOf(c)?.path ?? 'a page'}`);
+    if (!isSending(c.req.method, c.req.path)) return c.json({ error: { code: 'internal', message } }, 500);
   }
-  const { code, message } = error;
   const status = ERROR_STATUS[code];
-  const headers = headersOf(error);
+  const headers = headersOf(shown);
   if (c.var.otlpEncoding === 'protobuf')
     return protobufResponse(encodeNumberAndMessage(RPC_CODES[code], message), status, headers);
   return c.json(

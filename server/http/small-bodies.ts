@@ -1,8 +1,8 @@
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { TurnreelError } from '../../lib/errors.ts';
-import { isSending } from '../refusals.ts';
 import type { Env } from './app-types.ts';
+import { isSending } from './routing.ts';
 
 /** Settings with as many judges as they may hold, each with the longest rubric, are 2 MB. */
 const MAX_MIB = 4;

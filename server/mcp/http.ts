@@ -1,4 +1,5 @@
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
+import { PROJECT_HEADER } from '../../lib/access.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { createMcpServer } from './server.ts';
@@ -8,8 +9,11 @@ const MAX_REQUEST_BYTES = 1024 * 1024;
 
 /** With the caller's own headers, so that a tool may read only what its caller may. */
 function inProcess(app: App, c: RequestContext): Get {
+  const headers = new Headers(c.req.raw.headers);
+  // The caller may have named its project in the address.
+  headers.set(PROJECT_HEADER, c.var.project);
   return async (path) => {
-    const response = await app.request(path, { headers: c.req.raw.headers }, c.env);
+    const response = await app.request(path, { headers }, c.env);
     if (response.ok) return response;
     const { error } = (await response.json()) as { error: TurnreelError };
     throw new TurnreelError(error.code, error.message);

@@ -1,15 +1,34 @@
 import { createRoute } from '@hono/zod-openapi';
-import { streamSSE } from 'hono/streaming';
+import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { Changes } from '../../lib/api/reports.ts';
+import { TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
-import type { Gate } from '../auth/gate.ts';
+import type { Caller, Gate } from '../auth/gate.ts';
 import type { App, Services } from '../http/app-types.ts';
 
 const POLL_MS = 250;
 /** Proxies close a connection that stays silent. */
 const HEARTBEAT_MS = 20 * SECOND;
 
-export function addLiveRoutes(app: App, { store, stopping, now }: Services, gate: Gate): void {
+export function addLiveRoutes(app: App, { store, stopping, log, now }: Services, gate: Gate): void {
+  async function follow(stream: SSEStreamingApi, caller: Caller): Promise<void> {
+    let revision: number | null = null;
+    let spokeAt = now();
+    while (!stream.aborted && !stopping.aborted && (await gate.stillAdmits(caller))) {
+      const changes: Changes | null = await store.changesSince(caller.project, revision);
+      if (changes) await stream.writeSSE({ data: JSON.stringify(changes), retry: SECOND });
+      else if (now() - spokeAt >= HEARTBEAT_MS) await stream.write(':\n\n');
+      if (changes || now() - spokeAt >= HEARTBEAT_MS) spokeAt = now();
+      revision = changes?.revision ?? revision;
+      await stream.sleep(POLL_MS);
+    }
+  }
+
+  /** Left to Hono, the error would be printed whole, past the log's filters. The stream ends, and browsers reconnect. */
+  function report(err: unknown): void {
+    if (!(err instanceof TurnreelError)) log.error({ err }, 'Failed on GET /api/live');
+  }
+
   app.openapi(
     createRoute({
       method: 'get',
@@ -19,18 +38,6 @@ export function addLiveRoutes(app: App, { store, stopping, now }: Services, gate
         200: { description: 'The data of each event', content: { 'text/event-stream': { schema: Changes } } },
       },
     }),
-    (c) =>
-      streamSSE(c, async (stream) => {
-        let revision: number | null = null;
-        let spokeAt = now();
-        while (!stream.aborted && !stopping.aborted && (await gate.stillAdmits(c.var.caller))) {
-          const changes: Changes | null = await store.changesSince(c.var.project, revision);
-          if (changes) await stream.writeSSE({ data: JSON.stringify(changes), retry: SECOND });
-          else if (now() - spokeAt >= HEARTBEAT_MS) await stream.write(':\n\n');
-          if (changes || now() - spokeAt >= HEARTBEAT_MS) spokeAt = now();
-          revision = changes?.revision ?? revision;
-          await stream.sleep(POLL_MS);
-        }
-      }),
+    (c) => streamSSE(c, (stream) => follow(stream, c.var.caller).catch(report)),
   );
 }

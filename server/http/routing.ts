@@ -1,0 +1,9 @@
+import { matchedRoutes } from 'hono/route';
+import type { RequestContext } from './app-types.ts';
+
+/** The route that the router chose. Its path is a pattern, which holds nothing that the client wrote. */
+export const routeOf = (c: RequestContext) => matchedRoutes(c).find(({ path }) => path !== '/*');
+
+/** Any POST outside the read API is someone sending, even to a route that does not exist. */
+export const isSending = (method: string, path: string) =>
+  method === 'POST' && !/^\/(api\/(?!public\/)|mcp)/.test(path);
