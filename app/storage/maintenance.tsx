@@ -26,7 +26,7 @@ export function Maintenance({ onDone }: { onDone: () => Promise<unknown> }) {
       </output>
       <Button
         icon={BrushCleaning}
-        title="Do now what is due anyway: verdicts, archiving, retention and giving disk back"
+        title="Do now what is due anyway: verdicts, archiving and deletions"
         aria-disabled={isPending}
         className="aria-disabled:opacity-45"
         onClick={() => isPending || mutate()}

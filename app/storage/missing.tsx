@@ -38,7 +38,10 @@ export function Refusals() {
   if (!data) return null;
   const { refused } = data;
   return (
-    <Panel title="Refused requests" hint="Since the server started, newest first. This list refreshes by itself.">
+    <Panel
+      title="Refused requests"
+      hint="By this server since it started, newest first. This list refreshes by itself."
+    >
       {refused.length === 0 ? (
         <p className="text-muted">
           None. If something you sent does not show and is not among the unlisted traces, check that the sender posts to{' '}

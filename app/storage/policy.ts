@@ -19,7 +19,7 @@ export function spell(duration: number): { flag: string; words: string } {
   return { flag: `${duration / ms}${suffix}`, words: countOf(duration / ms, noun) };
 }
 
-export interface Rule {
+interface Rule {
   flag: string;
   /** Null when it is not set. */
   value: string | null;
@@ -59,13 +59,18 @@ export function rulesOf({
       value: String(slowPercentile),
       text: `A session at or above its agent's P${slowPercentile} latency is kept as slow.`,
     },
-    timed('--hot', hot, (words) => `Kept sessions move to the archive after ${words}. Pinned ones stay.`),
+    timed(
+      '--hot',
+      hot,
+      (words) =>
+        `Kept sessions move to the archive after ${words}. Pinned ones stay. On PostgreSQL this needs --archive-url.`,
+    ),
     timed('--hot-failed', hotFailed, (words) => `Those kept for an error, feedback or a finding move after ${words}.`),
     retention === null
       ? { flag: '--retention', value: null, text: 'No session is deleted for its age.' }
       : timed('--retention', retention, (words) => `Sessions are deleted after ${words}, pinned ones aside.`),
     maxDisk === null
-      ? { flag: '--max-disk', value: null, text: 'Disk use has no limit.' }
+      ? { flag: '--max-disk', value: null, text: 'Turnreel puts no limit on disk use. This flag is for SQLite only.' }
       : {
           flag: '--max-disk',
           value: formatBytes(maxDisk).replace(' ', ''),

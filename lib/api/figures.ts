@@ -15,7 +15,7 @@ export const Stats = z
     tokens: Tokens,
     costUsd: figure.describe('Null when no call is priced'),
     costPartial: z.boolean(),
-    latencyMs: Percentiles,
+    latencyMs: Percentiles.describe('Exact up to 5,000 sessions, and within 1% beyond'),
     senderSampled: z
       .object({
         sessions: z.number(),

@@ -6,7 +6,7 @@ import { countOf, formatCost, formatCount, formatDuration, formatUtc } from './f
 /* What a written session says, apart from how Markdown or a terminal shows it. */
 
 /** Makes a sender's text safe inside one line. Every such text passes through it, or is a section's body. */
-export type Quote = (text: string) => string;
+type Quote = (text: string) => string;
 
 export interface Section {
   label: string;
@@ -66,7 +66,7 @@ export function stretchFigures(stretch: Stretch, topAgent: string | null, quote:
     input + output > 0 && `${countOf(input, 'token')} in, ${formatCount(output)} out`,
     cost > 0 && formatCost(cost),
     ms > 0 && formatDuration(ms),
-    stretch[0].sampledOut && 'content sampled out',
+    stretch[0].sampledOut && 'content not stored',
   );
 }
 
@@ -103,7 +103,7 @@ export function turnSections(turn: Turn, quote: Quote): Section[] {
 
 function contentCaveat({ session: { tier, partial } }: SessionDetail): string | false {
   if (tier === 'dropped') return 'sampled out; names and figures remain';
-  return partial && 'earlier content was sampled out';
+  return partial && 'some was sampled out, or never stored';
 }
 
 /** The header: a label and a line for each thing that is known. */
