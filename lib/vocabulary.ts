@@ -3,6 +3,8 @@
 export const OUTCOMES = ['running', 'success', 'failure', 'abandoned', 'paused', 'incomplete'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+export const wentWrong = ({ outcome }: { outcome: Outcome }) => outcome === 'failure' || outcome === 'abandoned';
+
 export const TIERS = ['held', 'hot', 'cold', 'dropped'] as const;
 export type Tier = (typeof TIERS)[number];
 

@@ -1,7 +1,7 @@
 import { shownProject } from './project.ts';
 
 /** A request that failed. `status` is 0 when the server did not answer. */
-export class ApiError extends Error {
+class ApiError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {

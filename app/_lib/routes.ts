@@ -17,6 +17,8 @@ export function useListView() {
 
 const listParams = ({ q, sort }: ListView) => ({ q, sort: sort === DEFAULT_SORT ? null : sort });
 
+export const sessionsHref = (q: string) => withParams('/', { q });
+
 export function listHref(view: ListView): string {
   return withParams('/', listParams(view));
 }

@@ -3,6 +3,7 @@ import { hasStatus } from '../_api/client.ts';
 import { groupsQuery } from '../_api/groups.ts';
 import { countOf } from '../_lib/format.ts';
 import type { ListView } from '../_lib/routes.ts';
+import { ListFooter } from '../_ui/list-footer.tsx';
 import { Failure, Loading } from '../_ui/message.tsx';
 import { GroupTable } from './group-table.tsx';
 import { NoResult } from './no-result.tsx';
@@ -19,9 +20,7 @@ export function GroupList({ by, view, onReset }: { by: string; view: ListView; o
     return (
       <>
         <GroupTable by={by} view={view} groups={data.groups} />
-        <p className="px-4 py-2.5 text-center text-muted text-xs">
-          {data.more ? `The largest ${count}. Narrow the query to see others.` : count}
-        </p>
+        <ListFooter>{data.more ? `The largest ${count}. Narrow the query to see others.` : count}</ListFooter>
       </>
     );
   }

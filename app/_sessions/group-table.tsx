@@ -7,13 +7,12 @@ import { type ListView, listHref } from '../_lib/routes.ts';
 import { FINDING_LABELS } from '../_lib/words.ts';
 import { narrowedTo } from '../_query/filters.ts';
 import { Cost, Duration, Unknown } from '../_ui/figures.tsx';
+import { CELL, HEADING, LinkRow, TABLE } from '../_ui/list-table.tsx';
 import { OUTCOME_ORDER, OUTCOME_STYLES } from '../_ui/outcome.tsx';
 import { COMMON_GROUPINGS } from './group-picker.tsx';
-import { openRowLink } from './task-cell.tsx';
 
 type Group = Groups['groups'][number];
 
-const CELL = 'truncate border-b px-2 first:pl-4 last:pr-4';
 const FIGURE = 'text-right tabular-nums';
 const LAYOUT = {
   key: 'text-left',
@@ -78,11 +77,11 @@ export function GroupTable({ by, view, groups }: { by: string; view: ListView; g
     [LAYOUT.latency]: 'Mean latency',
   };
   return (
-    <table aria-label="Groups" className="w-full table-fixed border-separate border-spacing-0">
+    <table aria-label="Groups" className={TABLE}>
       <thead className="sticky top-11 z-10">
         <tr>
           {Object.entries(headings).map(([layout, heading]) => (
-            <th key={layout} scope="col" className={clsx(CELL, layout, 'caption h-9 bg-surface')}>
+            <th key={layout} scope="col" className={clsx(HEADING, layout)}>
               {heading}
             </th>
           ))}
@@ -90,11 +89,7 @@ export function GroupTable({ by, view, groups }: { by: string; view: ListView; g
       </thead>
       <tbody>
         {groups.map((group) => (
-          <tr
-            key={group.query}
-            onClick={openRowLink}
-            className="h-16 cursor-pointer focus-within:bg-page hover:bg-page sm:h-10"
-          >
+          <LinkRow key={group.query} className="h-16 sm:h-10">
             <td className={CELL}>
               <Link
                 href={listHref({ ...view, q: narrowedTo(view.q, group.query) })}
@@ -129,7 +124,7 @@ export function GroupTable({ by, view, groups }: { by: string; view: ListView; g
             <td className={clsx(CELL, LAYOUT.latency)}>
               <Duration ms={group.meanLatencyMs} />
             </td>
-          </tr>
+          </LinkRow>
         ))}
       </tbody>
     </table>

@@ -1,13 +1,11 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Bar, BarChart, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
 import type { Histogram } from '../../lib/api/figures.ts';
+import { DAY, MINUTE } from '../../lib/units.ts';
 import { histogramQuery } from '../_api/queries.ts';
 import { formatCount, formatTime } from '../_lib/format.ts';
 import { type FilterProps, queryTime, withRange } from '../_query/filters.ts';
 import { OUTCOME_ORDER, OUTCOME_STYLES, OutcomeLabel } from '../_ui/outcome.tsx';
-
-const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
 
 type Bucket = Histogram['buckets'][number];
 
@@ -15,7 +13,7 @@ const endOf = (bucket: Bucket, bucketMs: number) => queryTime(Date.parse(bucket.
 
 function BucketTip({ bucket, bucketMs }: { bucket: Bucket | undefined; bucketMs: number }) {
   if (!bucket) return null;
-  const style = bucketMs < MINUTE_MS ? 'second' : 'minute';
+  const style = bucketMs < MINUTE ? 'second' : 'minute';
   return (
     <div className="whitespace-nowrap rounded-lg border bg-surface px-2.5 py-2 text-xs/5 shadow-lg">
       <p className="font-medium">
@@ -36,7 +34,7 @@ export function SessionHistogram({ q, onChange }: FilterProps) {
   const { data, error } = useQuery({ ...histogramQuery(q), placeholderData: keepPreviousData });
   if (!data) return error && <p className="text-muted">The chart could not be loaded.</p>;
   const { buckets, bucketMs } = data;
-  const tickStyle = bucketMs < MINUTE_MS ? 'second' : bucketMs < DAY_MS ? 'minute' : 'day';
+  const tickStyle = bucketMs < MINUTE ? 'second' : bucketMs < DAY ? 'minute' : 'day';
 
   const narrowTo = (bucket: Bucket | undefined) => {
     if (!bucket?.sessions) return;

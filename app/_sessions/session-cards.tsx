@@ -1,10 +1,10 @@
+import { useWindowRows } from '../_lib/use-window-rows.ts';
 import { DemoBadge } from '../_ui/badge.tsx';
 import { Cost, Duration, LocalTime, TierLabel } from '../_ui/figures.tsx';
 import { OutcomeLabel } from '../_ui/outcome.tsx';
 import { TurnStrip } from '../_ui/turn-strip.tsx';
 import type { SessionRowsProps } from './session-table.tsx';
 import { TaskCell } from './task-cell.tsx';
-import { useWindowRows } from './use-window-rows.ts';
 
 const CARD_HEIGHT = 104;
 

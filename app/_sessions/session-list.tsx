@@ -5,7 +5,8 @@ import { hasStatus } from '../_api/client.ts';
 import { countOf } from '../_lib/format.ts';
 import type { ListView } from '../_lib/routes.ts';
 import { useIsNarrow, useIsScrolled } from '../_lib/use-window.ts';
-import { Button, TextButton } from '../_ui/button.tsx';
+import { Button } from '../_ui/button.tsx';
+import { ListFooter } from '../_ui/list-footer.tsx';
 import { Failure, Loading } from '../_ui/message.tsx';
 import { NoResult } from './no-result.tsx';
 import { SessionCards } from './session-cards.tsx';
@@ -45,15 +46,9 @@ export function SessionList({ view, onSort, onReset }: SessionListProps) {
     return (
       <ListViewContext value={view}>
         <Rows sessions={sessions} sort={view.sort} onSort={onSort} onNearEnd={loadMore} />
-        <p className="px-4 py-2.5 text-center text-muted text-xs">
-          {list.error ? (
-            <>
-              {list.error.message} <TextButton onClick={() => list.fetchNextPage()}>Try again</TextButton>
-            </>
-          ) : (
-            footer
-          )}
-        </p>
+        <ListFooter error={list.error} retry={list.fetchNextPage}>
+          {footer}
+        </ListFooter>
       </ListViewContext>
     );
   }

@@ -3,12 +3,10 @@ import clsx from 'clsx';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useMemo } from 'react';
 import type { Summary } from '../../lib/api/session.ts';
+import { CELL, HEADING, TABLE, WindowedBody } from '../_ui/list-table.tsx';
 import { columns, features } from './columns.tsx';
-import { openRowLink } from './task-cell.tsx';
-import { useWindowRows } from './use-window-rows.ts';
 
 const ROW_HEIGHT = 48;
-const CELL = 'truncate px-2 first:pl-4 last:pl-4';
 const ARIA_SORT = { asc: 'ascending', desc: 'descending' } as const;
 
 export interface SessionRowsProps {
@@ -35,10 +33,9 @@ export function SessionTable({ sessions, sort, onSort, onNearEnd }: SessionRowsP
       if (next) onSort(next.desc ? `-${next.id}` : next.id);
     },
   });
-  const { visible, above, below } = useWindowRows(table.getRowModel().rows, ROW_HEIGHT, onNearEnd);
 
   return (
-    <table aria-label="Sessions" className="w-full table-fixed border-separate border-spacing-0">
+    <table aria-label="Sessions" className={TABLE}>
       <thead className="sticky top-11 z-10">
         <tr>
           {table.getFlatHeaders().map((header) => {
@@ -51,7 +48,7 @@ export function SessionTable({ sessions, sort, onSort, onNearEnd }: SessionRowsP
                 key={header.id}
                 scope="col"
                 aria-sort={direction ? ARIA_SORT[direction] : undefined}
-                className={clsx(CELL, 'caption h-9 border-b bg-surface text-left', column.columnDef.meta?.className)}
+                className={clsx(HEADING, 'text-left', column.columnDef.meta?.className)}
               >
                 {column.getCanSort() ? (
                   <button
@@ -73,24 +70,15 @@ export function SessionTable({ sessions, sort, onSort, onNearEnd }: SessionRowsP
           })}
         </tr>
       </thead>
-      <tbody>
-        {above > 0 && <tr style={{ height: above }} />}
-        {visible.map((row) => (
-          <tr
-            key={row.id}
-            onClick={openRowLink}
-            style={{ height: ROW_HEIGHT }}
-            className="cursor-pointer focus-within:bg-page hover:bg-page"
-          >
-            {row.getAllCells().map((cell) => (
-              <td key={cell.id} className={clsx(CELL, 'border-b', cell.column.columnDef.meta?.className)}>
-                <table.FlexRender cell={cell} />
-              </td>
-            ))}
-          </tr>
-        ))}
-        {below > 0 && <tr style={{ height: below }} />}
-      </tbody>
+      <WindowedBody rows={table.getRowModel().rows} height={ROW_HEIGHT} onNearEnd={onNearEnd}>
+        {(row) =>
+          row.getAllCells().map((cell) => (
+            <td key={cell.id} className={clsx(CELL, cell.column.columnDef.meta?.className)}>
+              <table.FlexRender cell={cell} />
+            </td>
+          ))
+        }
+      </WindowedBody>
     </table>
   );
 }

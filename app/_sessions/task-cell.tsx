@@ -1,6 +1,6 @@
 import { Pin } from 'lucide-react';
 import Link from 'next/link';
-import { createContext, type MouseEvent, use } from 'react';
+import { createContext, use } from 'react';
 import type { Match } from '../../lib/api/inspection.ts';
 import type { Summary } from '../../lib/api/session.ts';
 import { type ListView, replayHref } from '../_lib/routes.ts';
@@ -13,14 +13,6 @@ const CHARACTERS_BEFORE_MATCH = 24;
 
 /** The list that a row belongs to, which its link carries to the replay. */
 export const ListViewContext = createContext<ListView>({ q: '', sort: '' });
-
-/** A click anywhere in a row follows its link, unless it ends a selection of text. */
-export function openRowLink({ target, currentTarget, metaKey, ctrlKey }: MouseEvent): void {
-  const link = currentTarget.querySelector('a');
-  if (!link || (target instanceof Node && link.contains(target)) || window.getSelection()?.toString()) return;
-  if (metaKey || ctrlKey) window.open(link.href);
-  else link.click();
-}
 
 function Findings({ session }: { session: Summary }) {
   const labels = session.findings.map((kind) => FINDING_LABELS[kind]);

@@ -6,10 +6,10 @@ import { useState } from 'react';
 import { NothingSent, ReportPage } from '../_charts/report-page.tsx';
 import { Button } from '../_ui/button.tsx';
 import { Failure, Loading } from '../_ui/message.tsx';
+import { Picker } from '../_ui/picker.tsx';
 import { ComparisonReport } from './comparison-report.tsx';
 import { ExperimentReport } from './experiment-report.tsx';
 import { JudgesPanel } from './judges/judges-panel.tsx';
-import { Picker } from './picker.tsx';
 import { SideBySide } from './side-by-side.tsx';
 import { experimentsQuery, useEvalsView } from './view.ts';
 

@@ -10,7 +10,7 @@ import { TextButton } from '../_ui/button.tsx';
 import { Cost, TokenTotal } from '../_ui/figures.tsx';
 import { Callout, Failure, Loading } from '../_ui/message.tsx';
 import { OUTCOME_STYLES } from '../_ui/outcome.tsx';
-import { Picker } from './picker.tsx';
+import { Picker } from '../_ui/picker.tsx';
 import { TrialTurn } from './trial-turn.tsx';
 import { experimentTerm, useEvalsView, wholeSessionQuery } from './view.ts';
 

@@ -7,8 +7,8 @@ import { send } from '../_api/client.ts';
 import { Button } from '../_ui/button.tsx';
 import { CopyButton } from '../_ui/copy-button.tsx';
 import { Dialog, DialogClose } from '../_ui/dialog.tsx';
+import { Field, fieldsOf } from '../_ui/field.tsx';
 import { Callout, InlineError } from '../_ui/message.tsx';
-import { Field, fieldsOf } from '../evals/judges/field.tsx';
 import { KEYS_PATH, useKeyChange } from './queries.ts';
 
 function RoleChoice() {

@@ -4,9 +4,9 @@ import { send } from '../_api/client.ts';
 import { Badge } from '../_ui/badge.tsx';
 import { Button } from '../_ui/button.tsx';
 import { Dialog, DialogClose } from '../_ui/dialog.tsx';
+import { FigureTable } from '../_ui/figure-table.tsx';
 import { LocalTime } from '../_ui/figures.tsx';
 import { InlineError } from '../_ui/message.tsx';
-import { FigureTable } from '../storage/figure-table.tsx';
 import { KEYS_PATH, useKeyChange } from './queries.ts';
 
 function Revoke({ id, name, isOwn }: Pick<Key, 'id' | 'name'> & { isOwn: boolean }) {

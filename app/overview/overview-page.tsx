@@ -1,7 +1,6 @@
 'use client';
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { ChevronDown } from 'lucide-react';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { Groups, Overview } from '../../lib/api/reports.ts';
 import { distinct } from '../../lib/collections.ts';
@@ -11,6 +10,7 @@ import { NothingSent, ReportPage } from '../_charts/report-page.tsx';
 import { Segmented } from '../_charts/segmented.tsx';
 import { Button } from '../_ui/button.tsx';
 import { Failure, Loading, Message } from '../_ui/message.tsx';
+import { Picker } from '../_ui/picker.tsx';
 import { ChartGrid } from './chart-grid.tsx';
 import { Headline } from './headline.tsx';
 import { scopesOf } from './scope.ts';
@@ -28,26 +28,9 @@ function AgentChoice({ agent, onChoose }: { agent: string; onChoose: (agent: str
     queryFn: () => get<Groups>('/api/groups', { by: 'agent' }),
     staleTime: 0,
   });
-  const names = distinct([...(data?.groups.map(({ key }) => key ?? undefined) ?? []), agent || undefined]);
-  return (
-    <div className="relative flex min-w-0 items-center max-sm:flex-1">
-      <select
-        aria-label="Agent"
-        value={agent}
-        onChange={(event) => onChoose(event.target.value)}
-        onFocus={() => refetch()}
-        className="field w-32 appearance-none truncate pr-7 pl-2.5 font-medium max-sm:grow sm:w-44"
-      >
-        <option value="">All agents</option>
-        {names.map((name) => (
-          <option key={name} value={name}>
-            {name}
-          </option>
-        ))}
-      </select>
-      <ChevronDown size={14} className="pointer-events-none absolute right-2 text-muted" />
-    </div>
-  );
+  const names = distinct([...(data?.groups.map(({ key }) => key || undefined) ?? []), agent || undefined]);
+  const options = [{ value: '', label: 'All agents' }, ...names.map((name) => ({ value: name, label: name }))];
+  return <Picker label="Agent" options={options} chosen={agent} onChoose={onChoose} onFocus={() => refetch()} />;
 }
 
 export function OverviewPage() {

@@ -1,27 +1,21 @@
 import { Info } from 'lucide-react';
 import Link from 'next/link';
 import type { Review } from '../../lib/api/patterns.ts';
-import { anyOf } from '../../lib/patterns/population.ts';
 import { reviewBasis } from '../../lib/patterns/wording.ts';
-import { quoteValue } from '../../lib/query/fields.ts';
-import { withParams } from '../_api/client.ts';
 import { countOf, formatTime, formatUtc } from '../_lib/format.ts';
+import { sessionsHref } from '../_lib/routes.ts';
 import { Callout } from '../_ui/message.tsx';
+import { queryForIds } from './ids-query.ts';
 
-/** A query has a limit on its length and on its terms. */
-const QUERY_ROOM = 3000;
-const MOST_TERMS = 150;
-
-function SessionsLink({ ids }: { ids: string[] }) {
-  const terms = ids.slice(0, MOST_TERMS).map((id) => `id:${quoteValue(id)}`);
-  while (terms.length > 1 && anyOf(terms).length > QUERY_ROOM) terms.pop();
+function CitedSessions({ ids }: { ids: string[] }) {
+  const { q, count } = queryForIds(ids);
   return (
     <Link
       prefetch={false}
-      href={withParams('/', { q: anyOf(terms) })}
+      href={sessionsHref(q)}
       className="self-start font-medium text-accent text-xs leading-6 hover:underline"
     >
-      List {terms.length < ids.length && `${terms.length} of `}
+      List {count < ids.length && `${count} of `}
       {countOf(ids.length, 'session')}
     </Link>
   );
@@ -40,7 +34,7 @@ export function ReviewResult({ review }: { review: Review }) {
               <h3 className="verbatim font-semibold">{title}</h3>
               {explanation && <p className="verbatim">{explanation}</p>}
               {suggestion && <p className="verbatim text-muted">Try: {suggestion}</p>}
-              <SessionsLink ids={sessionIds} />
+              <CitedSessions ids={sessionIds} />
             </div>
           </li>
         ))}

@@ -5,8 +5,9 @@ import { Meter } from '../_charts/meter.tsx';
 import { Panel } from '../_charts/panel.tsx';
 import { formatCount, formatDuration } from '../_lib/format.ts';
 import { Badge } from '../_ui/badge.tsx';
+import { FigureTable } from '../_ui/figure-table.tsx';
 import { Unknown } from '../_ui/figures.tsx';
-import { FigureTable, SessionsLink } from './figure-table.tsx';
+import { SessionsLink } from '../_ui/links.tsx';
 import { rulesOf } from './policy.ts';
 
 const REASON_MEANINGS: Record<KeepReason, string> = {
@@ -99,7 +100,7 @@ export function Policy({ policy }: Storage) {
   return (
     <Panel
       title="Policy"
-      hint="Waits count from a session's last event. To change a rule, restart the server with its flag."
+      hint="Waits count from a session's last event. To change a rule, restart Turnreel with its flag."
     >
       <ul>
         {rulesOf(policy).map(({ flag, value, text }) => (

@@ -5,8 +5,8 @@ import { Meter } from '../_charts/meter.tsx';
 import { Panel } from '../_charts/panel.tsx';
 import { Tile, Tiles } from '../_charts/tiles.tsx';
 import { formatBytes, formatCount, formatPercent } from '../_lib/format.ts';
+import { sessionsHref } from '../_lib/routes.ts';
 import { TIER_MEANINGS } from '../_lib/words.ts';
-import { sessionsHref } from './figure-table.tsx';
 
 const TIER_NAMES = { held: 'Held', hot: 'Hot', cold: 'Cold', dropped: 'Dropped' };
 
@@ -40,7 +40,7 @@ export function Sizes({ tiers, receivedBytes, databaseBytes, archiveBytes }: Sto
     {
       label: 'On disk',
       bytes: databaseBytes + archiveBytes,
-      note: `Database ${formatBytes(databaseBytes)} with its indexes and log, archive ${formatBytes(archiveBytes)}`,
+      note: `Of all projects: database ${formatBytes(databaseBytes)} with indexes, archive ${formatBytes(archiveBytes)}`,
     },
   ];
   const largest = Math.max(...sizes.map(({ bytes }) => bytes));

@@ -2,7 +2,8 @@ import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { useMemo, useState } from 'react';
 import { countOf } from '../_lib/format.ts';
 import { useIsNarrow, useIsScrolled } from '../_lib/use-window.ts';
-import { Button, TextButton } from '../_ui/button.tsx';
+import { Button } from '../_ui/button.tsx';
+import { ListFooter } from '../_ui/list-footer.tsx';
 import { Failure, Loading, Message } from '../_ui/message.tsx';
 import { CallTable } from './call-table.tsx';
 import { type CallView, callHref, callsQuery, sessionsOf } from './view.ts';
@@ -51,15 +52,9 @@ export function CallList({ view, onWiden }: { view: CallView; onWiden: () => voi
     return (
       <>
         <CallTable key={String(narrow)} calls={calls} narrow={narrow} onNearEnd={loadMore} />
-        <p className="px-4 py-2.5 text-center text-muted text-xs">
-          {list.error ? (
-            <>
-              {list.error.message} <TextButton onClick={() => list.refetch()}>Try again</TextButton>
-            </>
-          ) : (
-            footer
-          )}
-        </p>
+        <ListFooter error={list.error} retry={list.refetch}>
+          {footer}
+        </ListFooter>
       </>
     );
   }

@@ -40,7 +40,7 @@ export const Summary = z
     findings: z.array(z.enum(FINDING_KINDS)),
     tier: z.enum(TIERS),
     keptFor: z.array(z.enum(KEEP_REASONS)),
-    partial: z.boolean().describe('Earlier content was sampled out'),
+    partial: z.boolean().describe('Some content was sampled out, or never stored'),
     pinned: z.boolean(),
     experiment: text,
     taskId: text,
@@ -68,14 +68,13 @@ export const ToolCall = z
   .meta({ id: 'ToolCall' });
 export type ToolCall = z.infer<typeof ToolCall>;
 
-export const ModelCall = z.object({
+const ModelCall = z.object({
   model: text,
   tokens: Tokens,
   costUsd: figure,
   durationMs: figure,
   error: text,
 });
-export type ModelCall = z.infer<typeof ModelCall>;
 
 export const Turn = z
   .object({

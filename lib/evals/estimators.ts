@@ -1,7 +1,7 @@
 import type { Experiment, TaskRow } from '../api/evals.ts';
 import { sumOf } from '../collections.ts';
 
-export type Tally = Pick<TaskRow, 'passed' | 'counted'>;
+type Tally = Pick<TaskRow, 'passed' | 'counted'>;
 
 export const passRate = ({ passed, counted }: Tally) => passed / counted;
 

@@ -2,7 +2,7 @@ import type { Comparison, Experiment } from '../api/evals.ts';
 import { countOf, formatCost, formatCount, formatPercent } from '../render/figures.ts';
 
 /** One line of an experiment's report, worded alike for the terminal and the viewer. */
-export interface Figure {
+interface Figure {
   label: string;
   value: string;
   detail: string;

@@ -15,7 +15,7 @@ const saysSomething = ({ input, reasoning, response, toolCalls }: Turn) =>
 export const hasContent = ({ turns }: SessionDetail) => turns.some((turn) => !turn.sampledOut && saysSomething(turn));
 
 /** What happened, without anyone's opinion of it. Ids, tags, metadata and unknown fields often carry a label. */
-export function blindTranscript(detail: SessionDetail): string {
+function blindTranscript(detail: SessionDetail): string {
   const blind: SessionDetail = {
     ...detail,
     session: {

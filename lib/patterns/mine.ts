@@ -6,7 +6,7 @@ import { populationOf } from './population.ts';
 import { type Group, type Selection, selectPatterns } from './select.ts';
 import { sentenceOf } from './wording.ts';
 
-export interface MiningInput {
+interface MiningInput {
   /** Newest first. */
   sessions: Traits[];
   target: PatternTarget;

@@ -3,11 +3,12 @@ import type { Summary } from '../api/session.ts';
 import { distinct, groupBy } from '../collections.ts';
 import { quoteValue } from '../query/fields.ts';
 import { percentile } from '../statistics.ts';
+import { wentWrong } from '../vocabulary.ts';
 
 type Session = Pick<Summary, 'agent' | 'outcome' | 'latencyMs'>;
 
 /** The sessions that can be compared, and which of them failed or were slow. */
-export interface Population<T> {
+interface Population<T> {
   sessions: T[];
   isAffected(session: T): boolean;
   /** Query terms that tell these affected sessions from unaffected ones. */
@@ -17,14 +18,12 @@ export interface Population<T> {
 /** With fewer, an agent's P90 is merely its slowest session. */
 const LEAST_TIMED = 10;
 
-const hasFailed = ({ outcome }: Session) => outcome === 'failure' || outcome === 'abandoned';
-
-export const anyOf = (terms: string[]) => (terms.length > 1 ? `(${terms.join(' OR ')})` : terms.join(''));
+const anyOf = (terms: string[]) => (terms.length > 1 ? `(${terms.join(' OR ')})` : terms.join(''));
 
 function failedPopulation<T extends Session>(sessions: T[]): Population<T> {
   return {
-    sessions: sessions.filter((session) => hasFailed(session) || session.outcome === 'success'),
-    isAffected: hasFailed,
+    sessions: sessions.filter((session) => wentWrong(session) || session.outcome === 'success'),
+    isAffected: wentWrong,
     termsFor: (affected) => anyOf(distinct(affected.map(({ outcome }) => `outcome:${outcome}`)).sort()),
   };
 }

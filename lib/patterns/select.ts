@@ -9,7 +9,7 @@ export interface Group {
   members: Set<number>;
 }
 
-export interface Candidate extends Group, Tally {
+interface Candidate extends Group, Tally {
   evidence: number;
 }
 

@@ -16,7 +16,7 @@ const MIN_FIT = 0.1;
 const MERGE_CANDIDATES = 3;
 const MAX_MERGE_ROUNDS = 30;
 
-export type FindNeighbours = (vectors: Vector[], count: number) => Neighbour[][];
+type FindNeighbours = (vectors: Vector[], count: number) => Neighbour[][];
 
 export const sparseNeighbours: FindNeighbours = (vectors, count) => {
   const index = new VectorIndex(vectors);

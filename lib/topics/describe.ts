@@ -2,6 +2,7 @@ import type { Summary } from '../api/session.ts';
 import type { Topic } from '../api/topics.ts';
 import { groupBy } from '../collections.ts';
 import { compareText } from '../text.ts';
+import { wentWrong } from '../vocabulary.ts';
 import type { PromptGroup } from './group-prompts.ts';
 
 type Session = Pick<Summary, 'id' | 'title' | 'outcome' | 'startedAt'>;
@@ -11,8 +12,6 @@ const EXAMPLES = 3;
 /** With so few sessions, a request made once is still worth showing. */
 const FEW_SESSIONS = 20;
 const UNMET = { minFailures: 3, minGap: 0.1, minZ: 2 };
-
-const wentWrong = ({ outcome }: Session) => outcome === 'failure' || outcome === 'abandoned';
 
 function tally(sessions: Session[]): Tally {
   const succeeded = sessions.filter(({ outcome }) => outcome === 'success').length;

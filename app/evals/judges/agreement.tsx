@@ -5,10 +5,10 @@ import type { Calibration, JudgeStatus } from '../../../lib/api/judges.ts';
 import { describeCoverage, describeLengthBias } from '../../../lib/judging/wording.ts';
 import { countOf, formatCount, formatPercent } from '../../_lib/format.ts';
 import { Button } from '../../_ui/button.tsx';
+import { Field, fieldsOf } from '../../_ui/field.tsx';
+import { SessionLink } from '../../_ui/links.tsx';
 import { InlineError } from '../../_ui/message.tsx';
-import { Field, fieldsOf } from './field.tsx';
 import { calibrationQuery } from './queries.ts';
-import { SessionLink } from './session-link.tsx';
 
 const GOLDEN_SET = { golden: parseAsString.withDefault(''), label: parseAsString.withDefault('') };
 const DISAGREEMENTS_SHOWN = 50;

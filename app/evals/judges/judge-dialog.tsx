@@ -3,8 +3,8 @@ import type { Judge } from '../../../lib/api/settings.ts';
 import { send } from '../../_api/client.ts';
 import { Button } from '../../_ui/button.tsx';
 import { Dialog } from '../../_ui/dialog.tsx';
+import { Field, fieldsOf } from '../../_ui/field.tsx';
 import { InlineError } from '../../_ui/message.tsx';
-import { Field, fieldsOf } from './field.tsx';
 import { judgePath, useJudgeChange } from './queries.ts';
 
 interface JudgeFormProps {

@@ -7,11 +7,10 @@ import { send, withParams } from '../../_api/client.ts';
 import { Meter } from '../../_charts/meter.tsx';
 import { countOf, formatCost } from '../../_lib/format.ts';
 import { Button } from '../../_ui/button.tsx';
+import { Field, fieldsOf } from '../../_ui/field.tsx';
+import { SessionLink, SessionsLink } from '../../_ui/links.tsx';
 import { Callout, InlineError } from '../../_ui/message.tsx';
-import { SessionsLink } from '../../storage/figure-table.tsx';
-import { Field, fieldsOf } from './field.tsx';
 import { judgePath, useJudgeChange } from './queries.ts';
-import { SessionLink } from './session-link.tsx';
 
 function Problem({ children }: { children?: string | null }) {
   return (

@@ -5,7 +5,7 @@ import { withParams } from '../../_api/client.ts';
 import { Meter } from '../../_charts/meter.tsx';
 import { countOf, formatCount, formatPercent } from '../../_lib/format.ts';
 import { Badge } from '../../_ui/badge.tsx';
-import { queryForIds } from './ids-query.ts';
+import { queryForIds } from '../ids-query.ts';
 
 export function TopicCard({ topic }: { topic: Topic }) {
   const { label, sessions, successRate, unmet, examples } = topic;

@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import type { TurnContext } from '../../../lib/api/inspection.ts';
+import { sumOf } from '../../../lib/collections.ts';
 import { countOf, formatCompact, formatCount } from '../../_lib/format.ts';
 
 /** Shades of one colour: red, amber and green have other meanings on this page. */
@@ -16,7 +17,7 @@ const NEAR_LIMIT = 0.8;
 const percent = (share: number) => (share < 0.01 ? '<1%' : `${Math.round(share * 100)}%`);
 
 export function ContextTotal({ context: { inputTokens, contextWindow, sizeByRole } }: { context: TurnContext }) {
-  const characters = Object.values(sizeByRole).reduce((sum, size) => sum + size, 0);
+  const characters = sumOf(Object.values(sizeByRole), (size) => size);
   if (!inputTokens) {
     return characters > 0 && <p className="text-muted text-xs">{countOf(characters, 'character')}, no token count</p>;
   }
@@ -34,7 +35,7 @@ export function ContextTotal({ context: { inputTokens, contextWindow, sizeByRole
 
 export function SizeByRole({ sizes }: { sizes: TurnContext['sizeByRole'] }) {
   const roles = Object.entries(sizes).filter(([, size]) => size > 0);
-  const total = roles.reduce((sum, [, size]) => sum + size, 0);
+  const total = sumOf(roles, ([, size]) => size);
   if (total === 0) return null;
   return (
     <div>

@@ -3,7 +3,7 @@ import type { ContextMeasure } from '../context-size.ts';
 
 const MOST_BARS = 80;
 
-export interface GrowthBar {
+interface GrowthBar {
   first: number;
   last: number;
   /** The turn that the bar stands for: one that was compacted, else the largest. */

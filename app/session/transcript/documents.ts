@@ -2,7 +2,7 @@ import { isContainer } from '../../_content/json.ts';
 
 const TEXT_KEYS = ['content', 'text', 'page_content', 'pageContent'];
 
-export interface RetrievedDocument {
+interface RetrievedDocument {
   position: number;
   text: string | null;
   /** Its id, score and whatever else was sent. */

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot, Braces, Brain, ListChecks, User, Wrench } from 'lucide-react';
 import type { Turn } from '../../../lib/api/session.ts';
+import { sumOf } from '../../../lib/collections.ts';
 import { detailQuery, uncutTurnQuery } from '../../_api/queries.ts';
 import { FoldedText } from '../../_content/folded-text.tsx';
 import { decodeJson, isContainer } from '../../_content/json.ts';
@@ -68,7 +69,7 @@ export function TurnContent({ sessionId, turn: listed, entry, expansion, holdsCu
   const rest = (path: string) => {
     const cuts = turn.cut.filter((cut) => `${cut.path}.`.startsWith(`${path}.`));
     if (cuts.length === 0) return null;
-    const length = cuts.reduce((sum, cut) => sum + cut.length, 0);
+    const length = sumOf(cuts, (cut) => cut.length);
     return <LoadRest length={length} error={uncut.error} loading={uncut.isFetching} onLoad={() => uncut.refetch()} />;
   };
 

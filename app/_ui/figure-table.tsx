@@ -1,7 +1,5 @@
 import clsx from 'clsx';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { withParams } from '../_api/client.ts';
 
 interface FigureTableProps {
   label: string;
@@ -24,15 +22,5 @@ export function FigureTable({ label, headings, children }: FigureTableProps) {
       </thead>
       <tbody>{children}</tbody>
     </table>
-  );
-}
-
-export const sessionsHref = (q: string) => withParams('/', { q });
-
-export function SessionsLink({ q, children }: { q: string; children: ReactNode }) {
-  return (
-    <Link href={sessionsHref(q)} prefetch={false} className="rounded-sm font-medium text-accent hover:underline">
-      {children}
-    </Link>
   );
 }

@@ -1,4 +1,4 @@
-import { quoteValue } from '../../../lib/query/fields.ts';
+import { quoteValue } from '../../lib/query/fields.ts';
 
 // Within the limits of a query, with room left for the reader to add to it.
 const MAX_IDS = 150;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseQuery } from '../../../lib/query/parse.ts';
+import { parseQuery } from '../../lib/query/parse.ts';
 import { queryForIds } from './ids-query.ts';
 
 test('odd ids are quoted', () => {
