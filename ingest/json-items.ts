@@ -11,6 +11,8 @@ export type Item = { line: number; value: Json } | { line: number; problem: stri
 const GIVE_UP_AFTER = 1000;
 const WRONG_ENCODING = 'The text is not UTF-8. Save it as UTF-8, or as UTF-16 with a byte order mark.';
 
+export const isGzip = (bytes: Uint8Array) => bytes[0] === 0x1f && bytes[1] === 0x8b;
+
 export function encodingOf(start: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
   if (start[0] === 0xff && start[1] === 0xfe) return 'utf-16le';
   return start[0] === 0xfe && start[1] === 0xff ? 'utf-16be' : 'utf-8';

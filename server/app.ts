@@ -4,12 +4,13 @@ import { excerpt } from '../lib/text.ts';
 import { DEFAULT_PROJECT } from '../lib/vocabulary.ts';
 import { Gate } from './auth/gate.ts';
 import { guard } from './auth/guard.ts';
-import type { App, Env, Services } from './http/app-types.ts';
+import type { App, Env } from './http/app-types.ts';
 import { errorResponse } from './http/errors.ts';
 import { securityHeaders } from './http/security-headers.ts';
 import { smallBodies } from './http/small-bodies.ts';
 import { isPageRequest, viewerResponse } from './http/viewer.ts';
 import { observers } from './observers.ts';
+import { addAccessRoutes } from './routes/access.ts';
 import { addAlertRoutes } from './routes/alerts.ts';
 import { addDemoRoutes } from './routes/demo.ts';
 import { addExperimentRoutes } from './routes/experiments.ts';
@@ -18,7 +19,7 @@ import { addFigureRoutes } from './routes/figures.ts';
 import { addImportRoutes } from './routes/import.ts';
 import { addInspectionRoutes } from './routes/inspection.ts';
 import { addJudgeRoutes } from './routes/judges.ts';
-import { addAccessRoutes, addKeyRoutes } from './routes/keys.ts';
+import { addKeyRoutes } from './routes/keys.ts';
 import { addLiveRoutes } from './routes/live.ts';
 import { addMcpRoutes } from './routes/mcp.ts';
 import { addOpenApiRoutes } from './routes/openapi.ts';
@@ -31,6 +32,7 @@ import { addSessionRoutes } from './routes/sessions.ts';
 import { addSettingsRoutes } from './routes/settings.ts';
 import { addTopicRoutes } from './routes/topics.ts';
 import { addVendorRoutes } from './routes/vendors.ts';
+import type { Services } from './services.ts';
 
 const ROUTE_GROUPS = [
   addOtlpRoutes,

@@ -7,10 +7,8 @@ import { readReply } from '../lib/judging/read-reply.ts';
 import type { Pricer } from '../lib/pricing/pricer.ts';
 import { formatCost } from '../lib/render/figures.ts';
 import { readUsage } from '../lib/session/usage.ts';
-import type { Services } from './http/app-types.ts';
 import { splitModelName } from './models.ts';
-
-export { asData, dataRule } from '../lib/judging/as-data.ts';
+import type { Services } from './services.ts';
 
 export interface AskerOptions {
   /** `provider:model`. */

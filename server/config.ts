@@ -82,7 +82,7 @@ export function flag<T>(flags: string, description: string, parse?: (text: strin
   return parse ? option.argParser(parse) : option;
 }
 
-export const dataFlag = () =>
+const dataFlag = () =>
   flag('--data <folder>', 'where sessions are stored', folder).default(join(homedir(), '.turnreel'), '~/.turnreel');
 
 export const redactFlag = () =>

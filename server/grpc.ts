@@ -14,12 +14,12 @@ import { ERROR_STATUS, invalid, TurnreelError } from '../lib/errors.ts';
 import { DEFAULT_PROJECT } from '../lib/vocabulary.ts';
 import { type Credentials, type Gate, requireRight } from './auth/gate.ts';
 import { secretsIn } from './auth/secrets.ts';
-import type { Services } from './http/app-types.ts';
 import { MAX_BODY_BYTES, whileHolding } from './http/body.ts';
 import { shownError } from './http/errors.ts';
 import { ReadQueue } from './http/read-queue.ts';
 import { bracketed, DRAIN_MS, meansLocalhost } from './listen.ts';
 import { requestObserver } from './observers.ts';
+import type { Services } from './services.ts';
 
 export interface GrpcListening {
   port: number;

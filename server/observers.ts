@@ -1,9 +1,10 @@
 import type { MiddlewareHandler } from 'hono';
 import { MINUTE, SECOND } from '../lib/units.ts';
-import type { Env, Services } from './http/app-types.ts';
+import type { Env } from './http/app-types.ts';
 import { shownError } from './http/errors.ts';
 import { isSending, routeOf } from './http/routing.ts';
 import { tally } from './metrics/tally.ts';
+import type { Services } from './services.ts';
 
 /** A request as logs and metrics see it. It holds nothing that the client wrote. */
 export interface Answered {

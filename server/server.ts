@@ -7,7 +7,6 @@ import { Gate } from './auth/gate.ts';
 import { StoreClock } from './clock.ts';
 import { type Config, DEFAULT_GRPC_PORT } from './config.ts';
 import { Embedder } from './embedder.ts';
-import type { Services } from './http/app-types.ts';
 import { isLoopback } from './http/known-hosts.ts';
 import { bracketed, type Listening, listen } from './listen.ts';
 import { createLog, logFailure } from './log.ts';
@@ -15,6 +14,7 @@ import { Models } from './models.ts';
 import { openConfiguredStore } from './open-store.ts';
 import { announce } from './presence.ts';
 import { Refusals } from './refusals.ts';
+import type { Services } from './services.ts';
 import { VERSION } from './version.ts';
 
 export interface StartOptions {
@@ -82,7 +82,7 @@ export async function startServer(config: Config, options: StartOptions = {}): P
     const http = await listen(config.host, config.port, getRequestListener(app.fetch), log);
     const grpc = await startGrpc(config, services, gate);
     const withdraw = temporary ? undefined : await announce(config, { url: http.localUrl, token: gate.runToken });
-    const jobs = temporary ? undefined : import('./background.ts').then(({ runJobs }) => runJobs(services));
+    const jobs = temporary ? undefined : import('./jobs/background.ts').then(({ runJobs }) => runJobs(services));
     const kind = config.databaseUrl ? 'postgres' : 'sqlite';
     if (!temporary) log.info({ version: VERSION, url: http.url, grpcPort: grpc?.port, store: kind }, 'Started');
     return {

@@ -5,6 +5,7 @@ import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { compareText } from '../../lib/text.ts';
+import { isGzip } from '../json-items.ts';
 import { type Bytes, withWholeMark } from './values.ts';
 
 export interface Source {
@@ -64,9 +65,8 @@ export async function* contentOf(source: Source, onRead: (bytes: number) => void
       yield first;
       yield* chunks;
     };
-    const isGzip = first[0] === 0x1f && first[1] === 0x8b;
     // A failure of either stream reaches the reader of the last one.
-    yield* isGzip ? pipeline(Readable.from(all()), createGunzip({ chunkSize: 65536 }), () => {}) : all();
+    yield* isGzip(first) ? pipeline(Readable.from(all()), createGunzip({ chunkSize: 65536 }), () => {}) : all();
   } catch (error) {
     throw unreadable(error);
   } finally {

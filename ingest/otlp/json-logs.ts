@@ -4,7 +4,7 @@ import { eachJsonRecord, field, type Layout, readAttributes, readNanos, readValu
 import { logReader } from './logs.ts';
 import { collect } from './spans.ts';
 
-export const LOG_LAYOUT: Layout = {
+const LOG_LAYOUT: Layout = {
   resources: ['resourceLogs'],
   scopes: ['scopeLogs', 'instrumentationLibraryLogs'],
   records: 'logRecords',

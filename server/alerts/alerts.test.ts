@@ -7,7 +7,7 @@ import { DAY, HOUR, isoTime, MINUTE, SECOND } from '../../lib/units.ts';
 import { openNode } from '../../test/nodes.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { openStore } from '../../test/store.ts';
-import { LEASE_MS } from '../lease.ts';
+import { LEASE_MS } from '../jobs/lease.ts';
 import { listAlerts, putAlert, testAlert } from './alerts.ts';
 import { alertingJob } from './job.ts';
 import { post } from './webhook.ts';

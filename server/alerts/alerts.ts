@@ -3,7 +3,7 @@ import type { Store } from '../../db/store.ts';
 import type { AlertInput, AlertRule, AlertStatus } from '../../lib/api/alerts.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { isoTime } from '../../lib/units.ts';
-import { SharedDocument } from '../documents.ts';
+import { SharedDocument } from '../jobs/documents.ts';
 import { checkRule, measureRule } from './rule.ts';
 import { type Message, masked, post } from './webhook.ts';
 import { slackText } from './wording.ts';

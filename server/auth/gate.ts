@@ -3,7 +3,7 @@ import { isProjectName, may, PROJECT_NAME_RULE, type Right, rolesWith } from '..
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { excerpt } from '../../lib/text.ts';
 import { DEFAULT_PROJECT, type Role } from '../../lib/vocabulary.ts';
-import type { Services } from '../http/app-types.ts';
+import type { Services } from '../services.ts';
 import { Failures } from './failures.ts';
 import { Keyring, type Keys } from './keyring.ts';
 import { hashOf, idOfKey, mintRunToken } from './secrets.ts';

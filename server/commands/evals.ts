@@ -6,7 +6,8 @@ import { comparisonPath, experimentPath } from '../../lib/evals/paths.ts';
 import { escapeControls } from '../../lib/render/controls.ts';
 import { flag, numberIn } from '../config.ts';
 import { type Target, withTargetFlags } from './connection.ts';
-import { jsonFlag, print, printJson, withReading } from './reading.ts';
+import { jsonFlag, print, printJson } from './output.ts';
+import { withReading } from './reading.ts';
 
 interface Flags extends Target {
   against?: string;

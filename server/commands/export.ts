@@ -3,7 +3,8 @@ import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import { escapeControls } from '../../lib/render/controls.ts';
 import { flag } from '../config.ts';
 import { type Target, withTargetFlags } from './connection.ts';
-import { jsonFlag, print, queryOf, withReading } from './reading.ts';
+import { jsonFlag, print } from './output.ts';
+import { queryOf, withReading } from './reading.ts';
 
 /** A file or a pipe gets the server's bytes as they are. */
 async function* piecesOf({ body }: Response): AsyncGenerator<string | Uint8Array> {

@@ -5,6 +5,7 @@ import type { ImportReport } from '../../ingest/import/index.ts';
 import { contentOf, type Source, sourcesAt } from '../../ingest/import/sources.ts';
 import type { Status } from '../../lib/api/figures.ts';
 import { TurnreelError } from '../../lib/errors.ts';
+import { countOf } from '../../lib/render/figures.ts';
 import { MINUTE, SECOND } from '../../lib/units.ts';
 import { type Config, contentFlag, flag, redactFlag } from '../config.ts';
 import { type Connection, type Target, withConnection, withTargetFlags } from './connection.ts';
@@ -16,7 +17,6 @@ const PATIENCE = 2 * MINUTE;
 const LONGEST_PAUSE = 5 * SECOND;
 const REJECTIONS_SHOWN = 10;
 
-const count = (n: number, noun: string) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
 /** Messages quote files, whose control characters must not reach a terminal. */
 const printable = (text: string) => text.replace(/\p{Cc}/gu, ' ');
 
@@ -120,8 +120,8 @@ async function importAll(api: Connection, paths: string[], flags: Flags): Promis
       imported++;
       refused += rejectedCount;
       for (const { line, message } of rejected.slice(0, REJECTIONS_SHOWN)) warn(`${source.name}:${line}: ${message}`);
-      const leftOut = rejectedCount > 0 ? `; ${count(rejectedCount, 'part')} refused` : '';
-      say(`${source.name}: ${count(sessions, 'session')} (${format})${leftOut}`);
+      const leftOut = rejectedCount > 0 ? `; ${countOf(rejectedCount, 'part')} refused` : '';
+      say(`${source.name}: ${countOf(sessions, 'session')} (${format})${leftOut}`);
     } catch (error) {
       // What is wrong with one file says nothing of the next; what is wrong with the server does.
       if (!(error instanceof TurnreelError) || error.code !== 'invalid') throw error;

@@ -5,7 +5,8 @@ import { ROLES } from '../../lib/vocabulary.ts';
 import { idOfKey } from '../auth/secrets.ts';
 import { flag } from '../config.ts';
 import { type Target, withConnection, withTargetFlags } from './connection.ts';
-import { jsonFlag, print, printJson, withStored } from './reading.ts';
+import { jsonFlag, print, printJson } from './output.ts';
+import { withStored } from './reading.ts';
 
 function keyTable(keys: Key[]): string[] {
   const day = (time: string | null) => time?.slice(0, 10) ?? '-';

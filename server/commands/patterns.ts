@@ -6,7 +6,8 @@ import { escapeControls } from '../../lib/render/controls.ts';
 import { HOUR, parseDuration } from '../../lib/units.ts';
 import { numberIn } from '../config.ts';
 import { type Connection, type Target, withConnection, withTargetFlags } from './connection.ts';
-import { currentScreen, jsonFlag, print, printJson, queryOf, withReading } from './reading.ts';
+import { currentScreen, jsonFlag, print, printJson } from './output.ts';
+import { queryOf, withReading } from './reading.ts';
 
 interface Flags extends Target {
   slow?: boolean;

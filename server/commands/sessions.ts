@@ -3,7 +3,8 @@ import type { SessionPage } from '../../lib/api/session.ts';
 import { SORT_FIELDS } from '../../lib/vocabulary.ts';
 import { flag, numberIn } from '../config.ts';
 import { type Connection, type Target, withTargetFlags } from './connection.ts';
-import { currentScreen, jsonFlag, print, printJson, queryOf, withReading } from './reading.ts';
+import { currentScreen, jsonFlag, print, printJson } from './output.ts';
+import { queryOf, withReading } from './reading.ts';
 
 interface Flags extends Target {
   sort: string;

@@ -3,7 +3,8 @@ import type { SessionDetail, Turn } from '../../lib/api/session.ts';
 import { invalid } from '../../lib/errors.ts';
 import { flag, numberIn } from '../config.ts';
 import { type Connection, type Target, withTargetFlags } from './connection.ts';
-import { currentScreen, jsonFlag, print, printJson, withReading } from './reading.ts';
+import { currentScreen, jsonFlag, print, printJson } from './output.ts';
+import { withReading } from './reading.ts';
 
 interface Flags extends Target {
   turn?: number;

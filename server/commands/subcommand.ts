@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { type Target, withTargetFlags } from './connection.ts';
-import { jsonFlag, print, printJson } from './reading.ts';
+import { jsonFlag, print, printJson } from './output.ts';
 
 export interface Shown extends Target {
   json?: boolean;

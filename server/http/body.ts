@@ -1,5 +1,5 @@
 import { createUnzip } from 'node:zlib';
-import { decodeText, encodingOf } from '../../ingest/json-items.ts';
+import { decodeText, encodingOf, isGzip } from '../../ingest/json-items.ts';
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { hasTooManyValues, MAX_VALUES, tooMany } from '../../lib/limits.ts';
 import { excerpt } from '../../lib/text.ts';
@@ -49,8 +49,6 @@ export async function whileHolding<T>(bytes: number, work: () => Promise<T>): Pr
 
 const tooLarge = () =>
   new TurnreelError('too_large', 'The body is over 64 MiB, after decompression. Send smaller batches.');
-
-export const isGzip = (bytes: Uint8Array) => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
 async function gather(source: AsyncIterable<Buffer>, onGrowth: (bytes: number) => void): Promise<Buffer> {
   const chunks: Buffer[] = [];

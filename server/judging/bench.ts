@@ -9,13 +9,12 @@ import { isFrom, sourceOf } from '../../lib/judging/source.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { MINUTE } from '../../lib/units.ts';
 import { Asker, CapReached } from '../asking.ts';
-import type { SharedDocument } from '../documents.ts';
-import type { Services } from '../http/app-types.ts';
-import { Lease } from '../lease.ts';
+import type { SharedDocument } from '../jobs/documents.ts';
+import { Lease } from '../jobs/lease.ts';
 import { logFailure } from '../log.ts';
-import { readTraits } from '../traits.ts';
+import { deletedAmong, narrowed, readTraits } from '../read-sessions.ts';
+import type { Services } from '../services.ts';
 import { type Book, bookOf, hitchOf, newRun, openDemand, settingsOf } from './book.ts';
-import { deletedAmong, narrowed } from './sessions.ts';
 import { Shift } from './shift.ts';
 
 export interface RunRequest {

@@ -4,7 +4,7 @@ import type { JudgeRun } from '../../lib/api/judges.ts';
 import type { Judge } from '../../lib/api/settings.ts';
 import { emptyLedger, type Ledger } from '../../lib/judging/ledger.ts';
 import { isoTime } from '../../lib/units.ts';
-import { SharedDocument } from '../documents.ts';
+import { SharedDocument } from '../jobs/documents.ts';
 
 /** A judge's ledger, and what servers tell each other about its work. */
 export interface Book extends Ledger {

@@ -2,8 +2,7 @@ import type { StoreReads } from '../../db/store.ts';
 import type { Calibration } from '../../lib/api/judges.ts';
 import type { Judge } from '../../lib/api/settings.ts';
 import { calibrate, type Opinions, opinionsOf } from '../../lib/judging/calibration.ts';
-import { readTraits } from '../traits.ts';
-import { narrowed, readWhole } from './sessions.ts';
+import { narrowed, readTraits, readWhole } from '../read-sessions.ts';
 
 /** Each has to be opened, since only a session knows who gave its feedback. */
 const MOST_READ = 2000;

@@ -4,9 +4,9 @@ import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { excerpt } from '../../lib/text.ts';
 import { SECOND } from '../../lib/units.ts';
-import type { Services } from '../http/app-types.ts';
-import type { Job } from '../jobs.ts';
-import { Lease } from '../lease.ts';
+import { Lease } from '../jobs/lease.ts';
+import type { Job } from '../jobs/repeat.ts';
+import type { Services } from '../services.ts';
 import { Bench } from './bench.ts';
 
 /** The judges of one project. */

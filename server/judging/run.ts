@@ -7,8 +7,8 @@ import { hasContent, judgeQuestion, type Score } from '../../lib/judging/prompt.
 import { sourceOf } from '../../lib/judging/source.ts';
 import { excerpt } from '../../lib/text.ts';
 import { type Asker, CapReached, ProviderFailure } from '../asking.ts';
-import type { Services } from '../http/app-types.ts';
-import { readWhole, unlessDeleted } from './sessions.ts';
+import { readWhole, unlessDeleted } from '../read-sessions.ts';
+import type { Services } from '../services.ts';
 
 export interface Assignment {
   project: string;

@@ -4,7 +4,7 @@ import { MINUTE } from '../../lib/units.ts';
 import { startMockProvider } from '../../test/mock-provider.ts';
 import { openNode } from '../../test/nodes.ts';
 import { openStore } from '../../test/store.ts';
-import { LEASE_MS } from '../lease.ts';
+import { LEASE_MS } from '../jobs/lease.ts';
 import { judgesAtRest, judgesOf, judgingJob } from './judges.ts';
 
 const PROJECT = 'team';

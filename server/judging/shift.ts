@@ -5,11 +5,11 @@ import { TurnreelError } from '../../lib/errors.ts';
 import { addSpending, spentToday } from '../../lib/judging/ledger.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { Asker } from '../asking.ts';
-import type { SharedDocument } from '../documents.ts';
-import type { Services } from '../http/app-types.ts';
-import { poll } from '../jobs.ts';
-import type { Lease } from '../lease.ts';
-import { readTraits } from '../traits.ts';
+import type { SharedDocument } from '../jobs/documents.ts';
+import type { Lease } from '../jobs/lease.ts';
+import { poll } from '../jobs/repeat.ts';
+import { readTraits } from '../read-sessions.ts';
+import type { Services } from '../services.ts';
 import { type Book, interrupt, newRun, openDemand } from './book.ts';
 import { Run } from './run.ts';
 

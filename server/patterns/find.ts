@@ -1,9 +1,9 @@
 import type { Patterns, PatternTarget } from '../../lib/api/patterns.ts';
 import { parseQuery, textTerms } from '../../lib/query/parse.ts';
 import { formatCount } from '../../lib/render/figures.ts';
-import type { Services } from '../http/app-types.ts';
-import { findTopics } from '../topics.ts';
-import { readTraits } from '../traits.ts';
+import { readTraits } from '../read-sessions.ts';
+import type { Services } from '../services.ts';
+import { findTopics } from './topics.ts';
 
 const MOST_SESSIONS = 10_000;
 

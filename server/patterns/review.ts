@@ -21,8 +21,8 @@ import { countOf } from '../../lib/render/figures.ts';
 import { sessionAsMarkdown } from '../../lib/render/markdown.ts';
 import { isoTime } from '../../lib/units.ts';
 import { Asker, CapReached, ProviderFailure } from '../asking.ts';
-import type { Services } from '../http/app-types.ts';
-import { readTraits } from '../traits.ts';
+import { readTraits } from '../read-sessions.ts';
+import type { Services } from '../services.ts';
 
 export interface ReviewRequest {
   q: string;

@@ -7,7 +7,7 @@ import { FAKE_KEYS, startMockProvider } from '../../test/mock-provider.ts';
 import { openNode } from '../../test/nodes.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { openStore } from '../../test/store.ts';
-import { LEASE_MS } from '../lease.ts';
+import { LEASE_MS } from '../jobs/lease.ts';
 import { cancelReview, reviewJob, reviewState, startReview } from './reviews.ts';
 
 const idsIn = (prompt) => [...prompt.matchAll(/^<session>\nid: (".*")$/gm)].map(([, id]) => JSON.parse(id));

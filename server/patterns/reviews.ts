@@ -3,10 +3,10 @@ import type { ReviewState } from '../../lib/api/patterns.ts';
 import { PatternReview } from '../../lib/api/settings.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { HOUR, isoTime, SECOND } from '../../lib/units.ts';
-import type { Services } from '../http/app-types.ts';
-import { type Job, poll } from '../jobs.ts';
-import { Lease } from '../lease.ts';
+import { Lease } from '../jobs/lease.ts';
+import { type Job, poll } from '../jobs/repeat.ts';
 import { logFailure } from '../log.ts';
+import type { Services } from '../services.ts';
 import type { Reviewer } from './review.ts';
 import { reviewDocument, type StoredReview, withoutDeleted } from './stored.ts';
 

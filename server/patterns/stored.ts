@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Store } from '../../db/store.ts';
 import { Review, ReviewState } from '../../lib/api/patterns.ts';
-import { SharedDocument } from '../documents.ts';
-import { deletedAmong } from '../judging/sessions.ts';
+import { SharedDocument } from '../jobs/documents.ts';
+import { deletedAmong } from '../read-sessions.ts';
 
 const WITHDRAWN = 'A session that the model read has been deleted, so its patterns were withdrawn. Review again.';
 const FAILED = 'The review failed. Its error was withdrawn, because a session that the model read has been deleted.';

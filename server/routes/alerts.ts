@@ -1,7 +1,8 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { AlertInput, AlertList, AlertName, AlertStatus } from '../../lib/api/alerts.ts';
 import { listAlerts, putAlert, removeAlert, testAlert } from '../alerts/alerts.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
+import type { Services } from '../services.ts';
 import { Done, json, jsonBody } from './schemas.ts';
 
 const params = z.object({ name: AlertName });

@@ -7,7 +7,8 @@ import { readJsonTraces } from '../../ingest/otlp/json-traces.ts';
 import { readTurnRecord } from '../../ingest/turn-records.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { DEMO_TAG } from '../../lib/vocabulary.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
+import type { Services } from '../services.ts';
 import { Deleted, json } from './schemas.ts';
 
 const READERS = {

@@ -7,8 +7,9 @@ import { quoteValue } from '../../lib/query/fields.ts';
 import { parseGrouping } from '../../lib/query/grouping.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { excerpt } from '../../lib/text.ts';
-import type { App, Services } from '../http/app-types.ts';
-import { readTraits } from '../traits.ts';
+import type { App } from '../http/app-types.ts';
+import { readTraits } from '../read-sessions.ts';
+import type { Services } from '../services.ts';
 import { json } from './schemas.ts';
 
 const MOST_LISTED = 5000;

@@ -1,13 +1,14 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { Store } from '../../db/store.ts';
 import { SessionDetail, type Summary } from '../../lib/api/session.ts';
-import { TurnreelError } from '../../lib/errors.ts';
 import { parseQuery, type Query } from '../../lib/query/parse.ts';
 import { parseSort } from '../../lib/query/sort.ts';
 import { csvHeader, csvRows } from '../../lib/render/csv.ts';
 import { sessionAsMarkdown } from '../../lib/render/markdown.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
 import { downloadResponse, NDJSON } from '../http/streaming.ts';
+import { unlessDeleted } from '../read-sessions.ts';
+import type { Services } from '../services.ts';
 import { QueryParams, SessionParams, streamed, wholeNumber } from './schemas.ts';
 
 const CSV = 'text/csv';
@@ -39,12 +40,8 @@ async function* asCsv(pages: Pages): AsyncGenerator<string> {
 async function* asNdjson(pages: Pages, open: (id: string) => Promise<SessionDetail>): AsyncGenerator<string> {
   for await (const sessions of pages) {
     for (const { id } of sessions) {
-      try {
-        yield `${JSON.stringify(await open(id))}\n`;
-      } catch (error) {
-        const deletedMeanwhile = error instanceof TurnreelError && error.code === 'not_found';
-        if (!deletedMeanwhile) throw error;
-      }
+      const detail = await open(id).catch(unlessDeleted);
+      if (detail) yield `${JSON.stringify(detail)}\n`;
     }
   }
 }
@@ -65,10 +62,7 @@ export function addExportRoutes(app: App, { store }: Services): void {
     }),
     async (c) => {
       const markdown = sessionAsMarkdown(await whole(c.var.project, c.req.valid('param').id), c.req.valid('query'));
-      return c.body(markdown, 200, {
-        'content-type': `${MARKDOWN}; charset=utf-8`,
-        'x-content-type-options': 'nosniff',
-      });
+      return c.body(markdown, 200, { 'content-type': `${MARKDOWN}; charset=utf-8` });
     },
   );
 

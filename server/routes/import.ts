@@ -2,8 +2,9 @@ import { createRoute, z } from '@hono/zod-openapi';
 import { readId } from '../../ingest/checks.ts';
 import { FORMAT_NAMES } from '../../ingest/import/formats.ts';
 import { importFile } from '../../ingest/import/index.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
+import type { Services } from '../services.ts';
 import { Rejections } from './records.ts';
 import { ErrorReply, json } from './schemas.ts';
 

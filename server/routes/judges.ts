@@ -1,9 +1,10 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { Calibration, JudgeList, JudgeRun, JudgeStatus } from '../../lib/api/judges.ts';
 import { Judge } from '../../lib/api/settings.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
 import { calibrateJudge } from '../judging/calibrate.ts';
 import { judgesOf } from '../judging/judges.ts';
+import type { Services } from '../services.ts';
 import { Done, json, jsonBody, QueryParams, wholeNumber, yesOrNo } from './schemas.ts';
 
 const params = z.object({ name: Judge.shape.name });

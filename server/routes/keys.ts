@@ -1,64 +1,17 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { StoredKey } from '../../db/store.ts';
-import { Access, CreatedKey, type Grant, type Key, KeyList, NewKey } from '../../lib/api/access.ts';
+import { CreatedKey, type Key, KeyList, NewKey } from '../../lib/api/access.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { isoTime } from '../../lib/units.ts';
-import { giveCookie, takeCookie, ticketsOf } from '../auth/cookies.ts';
+import { giveCookie } from '../auth/cookies.ts';
 import type { Caller, Gate } from '../auth/gate.ts';
-import { secretsOf } from '../auth/guard.ts';
-import { hashOf } from '../auth/secrets.ts';
-import type { App, RequestContext, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
+import type { Services } from '../services.ts';
 import { Done, json, jsonBody } from './schemas.ts';
-
-const grantOf = ({ project, role, keyId }: Caller): Grant => ({ project, role, keyId });
 
 function shown({ id, project, role, name, createdAt, revokedAt }: StoredKey): Key {
   const revoked = revokedAt === null ? null : isoTime(revokedAt);
   return { id, project, role, name, createdAt: isoTime(createdAt), revokedAt: revoked };
-}
-
-export function addAccessRoutes(app: App, { now }: Services, gate: Gate): void {
-  const path = '/api/access';
-
-  async function signOut(c: RequestContext): Promise<void> {
-    const { byId } = await gate.keyring.current();
-    for (const id of ticketsOf(c).keys()) if (byId.get(id)?.project === c.var.project) takeCookie(c, id);
-  }
-
-  app.openapi(
-    createRoute({ method: 'get', path, summary: "The caller's project and role", responses: json(Access) }),
-    async (c) => {
-      const { caller } = c.var;
-      const callers = caller.by === 'cookie' ? await gate.signIns(ticketsOf(c)) : [caller];
-      return c.json({ keysRequired: await gate.keysRequired(), grants: callers.map(grantOf) });
-    },
-  );
-
-  app.openapi(
-    createRoute({
-      method: 'post',
-      path,
-      summary: 'Sign in: trade the key in the headers for a cookie',
-      responses: json(Access),
-    }),
-    async (c) => {
-      const { caller } = c.var;
-      const key = (await gate.keyring.current()).byId.get(caller.keyId ?? '');
-      const secret = secretsOf(c).find((offered) => hashOf(offered) === key?.hash);
-      if (!key || !secret) throw invalid('Signing in takes a key, as "Authorization: Bearer KEY".');
-      await signOut(c);
-      giveCookie(c, { id: key.id, secret }, now());
-      return c.json({ keysRequired: true, grants: [grantOf(caller)] });
-    },
-  );
-
-  app.openapi(
-    createRoute({ method: 'delete', path, summary: 'Sign out of the project', responses: json(Done) }),
-    async (c) => {
-      await signOut(c);
-      return c.json({ ok: true });
-    },
-  );
 }
 
 export function addKeyRoutes(app: App, { store, log, now }: Services, { keyring }: Gate): void {

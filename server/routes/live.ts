@@ -4,7 +4,8 @@ import { Changes } from '../../lib/api/reports.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
 import type { Caller, Gate } from '../auth/gate.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
+import type { Services } from '../services.ts';
 
 const POLL_MS = 250;
 /** Proxies close a connection that stays silent. */

@@ -1,7 +1,8 @@
 import { createRoute } from '@hono/zod-openapi';
 import { MaintenanceReport, Status } from '../../lib/api/figures.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
 import type { Scraper } from '../metrics/scrape.ts';
+import type { Services } from '../services.ts';
 import { VERSION } from '../version.ts';
 import { Done, json, streamed } from './schemas.ts';
 

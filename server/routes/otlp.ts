@@ -11,9 +11,10 @@ import {
   partialSuccessOf,
 } from '../../ingest/otlp/replies.ts';
 import { isObject, type Json } from '../../lib/json/values.ts';
-import type { App, RequestContext, Services } from '../http/app-types.ts';
+import type { App, RequestContext } from '../http/app-types.ts';
 import { checkJsonSize, readBody } from '../http/body.ts';
 import { protobufResponse } from '../http/errors.ts';
+import type { Services } from '../services.ts';
 import { streamed } from './schemas.ts';
 
 interface Signal {
@@ -24,10 +25,9 @@ interface Signal {
 const TRACES: Signal = { rejectedField: 'rejectedSpans', fromProtobuf: readProtobufTraces };
 const LOGS: Signal = { rejectedField: 'rejectedLogRecords', fromProtobuf: readProtobufLogs };
 
-/** Reads the body, and settles whether the reply is protobuf or JSON. */
+/** The guard has set `otlpEncoding` from the content type. Where that names neither encoding, the body decides. */
 async function readOtlpBody(c: RequestContext): Promise<Buffer> {
   const contentType = c.req.header('content-type') ?? '';
-  c.set('otlpEncoding', contentType.includes('protobuf') ? 'protobuf' : 'json');
   const body = await readBody(c);
   // curl labels any file a form. A protobuf request opens with the byte 0x0a.
   if (!/json|protobuf/.test(contentType) && body[0] === 0x0a) c.set('otlpEncoding', 'protobuf');

@@ -1,9 +1,10 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { Patterns, PatternTarget, ReviewState } from '../../lib/api/patterns.ts';
 import { ModelName } from '../../lib/api/settings.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
 import { findPatterns } from '../patterns/find.ts';
 import { cancelReview, reviewState, startReview } from '../patterns/reviews.ts';
+import type { Services } from '../services.ts';
 import { json, QueryParams } from './schemas.ts';
 
 export function addPatternRoutes(app: App, services: Services): void {

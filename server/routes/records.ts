@@ -3,8 +3,9 @@ import type { Batch } from '../../ingest/batch.ts';
 import { readFeedback } from '../../ingest/feedback.ts';
 import { jsonItems, readItems } from '../../ingest/json-items.ts';
 import { readTurnRecord } from '../../ingest/turn-records.ts';
-import type { App, RequestContext, Services } from '../http/app-types.ts';
+import type { App, RequestContext } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
+import type { Services } from '../services.ts';
 import { ErrorReply, json } from './schemas.ts';
 
 export const Rejections = z.array(

@@ -4,7 +4,8 @@ import { invalid } from '../../lib/errors.ts';
 import { parseGrouping } from '../../lib/query/grouping.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { DAY, parseDuration } from '../../lib/units.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
+import type { Services } from '../services.ts';
 import { json, PageParams, QueryParams, wholeNumber, yesOrNo } from './schemas.ts';
 
 const MAX_RANGE_MS = 3660 * DAY;

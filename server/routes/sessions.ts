@@ -6,8 +6,9 @@ import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { parseSort } from '../../lib/query/sort.ts';
 import { SORT_FIELDS } from '../../lib/vocabulary.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
 import { downloadResponse, NDJSON } from '../http/streaming.ts';
+import type { Services } from '../services.ts';
 import {
   Deleted,
   Done,

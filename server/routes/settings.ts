@@ -1,7 +1,8 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { ProjectSettings, ReindexReport } from '../../lib/api/settings.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
-import type { App, Services } from '../http/app-types.ts';
+import type { App } from '../http/app-types.ts';
+import type { Services } from '../services.ts';
 import { json, jsonBody, QueryParams, wholeNumber } from './schemas.ts';
 
 export function addSettingsRoutes(app: App, { store }: Services): void {

@@ -2,9 +2,10 @@ import { createRoute } from '@hono/zod-openapi';
 import { may } from '../../lib/access.ts';
 import { Topics } from '../../lib/api/topics.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
-import type { App, Services } from '../http/app-types.ts';
-import { findTopics } from '../topics.ts';
-import { readTraits } from '../traits.ts';
+import type { App } from '../http/app-types.ts';
+import { findTopics } from '../patterns/topics.ts';
+import { readTraits } from '../read-sessions.ts';
+import type { Services } from '../services.ts';
 import { json, QueryParams, wholeNumber, yesOrNo } from './schemas.ts';
 
 const MAX_SESSIONS = 10_000;

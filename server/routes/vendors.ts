@@ -6,8 +6,9 @@ import { readOpenAiAgentsBatch } from '../../ingest/openai-agents.ts';
 import { parseOtlpJson } from '../../ingest/otlp/json-common.ts';
 import { invalid } from '../../lib/errors.ts';
 import { asObject, asText, type Json } from '../../lib/json/values.ts';
-import type { App, RequestContext, Services } from '../http/app-types.ts';
+import type { App, RequestContext } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
+import type { Services } from '../services.ts';
 import { json } from './schemas.ts';
 
 const IngestionReply = z.object({

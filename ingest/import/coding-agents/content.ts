@@ -15,7 +15,7 @@ export function blocksOf(content: Json | undefined): JsonObject[] {
 }
 
 /** A block's text. A placeholder stands for an attachment, which may be megabytes of base64. */
-export function blockText(block: JsonObject): string | undefined {
+function blockText(block: JsonObject): string | undefined {
   return typeof block.text === 'string' ? block.text : ATTACHMENTS.get(asText(block.type) ?? '');
 }
 

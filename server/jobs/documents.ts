@@ -1,5 +1,5 @@
-import type { Store } from '../db/store.ts';
-import { TurnreelError } from '../lib/errors.ts';
+import type { Store } from '../../db/store.ts';
+import { TurnreelError } from '../../lib/errors.ts';
 
 const MOST_ATTEMPTS = 100;
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TurnreelError } from '../lib/errors.ts';
-import { SECOND } from '../lib/units.ts';
-import type { Services } from './http/app-types.ts';
+import { TurnreelError } from '../../lib/errors.ts';
+import { SECOND } from '../../lib/units.ts';
+import type { Services } from '../services.ts';
 
 export const LEASE_MS = 30 * SECOND;
 const RENEW_EVERY_MS = 5 * SECOND;

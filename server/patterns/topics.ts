@@ -1,8 +1,8 @@
-import type { FoundTopics } from '../lib/api/topics.ts';
-import { distinct, sumOf } from '../lib/collections.ts';
-import { describeTopics } from '../lib/topics/describe.ts';
-import type { Traits } from '../lib/traits.ts';
-import type { Services } from './http/app-types.ts';
+import type { FoundTopics } from '../../lib/api/topics.ts';
+import { distinct, sumOf } from '../../lib/collections.ts';
+import { describeTopics } from '../../lib/topics/describe.ts';
+import type { Traits } from '../../lib/traits.ts';
+import type { Services } from '../services.ts';
 
 /** Groups sessions by their first user message, with the project's embedding model unless `offline`. */
 export async function findTopics(

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Services } from './http/app-types.ts';
-import { logFailure } from './log.ts';
+import { logFailure } from '../log.ts';
+import type { Services } from '../services.ts';
 
 /**
  * Work that every server repeats for every project, so `run` takes a lease for what must happen once.

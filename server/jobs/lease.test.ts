@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { SECOND } from '../lib/units.ts';
-import { openNode } from '../test/nodes.ts';
-import { openStore } from '../test/store.ts';
-import { repeat } from './jobs.ts';
+import { SECOND } from '../../lib/units.ts';
+import { openNode } from '../../test/nodes.ts';
+import { openStore } from '../../test/store.ts';
 import { LEASE_MS, Lease } from './lease.ts';
+import { repeat } from './repeat.ts';
 
 test('a lease renews itself, and its work is told to stop when the store fails or hangs', async () => {
   const store = openStore();

@@ -1,11 +1,30 @@
-import type { StoreReads } from '../../db/store.ts';
-import type { SessionDetail } from '../../lib/api/session.ts';
-import { TurnreelError } from '../../lib/errors.ts';
-import { parseQuery, type Query } from '../../lib/query/parse.ts';
-import { readCondition } from '../../lib/query/term.ts';
-import { readTraits } from '../traits.ts';
+import type { StoreReads } from '../db/store.ts';
+import type { SessionDetail } from '../lib/api/session.ts';
+import { TurnreelError } from '../lib/errors.ts';
+import { parseQuery, type Query } from '../lib/query/parse.ts';
+import { readCondition } from '../lib/query/term.ts';
+import type { Traits } from '../lib/traits.ts';
 
+const PAGE_SIZE = 500;
 const IDS_PER_QUERY = 200;
+
+/** The newest `limit` sessions that match, read a page at a time so that no thread is held for long. */
+export async function readTraits(store: StoreReads, project: string, query: Query, limit: number) {
+  const sessions: Traits[] = [];
+  let cursor: string | undefined;
+  do {
+    const size = Math.min(PAGE_SIZE, limit - sessions.length);
+    const page = await store.listTraits(project, {
+      query,
+      sort: { field: 'started', descending: true },
+      limit: size,
+      cursor,
+    });
+    sessions.push(...page.sessions);
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor && sessions.length < limit);
+  return { sessions, more: cursor !== undefined };
+}
 
 /** Both must hold. The query's terms stay on top, where a time range also sets what `p90` ranks among. */
 export function narrowed(text: string, condition: string): Query {
