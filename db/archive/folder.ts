@@ -1,5 +1,6 @@
 import { type FileHandle, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
+import { invalid, messageOf } from '../../lib/errors.ts';
 import { type Archive, isMissing } from './segment.ts';
 
 async function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
@@ -42,7 +43,9 @@ export function folderArchive(root: string): Archive {
 
     async list() {
       const paths = await readdir(root, { recursive: true }).catch((error) =>
-        isMissing(error) ? [] : Promise.reject(error),
+        isMissing(error)
+          ? []
+          : Promise.reject(invalid(`Cannot list the archive ${root}: ${messageOf(error)}. Check that folder.`)),
       );
       const files = [];
       for (const path of paths.filter((name) => name.endsWith('.gz')).sort()) {

@@ -10,6 +10,7 @@ import { sessionBatches } from '../sql/batches.ts';
 import { type Context, inSnapshot } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { packsOf } from '../sql/lookup.ts';
+import { requireArchiveUrl } from '../sql/settings.ts';
 import { inbox, rollups, type SessionRow, segments, sessions } from '../sql/tables.ts';
 import type { Segment } from '../write/archiving.ts';
 
@@ -98,17 +99,17 @@ async function checkSegment({ db }: Context, archive: Archive, segment: Segment,
   const stillLost = lost.size > 0 ? (await members()).filter(({ key }) => lost.has(key)) : [];
   if (stillLost.length === 0) return [];
   const state = size === undefined ? 'missing' : bytes ? 'damaged' : 'unreadable';
-  return [`${segment.name} is ${state}, and with it ${named(stillLost)}. Put it back from a backup, or delete them.`];
+  return [
+    `${segment.name} is ${state}, and with it ${named(stillLost)}. Check --archive-url; else put it back from a backup, or delete them.`,
+  ];
 }
 
 async function checkArchive(context: Context): Promise<Check> {
   const { db, archive } = context;
   const allSegments = () => db.all(select().from(segments).orderBy(segments.key));
   const before = await allSegments();
-  if (!archive) {
-    const problem = 'Some sessions are in an archive. Give its --archive-url to check them.';
-    return { part: 'Archive', checked: 'none given', problems: before.length > 0 ? [problem] : [] };
-  }
+  await requireArchiveUrl(db, context.options, '--archive-url');
+  if (!archive) return { part: 'Archive', checked: 'none given', problems: [] };
   const unfinished = new Set(before.filter(({ stale }) => stale).map(({ name }) => name));
   const sizes = new Map((await archive.list()).map(({ name, bytes }) => [name, bytes]));
   const problems: string[] = [];

@@ -1,10 +1,13 @@
-import { readFileSync, renameSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { readFeedback } from '../../ingest/feedback.ts';
+import { readTurnRecord } from '../../ingest/turn-records.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/units.ts';
 import { agent, chat, traceId } from '../../test/events.ts';
-import { holdsText, segmentsIn } from '../../test/folders.ts';
+import { holdsText, segmentsIn, tempFolder } from '../../test/folders.ts';
 import { crowd, plain } from '../../test/records.ts';
 import { openStore, POSTGRES } from '../../test/store.ts';
 
@@ -66,6 +69,16 @@ describe('verdicts', () => {
     await store.append([readFeedback({ session_id: 'n0', value: 'down' })]);
     await store.writer.maintainInBackground();
     expect(await store.ids('tier:held')).toEqual(['n0']);
+  });
+
+  test('so does one for a session that was filed late', async () => {
+    const store = await busyStore();
+    await store.append([readTurnRecord(plain('late'))]);
+    store.advance(DAY);
+    await store.writer.catchUp();
+    await store.append([readFeedback({ session_id: 'late', value: 'down' })]);
+    await store.writer.maintainInBackground();
+    expect(await store.summary('late')).toMatchObject({ tier: 'held', partial: false });
   });
 
   test('so does a failed run in a trace that the session does not hold yet', async () => {
@@ -155,6 +168,26 @@ describe('tiers', () => {
     renameSync(`${segment}.away`, segment);
     await store.writer.catchUp();
     expect((await store.summary('s')).turnCount).toBe(2);
+  });
+
+  test('events that wait for a missing segment go when their session is deleted', async () => {
+    const store = openStore();
+    await store.records(plain('s'));
+    await store.maintainAfter(7 * DAY);
+    rmSync(segmentsIn(store.dataDir)[0]);
+    await store.spans(chat({ id: 2, 'session.id': 's' }));
+    await store.writer.deleteSession('default', 's');
+    await store.maintainAfter(0);
+    expect(await store.status()).toMatchObject({ sessions: 0, backlog: 0 });
+  });
+
+  test('an archive that cannot be written leaves sessions hot', async () => {
+    const dataDir = tempFolder();
+    writeFileSync(join(dataDir, 'file'), '');
+    const store = openStore({}, dataDir, { archiveUrl: pathToFileURL(join(dataDir, 'file')).href });
+    await store.records(plain('s'));
+    await store.maintainAfter(7 * DAY);
+    expect([(await store.summary('s')).tier, store.errors.length]).toEqual(['hot', 1]);
   });
 
   test.each([

@@ -10,7 +10,7 @@ import { sessionBatches } from '../sql/batches.ts';
 import { type Context, inTransaction } from '../sql/context.ts';
 import { type Db, select } from '../sql/db.ts';
 import { packsOf } from '../sql/lookup.ts';
-import { getCounter, getSetting, removeSetting, setSetting } from '../sql/settings.ts';
+import { getCounter, getSetting, removeSetting, requireArchiveUrl, setSetting } from '../sql/settings.ts';
 import {
   contents,
   facets,
@@ -64,7 +64,7 @@ async function begin(source: Db, target: Context): Promise<void> {
       const what = finished ? 'a finished copy of this store' : 'other sessions or keys';
       throw new TurnreelError('conflict', `The database already holds ${what}. To copy, give an empty one.`);
     }
-    await db.run(sql`truncate search, ${sql.join([...COUNTED], sql`, `)}`);
+    await db.run(sql`truncate search, changes, ${sql.join([...COUNTED], sql`, `)}`);
     await setSetting(db, 'copyingFrom', state);
   });
 }
@@ -144,6 +144,7 @@ async function copyInbox(source: Db, target: Db): Promise<void> {
 }
 
 async function finish(source: Db, db: Db, instance: string): Promise<CopyReport['counts']> {
+  await db.dialect.allowLongPauses?.(db);
   for (const table of [segments, keys]) await db.insert(table, await source.all(select().from(table)));
   await db.insert(
     settings,
@@ -177,11 +178,7 @@ export async function copyStore(
   instance: string,
   progress: Progress,
 ): Promise<CopyReport> {
-  if (source.options.archiveUrl === undefined && (await getSetting(source.db, 'archiveElsewhere')))
-    throw new TurnreelError(
-      'invalid',
-      "This store's cold sessions are not in its data folder. Give --from-archive-url.",
-    );
+  await requireArchiveUrl(source.db, source.options, '--from-archive-url');
   await begin(source.db, target);
   const missing = await copySegments(source, target, progress);
   await copySessions(source, target, progress);

@@ -14,8 +14,8 @@ export const postgresDialect: Dialect = {
 
   async claim(db, names, taken) {
     // Advisory locks, since the rows may not exist yet. Taking them in one order rules out deadlocks.
-    const all = sql`from unnest(${sql.param(names.toSorted())}::text[]) as name`;
     const lock = sql`hashtextextended(name, 0)`;
+    const all = sql`from unnest(${sql.param(names.toSorted())}::text[]) as name`;
     const rows = await db.run(
       taken === 'wait'
         ? sql`select name, pg_advisory_xact_lock(${lock}) ${all}`
@@ -36,4 +36,6 @@ export const postgresDialect: Dialect = {
   },
 
   search,
+
+  allowLongPauses: (db) => db.run(sql`select set_config('idle_in_transaction_session_timeout', '10min', true)`),
 };

@@ -29,10 +29,13 @@ function toParam(value: unknown): unknown {
 }
 
 /** The database without its credentials, for messages. */
-export function placeOf(url: string): string {
-  const bare = url.replace(/^(postgres(?:ql)?:\/\/)(?:.*@)?([^?]*).*$/s, '$1$2');
-  if (/^postgres(ql)?:\/\//.test(url)) return bare;
-  throw invalid('--database-url takes postgres://user:password@host:port/database.');
+function placeOf(url: string): string {
+  if (!/^postgres(ql)?:\/\//.test(url))
+    throw invalid('--database-url takes postgres://user:password@host:port/database.');
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  // A password with a bare "/" or "#" is taken for part of the address.
+  const isPlain = parsed && !`${parsed.pathname}${parsed.hash}`.includes('@') && /^[^@]*$|^[^?]*@/.test(url);
+  return isPlain ? `postgres://${parsed.host}${parsed.pathname}` : 'the --database-url';
 }
 
 export class Pool {

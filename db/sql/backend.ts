@@ -40,6 +40,8 @@ export interface Dialect {
   same(column: Column, text: string | Placeholder): SQL;
   among(column: Column, values: readonly (string | number)[] | Placeholder): SQL;
   search: SearchIndex;
+  /** Lets this transaction pause for long between its statements. */
+  allowLongPauses?(db: Db): Promise<unknown>;
   /** The column, in a form that keeps a planner without statistics from using an index for it. */
   unindexed(column: Column): Column | SQL;
   /** Such a planner is also told which matches are few. Runs a select of keys; undefined if there are over `most`. */

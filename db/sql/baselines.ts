@@ -10,7 +10,7 @@ import {
   reasonBits,
   slowThreshold,
 } from '../../lib/sampling/verdict.ts';
-import { HOUR, MINUTE } from '../../lib/units.ts';
+import { HOUR, MINUTE, SECOND } from '../../lib/units.ts';
 import { total } from './aggregates.ts';
 import { type Db, select } from './db.ts';
 import { coveringFrom, rollupName } from './rollup-ranges.ts';
@@ -19,6 +19,8 @@ import { rollups, type SessionRow, sessions } from './tables.ts';
 
 /** From this many sessions on, a minute's arrivals barely move a percentile, and rollups are close enough. */
 const STEADY_SESSIONS = 5000;
+/** From this many on, the same holds for a few seconds' arrivals. */
+const SETTLED_SESSIONS = 500;
 const MAX_REMEMBERED = 10_000;
 
 type Agent = Pick<SessionRow, 'project' | 'agent'>;
@@ -43,6 +45,8 @@ export class Baselines {
     const known = this.remembered.get(keyOf(agent));
     const recent = known && this.now() - known.at < MINUTE;
     if (recent && known.baseline.sessions >= STEADY_SESSIONS) return known.baseline;
+    if (known && known.baseline.sessions >= SETTLED_SESSIONS && this.now() - known.at < 2 * SECOND)
+      return known.baseline;
     const revision = await getCounter(db, 'revision');
     if (recent && known.revision === revision) return known.baseline;
     if (this.remembered.size >= MAX_REMEMBERED) this.remembered.clear();

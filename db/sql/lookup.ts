@@ -50,9 +50,10 @@ const places = ({ among }: Dialect) =>
 type Place = ReturnType<typeof places>['_']['result'][number];
 type Named = Pick<SessionRow, 'key' | 'id'>;
 
-/** Brotli at its second-lowest quality is both faster and smaller here than deflate at its lowest. */
-export function compressPack(packed: string): Buffer {
-  return brotliCompressSync(packed, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
+/** At its second-lowest quality, Brotli is both faster and smaller here than deflate. What stays for good gets more effort. */
+export function compressPack(packed: string, lasting: boolean): Buffer {
+  const { BROTLI_PARAM_QUALITY: quality, BROTLI_PARAM_LGWIN: windowBits } = constants;
+  return brotliCompressSync(packed, { params: lasting ? { [quality]: 5, [windowBits]: 16 } : { [quality]: 1 } });
 }
 
 /** The sessions that hold events of these traces, earliest first. */
@@ -82,8 +83,17 @@ export async function packsOf(context: Context, rows: Named[]): Promise<(row: Na
   return (row) => readPack(context, row, byKey.get(row.key));
 }
 
+function decompressPack({ id }: Named, pack: Buffer): string {
+  try {
+    return brotliDecompressSync(pack).toString();
+  } catch {
+    const cure = 'Run "turnreel doctor", then go back to a backup or delete the session.';
+    throw new TurnreelError('unavailable', `The stored events of "${excerpt(id, 100)}" are damaged. ${cure}`);
+  }
+}
+
 async function readPack(context: Context, row: Named, place: Place | undefined): Promise<string> {
-  if (place?.pack) return brotliDecompressSync(place.pack).toString();
+  if (place?.pack) return decompressPack(row, place.pack);
   if (!place?.segment || place.offset === null || place.length === null) throw noSuchSession(row.id);
   if (!context.archive)
     throw new TurnreelError('unavailable', 'This session is in the archive. Start Turnreel with its --archive-url.');

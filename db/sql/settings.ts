@@ -1,4 +1,6 @@
 import { eq, sql } from 'drizzle-orm';
+import { invalid } from '../../lib/errors.ts';
+import type { StoreLocation } from '../store.ts';
 import { type Db, select } from './db.ts';
 import { settings } from './tables.ts';
 
@@ -48,3 +50,9 @@ export async function addToCounter(db: Db, name: Counter, amount: number): Promi
 }
 
 export const documentName = (project: string, name: string): SettingName => `document ${project} ${name}`;
+
+/** Refuses to go on without the archive that a store has written segments to. `flag` would name it. */
+export async function requireArchiveUrl(db: Db, { archiveUrl }: StoreLocation, flag: string): Promise<void> {
+  if (archiveUrl === undefined && (await getSetting(db, 'archiveElsewhere')))
+    throw invalid(`This store's cold sessions are not in its data folder. Give their ${flag}.`);
+}

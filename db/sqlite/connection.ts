@@ -66,7 +66,7 @@ export function openForWriting(dataDir: string): Opened {
     const client = new Database(databasePath(dataDir));
     keepPrivate(dataDir);
     // Packs span many pages, and each page costs system calls. Only a new file takes this size.
-    client.pragma('page_size = 16384');
+    client.pragma('page_size = 8192');
     client.pragma('auto_vacuum = INCREMENTAL');
     client.pragma('journal_mode = WAL');
     // This build's default in WAL mode does not sync each commit.

@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3';
 
-const PAGES_PER_STEP = 500;
+const PAGES_PER_STEP = 1000;
 
 /** One step of merging the search index, which is what removes deleted text from it. False when done. */
 export function mergeSearchIndex(client: Database, starting: boolean): boolean {

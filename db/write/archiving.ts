@@ -6,7 +6,7 @@ import { Outage } from '../sql/backend.ts';
 import { type Context, inTransaction } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { packOf, sessionsByKey } from '../sql/lookup.ts';
-import { getSetting, setSetting } from '../sql/settings.ts';
+import { getSetting, requireArchiveUrl, setSetting } from '../sql/settings.ts';
 import { type SessionRow, segments, sessions } from '../sql/tables.ts';
 import type { ReportError } from '../store.ts';
 import { Change } from './change.ts';
@@ -87,9 +87,10 @@ export class Archiver {
 
   async staleSegments(): Promise<Segment[]> {
     const { db, options } = this.context;
+    const stale = await db.all(select().from(segments).where(eq(segments.stale, true)).orderBy(segments.key));
     // Without the address of their files, removing them would only forget that they are there.
-    if (options.archiveUrl === undefined && (await getSetting(db, 'archiveElsewhere'))) return [];
-    return db.all(select().from(segments).where(eq(segments.stale, true)).orderBy(segments.key));
+    if (stale.length > 0) await requireArchiveUrl(db, options, '--archive-url');
+    return stale;
   }
 
   /** Replaces a stale segment with one that holds only the sessions still pointing at it. */
@@ -149,6 +150,7 @@ export class Archiver {
         segmentOffset += member.length;
       }
       await db.update(segments, { stale: count < members.length }, eq(segments.key, key));
+      if (context.options.archiveUrl !== undefined) await setSetting(db, 'archiveElsewhere', 'true');
       await change.save();
       return count;
     });
@@ -157,13 +159,12 @@ export class Archiver {
   }
 
   private reserve(project: string, bytes: number): Promise<{ key: number; name: string }> {
-    return inTransaction(this.context, async ({ db, now, options }) => {
+    return inTransaction(this.context, async ({ db, now }) => {
       const [[key] = []] = await db.insert(segments, [{ project, name: '', bytes, stale: true }], 'returning key');
       // The tag keeps a new database from overwriting files that an earlier one left in this archive.
       const tag = await getSetting(db, 'instance');
       const name = `${encodeURIComponent(project)}/${isoTime(now()).slice(0, 10)}-${tag}-${key}.ndjson.gz`;
       await db.update(segments, { name }, eq(segments.key, Number(key)));
-      if (options.archiveUrl !== undefined) await setSetting(db, 'archiveElsewhere', 'true');
       return { key: Number(key), name };
     });
   }

@@ -74,7 +74,7 @@ export class Change {
     this.entries.push({
       before,
       row,
-      pack: cold ? null : compressPack(digest.packed),
+      pack: cold ? null : compressPack(digest.packed, row.tier === 'dropped'),
       text: row.listed ? indexedText(row.title, searched ? searchText(digest.session) : '') : null,
       lists: { facets: facetRowsOf(row.project, digest), calls: callRowsOf(digest) },
     });

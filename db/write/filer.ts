@@ -3,6 +3,7 @@ import { groupBy, sumOf } from '../../lib/collections.ts';
 import type { Digest } from '../../lib/session/digest.ts';
 import type { SessionFile } from '../../lib/session/filing.ts';
 import { MINUTE, SECOND } from '../../lib/units.ts';
+import { impatient } from '../archive/impatient.ts';
 import { Outage } from '../sql/backend.ts';
 import { type Context, inTransaction } from '../sql/context.ts';
 import type { ReportError } from '../store.ts';
@@ -15,9 +16,9 @@ const ROUND_ADDRESSES = 250;
 export const LONGEST_REST_MS = MINUTE / 2;
 const FIRST_RETRY_MS = 2 * SECOND;
 
-/** Filing redoes the whole session, so a long one rests in between, for a few times what that takes. */
+/** Filing redoes the whole session, so a long one rests in between, for several times what that takes. */
 function restAfter({ eventCount, unpackedLength }: Digest): number {
-  return Math.min(LONGEST_REST_MS, eventCount / 10 + unpackedLength / 100_000);
+  return eventCount * 2 + unpackedLength / 20_000;
 }
 
 /** Splits addresses into rounds, each within one project. */
@@ -47,11 +48,16 @@ export class Filer {
   private readonly retryDelays = new Map<string, number>();
   private stopped = false;
 
+  private readonly context: Context;
+
   constructor(
-    private readonly context: Context,
+    context: Context,
     private readonly inbox: Inbox,
     private readonly report: ReportError,
-  ) {}
+  ) {
+    // New events for a cold session read the archive, and all other filing waits meanwhile.
+    this.context = { ...context, archive: context.archive && impatient(context.archive, context.now) };
+  }
 
   /** Files what is in the inbox now. */
   async file({ sparing, awaitOthers }: FilingPass): Promise<void> {
@@ -82,13 +88,13 @@ export class Filer {
     try {
       const { rests, skipped } = await inTransaction(this.context, (context) => this.fileIn(context, due, taken));
       this.inbox.noteFiled(sumOf(due, ({ bytes }) => bytes));
-      for (const [key, rest] of rests) {
+      for (const [key, until] of rests) {
         this.retryDelays.delete(key);
-        this.restingUntil.set(key, this.context.now() + rest);
+        this.restingUntil.set(key, until);
       }
       return skipped;
     } catch (error) {
-      if (error instanceof Outage) throw error;
+      if (error instanceof Outage && !(await this.onlyThisFailed())) throw error;
       const half = due.length >> 1;
       if (half > 0)
         return [
@@ -103,6 +109,7 @@ export class Filer {
   private async fileIn(context: Context, due: Waiting[], taken: 'wait' | 'skip') {
     const { db } = context;
     const project = due[0]?.project ?? '';
+    if (due.some((waiting) => this.retryDelays.has(keyOf(waiting)))) await db.dialect.allowLongPauses?.(db);
     const claimed = new Set(await db.dialect.claim(db, due.map(keyOf), taken));
     const [own, skipped] = [due.filter((w) => claimed.has(keyOf(w))), due.filter((w) => !claimed.has(keyOf(w)))];
     const chunks = own.length > 0 ? await this.inbox.chunksOf(db, project, own) : [];
@@ -114,8 +121,27 @@ export class Filer {
     const change = await round.digest((file, digest) => restOf.set(file, restAfter(digest)));
     await this.inbox.remove(db, chunks);
     await change.save();
-    const rests = [...concerned].map(([key, files]) => [key, sumOf(files, (file) => restOf.get(file) ?? 0)] as const);
+    // Counted from the arrival, so that a session whose verdict is due is never resting.
+    const arrivedAt = new Map(chunks.map((chunk) => [keyOf(chunk), chunk.receivedAt]));
+    const rests = [...concerned].map(([key, files]) => {
+      const rest = Math.min(
+        LONGEST_REST_MS,
+        sumOf(files, (file) => restOf.get(file) ?? 0),
+      );
+      return [key, (arrivedAt.get(key) ?? 0) + rest] as const;
+    });
     return { rests, skipped };
+  }
+
+  /** A shared database that answers again has ended just this transaction, as it does one that takes too long. */
+  private async onlyThisFailed(): Promise<boolean> {
+    return (
+      this.context.backend.shared &&
+      this.inbox.lastSeq().then(
+        () => true,
+        () => false,
+      )
+    );
   }
 
   private noteFailure(waiting: Waiting, error: unknown): void {

@@ -1,6 +1,7 @@
 import { and, eq, lte, max, sql } from 'drizzle-orm';
 import { sumOf } from '../../lib/collections.ts';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
+import { unpack } from '../../lib/pack/pack.ts';
 import type { Address } from '../../lib/session/filing.ts';
 import { Queue } from '../queue.ts';
 import type { Dialect } from '../sql/backend.ts';
@@ -30,16 +31,30 @@ const waitingAfter = () =>
     .orderBy(FIRST_SEQ)
     .limit(SCAN_SIZE);
 const lastSeq = () => select({ seq: max(inbox.seq) }).from(inbox);
-const atAddresses = ({ among }: Dialect) =>
-  and(
-    eq(inbox.project, sql.placeholder('project')),
-    sql`${inbox.kind} in ('session', 'trace')`,
-    among(inbox.address, sql.placeholder('addresses')),
-  );
-const chunksAt = (dialect: Dialect) => select().from(inbox).where(atAddresses(dialect));
+const chunksAt = ({ among }: Dialect) =>
+  select()
+    .from(inbox)
+    .where(
+      and(
+        eq(inbox.project, sql.placeholder('project')),
+        // Naming both lets SQLite's index, which has the kind first, find the address.
+        sql`${inbox.kind} in ('session', 'trace')`,
+        among(inbox.address, sql.placeholder('addresses')),
+      ),
+    );
 const removal = ({ among }: Dialect) => sql`delete from ${inbox} where ${among(inbox.seq, sql.placeholder('seqs'))}`;
-const discarding = (dialect: Dialect) =>
-  sql`delete from ${inbox} where ${and(atAddresses(dialect), lte(inbox.seq, sql.placeholder('seq')))}`;
+const chunksUpTo = () =>
+  select()
+    .from(inbox)
+    .where(and(eq(inbox.project, sql.placeholder('project')), lte(inbox.seq, sql.placeholder('seq'))));
+
+function namesAny(packed: string, ids: Set<string>): boolean {
+  try {
+    return unpack(packed).some(({ sessionId }) => sessionId !== undefined && ids.has(sessionId));
+  } catch {
+    return false;
+  }
+}
 
 interface Request {
   project: string;
@@ -116,9 +131,14 @@ export class Inbox {
     await db.run(removal, { seqs: chunks.map(({ seq }) => seq) });
   }
 
-  /** Removes the chunks up to `seq` for these session and trace ids. */
-  async discard(db: Db, project: string, addresses: string[], seq: number): Promise<void> {
-    await db.run(discarding, { project, addresses, seq });
+  /** Removes the chunks up to `seq` that are for these session and trace ids, or for a trace that names one. */
+  async discard(db: Db, project: string, ids: Set<string>, seq: number): Promise<void> {
+    const left = await db.all(chunksUpTo, { project, seq });
+    const doomed = new Set(left.filter(({ address, packed }) => ids.has(address) || namesAny(packed, ids)).map(keyOf));
+    await this.remove(
+      db,
+      left.filter((chunk) => doomed.has(keyOf(chunk))),
+    );
   }
 
   noteFiled(bytes: number): void {

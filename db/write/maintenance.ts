@@ -92,10 +92,10 @@ export class Maintenance {
   /** Archives what is due, and removes what was deleted or dropped from segments and the database's files. */
   private async tidy(run: Run): Promise<void> {
     const { db, policy, now } = this.context;
-    const [revision, purgedAt] = [await getCounter(db, 'revision'), await getCounter(db, 'purgedAtRevision')];
+    const [deletedAt, purgedAt] = [await getCounter(db, 'deletedAtRevision'), await getCounter(db, 'purgedAtRevision')];
     // Retention deletes all the time, and a purge rewrites the whole index, so those wait for each other.
     const retentionDue = this.owesPurge && now() - this.lastPurgedAt >= Math.min(DAY, (policy.retention ?? 0) / 100);
-    const purging = run.thorough || retentionDue || (await getCounter(db, 'deletedAtRevision')) > purgedAt;
+    const purging = run.thorough || retentionDue || deletedAt > purgedAt;
     const archiving = run.thorough || now() >= this.nextArchivingAt;
     if (archiving || purging) {
       const due = pastHotAge(this.context);
@@ -107,7 +107,9 @@ export class Maintenance {
       const every = Math.min(HOUR, Math.max(2 * SECOND, Math.min(policy.hot, policy.hotFailed) / 100));
       if (archiving || !finished) this.nextArchivingAt = now() + (finished ? every : Math.min(every, ARCHIVE_RETRY_MS));
     }
-    if (purging) await this.purge(run.done.archived > 0 ? await getCounter(db, 'revision') : revision);
+    // The segments of a session that was deleted meanwhile are still to be rewritten.
+    if ((await getCounter(db, 'deletedAtRevision')) > deletedAt) this.nextArchivingAt = NEVER;
+    if (purging) await this.purge();
     else if (now() - this.lastShrunkAt >= MINUTE || run.done.archived > 0) await this.shrink();
   }
 
@@ -142,9 +144,10 @@ export class Maintenance {
     }
   }
 
-  /** Leaves no trace of text deleted or dropped up to `revision` in the index, free pages or the log. */
-  private async purge(revision: number): Promise<void> {
+  /** Leaves no trace of text deleted or dropped in the index, free pages or the log. */
+  private async purge(): Promise<void> {
     const { db, backend, now } = this.context;
+    const revision = await getCounter(db, 'revision');
     this.owesPurge = false;
     this.lastPurgedAt = now();
     if (revision === (await getCounter(db, 'purgedAtRevision'))) return;
@@ -181,7 +184,7 @@ export class Maintenance {
         await this.rewriteStaleSegments(archiver);
       });
     }
-    if (await over()) await this.purge(await getCounter(db, 'revision'));
+    if (await over()) await this.purge();
     this.diskFull = await over();
   }
 }

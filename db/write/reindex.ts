@@ -1,6 +1,7 @@
 import { and, eq, gt, type SQL, sql } from 'drizzle-orm';
 import type { ReindexReport } from '../../lib/api/settings.ts';
 import { distinct } from '../../lib/collections.ts';
+import { invalid } from '../../lib/errors.ts';
 import { filterFor } from '../read/filter.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
@@ -11,11 +12,10 @@ import { Round } from './round.ts';
 import type { Transact } from './work.ts';
 
 const BATCH_SIZE = 25;
+/** Each takes a lock, and PostgreSQL has room for a few thousand. */
+const BATCH_TRACES = 1000;
 
-async function reindexBatch(context: Context, project: string, condition: SQL | undefined) {
-  const { db } = context;
-  const { key, id, listed } = sessions;
-  const rows = await db.all(select({ key, id, listed }).from(sessions).where(condition).orderBy(key).limit(BATCH_SIZE));
+async function tracesOf({ db }: Context, rows: { key: number }[]): Promise<string[]> {
   const ofRows = db.dialect.among(
     facets.sessionKey,
     rows.map((row) => row.key),
@@ -25,7 +25,19 @@ async function reindexBatch(context: Context, project: string, condition: SQL | 
       .from(facets)
       .where(and(ofRows, eq(facets.field, 'trace'))),
   );
-  const traceIds = distinct(traces.map((trace) => trace.id));
+  return distinct(traces.map((trace) => trace.id));
+}
+
+async function reindexBatch(context: Context, project: string, condition: SQL | undefined) {
+  const { db } = context;
+  const { key, id, listed } = sessions;
+  let rows = await db.all(select({ key, id, listed }).from(sessions).where(condition).orderBy(key).limit(BATCH_SIZE));
+  let traceIds = await tracesOf(context, rows);
+  while (traceIds.length > BATCH_TRACES && rows.length > 1) {
+    rows = rows.slice(0, rows.length >> 1);
+    traceIds = await tracesOf(context, rows);
+  }
+  await db.dialect.allowLongPauses?.(db);
   const addresses = traceIds.map((traceId) => addressKey(project, { kind: 'trace', id: traceId }));
   await db.dialect.claim(db, addresses, 'wait');
   const round = new Round(context, project);
@@ -48,11 +60,12 @@ export async function reindex(
   const { unindexed } = context.db.dialect;
   const inProject = sql`${unindexed(sessions.project)} = ${project}`;
   const filter = everything ? inProject : await filterFor(context, project, query);
-  let [after, done] = [Number.parseInt(cursor ?? '', 10) || 0, 0];
+  let [after, done] = [Number(cursor ?? 0), 0];
+  if (!Number.isSafeInteger(after)) throw invalid("cursor is not one that reindex gave. Pass a reply's nextCursor.");
   while (done < limit) {
     const batch = await transact((within) => reindexBatch(within, project, and(gt(sessions.key, after), filter)));
     done += batch.filter(({ listed }) => listed).length;
-    if (batch.length < BATCH_SIZE) return { sessions: done, nextCursor: null };
+    if (batch.length === 0) return { sessions: done, nextCursor: null };
     after = batch.at(-1)?.key ?? after;
   }
   return { sessions: done, nextCursor: String(after) };

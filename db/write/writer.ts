@@ -29,7 +29,10 @@ export interface WriterEnvironment {
 }
 
 /** Migrates the store, or sets a new one up. */
-export async function openForWriting(options: StoreOptions, { now, randomHex }: WriterEnvironment): Promise<Context> {
+export async function openForWriting(
+  options: StoreOptions,
+  { now, randomHex }: Omit<WriterEnvironment, 'report'>,
+): Promise<Context> {
   if (options.databaseUrl !== undefined && options.policy.maxDisk !== null)
     throw invalid('--max-disk limits a data folder, and PostgreSQL does not give space back. Use --retention instead.');
   const context = await openContext(options, { writing: true, now });
@@ -217,8 +220,8 @@ export class Writer implements StoreWrites {
     await this.catchUp();
     return deleteWhere(this.work.transact, await condition(), async ({ db }, rows) => {
       // Whatever is still in the inbox after catching up could not be filed, and would outlive its session.
-      const addresses = rows.flatMap((row) => [row.id, ...row.details.traceIds]);
-      await this.inbox.discard(db, project, addresses, lastSeq);
+      const ids = new Set(rows.flatMap((row) => [row.id, ...row.details.traceIds]));
+      await this.inbox.discard(db, project, ids, lastSeq);
       await setSetting(db, 'deletedAtRevision', String(await getCounter(db, 'revision')));
     });
   }

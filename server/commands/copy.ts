@@ -24,13 +24,17 @@ export const copyCommand = new Command('copy')
     const to = locationOf(config);
     const from = { dataDir: to.dataDir, archiveUrl: config.fromArchiveUrl };
     if (to.databaseUrl === undefined) throw invalid('copy needs --database-url: an empty PostgreSQL database.');
+    if (from.archiveUrl !== undefined && from.archiveUrl.replace(/\/+$/, '') === to.archiveUrl?.replace(/\/+$/, ''))
+      throw invalid('Both stores would rewrite the same archive files. Give --archive-url another prefix.');
     requireData(from);
     const { openContext } = await import('../../db/sql/context.ts');
     const { copyStore } = await import('../../db/postgres/copy.ts');
-    // Opening for writing takes the folder's lock, so no server changes the source meanwhile.
-    const open = (location: typeof to) => openContext(optionsFor(location), { writing: true });
-    const { counts, missing } = await closing(open(from), (source) =>
-      closing(open(to), (target) => copyStore(source, target, randomHex(4), showProgress())),
+    const { openForWriting } = await import('../../db/write/writer.ts');
+    const { counts, missing } = await closing(openContext(optionsFor(to), { writing: true }), (target) =>
+      // Opening for writing takes the folder's lock, so no server changes the source meanwhile.
+      closing(openForWriting(optionsFor(from), { randomHex }), (source) =>
+        copyStore(source, target, randomHex(4), showProgress()),
+      ),
     );
     console.log('Both stores now hold:');
     for (const [name, count] of Object.entries(counts)) console.log(`${formatCount(count).padStart(15)}  ${name}`);

@@ -9,6 +9,9 @@ import { closing, optionsFor, randomHex, requireData } from './direct.ts';
 async function repairStore(location: StoreLocation): Promise<void> {
   const { openForWriting, Writer } = await import('../../db/write/writer.ts');
   const { repair } = await import('../../db/care/repair.ts');
+  const { openArchive } = await import('../../db/archive/open.ts');
+  if (!(await (await openArchive(location))?.list())?.length)
+    requireData(location, ' There is no archive file to rebuild one from.');
   const environment = { randomHex, report: (doing: string) => console.error(`turnreel: Failed at ${doing}.`) };
   await closing(openForWriting(optionsFor(location), environment), async (context) => {
     for await (const { name, sessions, unreadableBytes } of repair(context)) {
