@@ -66,7 +66,7 @@ async function checkTotals(context: Context): Promise<Check> {
       await db.first(select({ sessions: count() }).from(sessions).where(eq(sessions.listed, true))),
       await rolled('census', 'tier'),
       await rolled('started hourly', 'outcome'),
-      await rolled('started daily', 'outcome'),
+      await rolled('overall daily', 'outcome'),
       await rolled('arrived daily', 'outcome'),
     ];
   });

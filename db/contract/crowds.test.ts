@@ -25,6 +25,9 @@ test('with thousands of sessions, lists, baselines and the overview still agree 
   expect(await first('agent:planner (tag:rare OR user:u195) Task')).toEqual(['n5195', 'n5190']);
   expect(await first('-tag:common latency:<p50 started:>-30d')).toEqual(['n2150', 'n2140']);
 
+  expect(await first('tag:common agent:planner tokens:10 latency:<4.25s')).toEqual(['n4149', 'n4148']);
+  expect(await first('tag:common agent:planner -latency:>1s')).toEqual(['n899', 'n898']);
+
   // The exact P95 is 5,039 ms.
   const [{ slowFromMs, sessions }] = (await store.reader.storage('default')).agents;
   expect([sessions, slowFromMs <= 5039, slowFromMs > 5039 / 1.02]).toEqual([5148, true, true]);

@@ -66,10 +66,12 @@ export const search: SearchIndex = {
     await db.run(sql`delete from search where session_key = any(${sql.param(keys)})`);
   },
 
-  async matching(_db, phrase) {
-    const parts = queriesOf(phrase).map(
-      (query) => sql`exists (select from search where session_key = ${sessions.key} and words @@ ${query}::tsquery)`,
-    );
+  async matching(_db, phrases) {
+    const parts = phrases
+      .flatMap(queriesOf)
+      .map(
+        (query) => sql`exists (select from search where session_key = ${sessions.key} and words @@ ${query}::tsquery)`,
+      );
     return { test: and(...parts) ?? sql`false` };
   },
 };

@@ -8,7 +8,7 @@ import type { Condition } from '../sql/backend.ts';
 import type { Context } from '../sql/context.ts';
 import { facets, sessions } from '../sql/tables.ts';
 import { keptFor } from './kept.ts';
-import { listedIn, percentileOf } from './population.ts';
+import { percentileOf } from './population.ts';
 
 /** Fields with one value per session, each of which has an index. The others are facets. */
 export const FIELD_COLUMNS = {
@@ -31,12 +31,8 @@ export function columnOf(field: FieldName): Column | undefined {
   return (FIELD_COLUMNS as Partial<Record<FieldName, Column>>)[field];
 }
 
-/** With up to this many matches, reading them all beats going through sessions in order: for a page, and for totals. */
-const FEW_FOR_A_PAGE = 4000;
-const FEW_FOR_TOTALS = 100_000;
-
 /** The index holds only words, so a stray "&" between two of them must not rule everything out. */
-const isPunctuation = (term: Query) => term.type === 'text' && !/[\p{L}\p{N}]/u.test(term.text);
+const isPunctuation = (text: string) => !/[\p{L}\p{N}]/u.test(text);
 
 /** A condition, and each of the key lists that holds all its matches. */
 interface Compiled {
@@ -61,10 +57,13 @@ class Filter {
   }
 
   async compile(query: Query): Promise<Compiled> {
-    const { db } = this.context;
     switch (query.type) {
       case 'and': {
-        const parts = await this.each(query.terms.filter((term) => !isPunctuation(term)));
+        const texts = query.terms.flatMap((term) =>
+          term.type === 'text' && !isPunctuation(term.text) ? term.text : [],
+        );
+        const parts = await this.each(query.terms.filter((term) => term.type !== 'text'));
+        if (texts.length > 0) parts.push(await this.search(texts));
         return { test: and(...parts.map(({ test }) => test)) ?? sql`true`, lists: parts.flatMap(({ lists }) => lists) };
       }
       case 'or': {
@@ -77,7 +76,7 @@ class Filter {
         // A comparison with an unknown value is null, and its negation must still match.
         return compiled({ test: sql`not coalesce(${(await this.compile(query.term)).test}, false)` });
       case 'text':
-        return compiled(await db.dialect.search.matching(db, this.phraseOf(query.text), this.pagedBy !== undefined));
+        return this.search([query.text]);
       case 'field':
         return compiled(await this.field(query));
     }
@@ -89,9 +88,13 @@ class Filter {
     return parts;
   }
 
-  /** A * matches word beginnings only when it follows a word. */
-  private phraseOf(text: string): string {
-    return indexable(text).replaceAll('*', ' ') + (/[\p{L}\p{N}]\*$/u.test(text) ? '*' : '');
+  private async search(texts: string[]): Promise<Compiled> {
+    const { db } = this.context;
+    // A * matches word beginnings only when it follows a word.
+    const phrases = texts.map(
+      (text) => indexable(text).replaceAll('*', ' ') + (/[\p{L}\p{N}]\*$/u.test(text) ? '*' : ''),
+    );
+    return compiled(await db.dialect.search.matching(db, phrases, this.pagedBy !== undefined));
   }
 
   private async field(term: FieldTerm): Promise<Condition> {
@@ -176,22 +179,7 @@ class Filter {
   }
 }
 
-/** What a query asks of a session, for use beside another condition that picks the sessions. */
-export async function testFor(context: Context, project: string, query: Query): Promise<SQL> {
-  return (await new Filter(context, project, query, undefined).compile(query)).test;
-}
-
-/** The condition on `sessions` that a query stands for. `pagedBy` orders the result, of which only a page is read. */
-export async function filterFor(context: Context, project: string, query: Query, pagedBy?: Column): Promise<SQL> {
-  const { db } = context;
-  const { shortlist, unindexed } = db.dialect;
-  const { test, lists } = await new Filter(context, project, query, pagedBy).compile(query);
-  let shortest: { size: number; keys: SQL } | undefined;
-  for (const list of lists) {
-    const most = shortest?.size ?? (pagedBy ? FEW_FOR_A_PAGE : FEW_FOR_TOTALS);
-    shortest = (await shortlist?.(db, list, most)) ?? shortest;
-  }
-  if (!shortest) return sql`(${listedIn(project)} and ${test})`;
-  const listed = sql`${unindexed(sessions.project)} = ${project} and ${unindexed(sessions.listed)} = true`;
-  return sql`(${sessions.key} in (${shortest.keys}) and ${listed} and ${test})`;
+/** What a query asks of a session, whatever its project. */
+export function compileQuery(context: Context, project: string, query: Query, pagedBy?: Column): Promise<Compiled> {
+  return new Filter(context, project, query, pagedBy).compile(query);
 }

@@ -12,8 +12,9 @@ import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
 import type { GroupRequest } from '../store.ts';
-import { columnOf, filterFor, testFor } from './filter.ts';
+import { columnOf, compileQuery } from './filter.ts';
 import { searchNotice } from './listing.ts';
+import { filterFor } from './plan.ts';
 import { rolledUp } from './rolled-up.ts';
 import { LACKS_PRICES } from './stats.ts';
 
@@ -50,20 +51,18 @@ function fixedGroups({ field }: Grouping): { key: string | null; query: string }
   return ranges && [...ranges, absent];
 }
 
-async function groupsByValue({ db }: Context, project: string, filter: SQL, { field, name }: Grouping, limit: number) {
+async function groupsByValue({ db }: Context, filter: SQL, { field, name }: Grouping, limit: number) {
   const column = columnOf(field);
   const value = field === 'started' ? sql`floor(${sessions.startedAt} / ${DAY})` : (column ?? sql`own.value`);
-  const ofField = and(eq(facets.project, project), db.dialect.same(facets.field, name));
-  const own = sql`(select distinct ${facets.sessionKey} as session_key, ${facets.value} as value from ${facets} where ${ofField}) own`;
-  const all = select({ key: sql<string | number | null>`${value}`, ...FIGURES })
-    .from(sessions)
-    .$dynamic();
+  const figures = select({ key: sql<string | number | null>`${value}`, ...FIGURES });
+  // A session can have the same value twice, and counts once.
+  const own = sql`(select distinct ${sessions.key} as session_key, ${facets.value} as value from ${sessions}
+    left join ${facets} on ${facets.sessionKey} = ${sessions.key} and ${facets.field} = ${name} where ${filter}) own`;
+  const all = column
+    ? figures.from(sessions).where(filter).$dynamic()
+    : figures.from(own).crossJoin(sessions).where(sql`own.session_key = ${sessions.key}`).$dynamic();
   const rows = await db.all(
-    (column ? all : all.leftJoin(own, sql`own.session_key = ${sessions.key}`))
-      .where(filter)
-      .groupBy(FIRST_COLUMN)
-      .orderBy(desc(count()), sql`${FIRST_COLUMN} nulls first`)
-      .limit(limit),
+    all.groupBy(FIRST_COLUMN).orderBy(desc(count()), sql`${FIRST_COLUMN} nulls first`).limit(limit),
   );
   const written = /[\s:()]/.test(name) ? name.replace(/\.(.*)/s, '."$1"') : name;
   return rows.map((row) => {
@@ -102,13 +101,13 @@ async function groupsByAgent({ db }: Context, range: SQL | undefined, limit: num
 
 async function allGroups(context: Context, project: string, { query, by, limit }: GroupRequest) {
   const rolled = by.field === 'agent' ? await rolledUp(context, project, query) : undefined;
-  if (rolled && !rolled.rest) return groupsByAgent(context, rolled.covering, limit);
+  if (rolled && !rolled.rest) return groupsByAgent(context, rolled.byAgent, limit);
   const filter = await filterFor(context, project, query);
   const fixed = fixedGroups(by);
-  if (!fixed) return groupsByValue(context, project, filter, by, limit);
+  if (!fixed) return groupsByValue(context, filter, by, limit);
   const found: Groups['groups'] = [];
   for (const group of fixed) {
-    const own = and(filter, await testFor(context, project, parseQuery(group.query)));
+    const own = and(filter, (await compileQuery(context, project, parseQuery(group.query))).test);
     const figures = await context.db.first(select(FIGURES).from(sessions).where(own));
     if (figures?.sessions) found.push(groupOf(group.key, group.query, figures));
   }

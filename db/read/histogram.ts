@@ -10,7 +10,7 @@ import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { rollups, sessions } from '../sql/tables.ts';
 import { countsBy } from './census.ts';
-import { filterFor } from './filter.ts';
+import { filterFor } from './plan.ts';
 import { rolledUp } from './rolled-up.ts';
 
 const HISTOGRAM_BUCKETS = 72;

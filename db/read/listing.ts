@@ -10,7 +10,12 @@ import { select } from '../sql/db.ts';
 import { type SessionRow, sessions, tokensOf } from '../sql/tables.ts';
 import type { ListRequest } from '../store.ts';
 import { census } from './census.ts';
-import { FIELD_COLUMNS, filterFor } from './filter.ts';
+import { FIELD_COLUMNS } from './filter.ts';
+import { planFor } from './plan.ts';
+import { listedIn } from './population.ts';
+
+/** A filter that has not filled its page within this many sessions is worth a better plan. */
+const FIRST_STRETCH = 1500;
 
 const SORT_VALUES = {
   started: 'startedAt',
@@ -64,20 +69,36 @@ export async function sessionRows(context: Context, project: string, { query, so
   const column = FIELD_COLUMNS[sort.field];
   const [order, beyond] = sort.descending ? [desc, sql`<`] : [asc, sql`>`];
   const [value, id] = cursor === undefined ? [] : decodeCursor(cursor, sort);
-  const filter = await filterFor(context, project, query, column);
-  const page = (where: SQL | undefined, size: number) =>
-    context.db.all(
-      select()
-        .from(sessions)
-        .where(and(filter, where))
-        .orderBy(order(column), ...idOrder(context).map((part) => order(part)))
-        .limit(size),
-    );
+  const { db } = context;
+  const plan = await planFor(context, project, query, column);
+  const ordered = (where: SQL | undefined) =>
+    select()
+      .from(sessions)
+      .where(where)
+      .orderBy(order(column), ...idOrder(context).map((part) => order(part)));
+  let { filter } = plan;
+  const page = (where: SQL | undefined, size: number) => db.all(ordered(and(filter, where)).limit(size));
+
+  async function firstPage(where: SQL, size: number): Promise<SessionRow[]> {
+    const edge =
+      plan.sifted &&
+      (await db.first(
+        ordered(and(listedIn(project), where))
+          .limit(1)
+          .offset(FIRST_STRETCH),
+      ));
+    if (!edge) return page(where, size);
+    const stretch = sql`(${edge[SORT_VALUES[sort.field]]}, ${edge.id}) ${beyond} (${column}, ${sessions.id})`;
+    const near = await page(and(where, stretch), size);
+    if (near.length === size) return near;
+    filter = (await plan.sifted?.()) ?? filter;
+    return page(where, size);
+  }
 
   // Sessions with a value and those without are read apart, so that both follow the index.
   const afterCursor =
     value === undefined ? isNotNull(column) : sql`(${column}, ${sessions.id}) ${beyond} (${value}, ${id})`;
-  const rows = value === null ? [] : await page(afterCursor, limit + 1);
+  const rows = value === null ? [] : await firstPage(afterCursor, limit + 1);
   if (rows.length <= limit && !column.notNull) {
     const unknown = and(isNull(column), value === null ? sql`${sessions.id} ${beyond} ${id}` : undefined);
     rows.push(...(await page(unknown, limit + 1 - rows.length)));

@@ -17,7 +17,8 @@ export async function overview({ db, now }: Context, project: string, request: O
   const { rangeMs, agent } = request;
   const fromHour = rangeMs === undefined ? undefined : Math.floor((now() - rangeMs) / HOUR);
   const ofAgent = agent === undefined ? undefined : eq(rollups.agent, rollupName(agent));
-  const hourly = and(hourlyFrom(project, 'started', fromHour), ofAgent);
+  const family = agent === undefined ? 'overall' : 'started';
+  const hourly = and(hourlyFrom(project, family, fromHour), ofAgent);
   const edge = async (pick: typeof min | typeof max) =>
     (
       await db.first(
@@ -39,7 +40,7 @@ export async function overview({ db, now }: Context, project: string, request: O
       amount: total(rollups.amount),
     })
       .from(rollups)
-      .where(hours % HOURS_PER_DAY === 0 ? and(coveringFrom(project, 'started', fromHour), ofAgent) : hourly)
+      .where(hours % HOURS_PER_DAY === 0 ? and(coveringFrom(project, family, fromHour), ofAgent) : hourly)
       .groupBy(FIRST_COLUMN, rollups.measure, rollups.key),
   );
   const byBucket = groupBy(tallies, (tally) => tally.bucket);

@@ -5,7 +5,7 @@ import type { Context } from '../sql/context.ts';
 import { coveringFrom, hourlyFrom, rollupName } from '../sql/rollup-ranges.ts';
 import { rollups, sessions } from '../sql/tables.ts';
 import { census } from './census.ts';
-import { filterFor } from './filter.ts';
+import { filterFor } from './plan.ts';
 
 /** Up to this many sessions are read one by one, and their percentiles are exact; of more, within 1%. */
 export const MAX_EXACT_SESSIONS = 5000;
@@ -15,6 +15,7 @@ export interface RolledUp {
   hourly: SQL | undefined;
   /** The same sessions in fewer rows, some of which cover a day. */
   covering: SQL | undefined;
+  byAgent: SQL | undefined;
   /** The sessions before the first whole hour, if the query has a start. */
   rest: SQL | undefined;
 }
@@ -42,9 +43,11 @@ export async function rolledUp(context: Context, project: string, query: Query):
   if ((await census(context, project)).sessions <= MAX_EXACT_SESSIONS) return undefined;
   const hour = starts.length > 0 ? Math.floor(Math.max(...starts) / HOUR) + 1 : undefined;
   const ofAgent = and(...agents.map((agent) => eq(rollups.agent, agent)));
+  const family = ofAgent ? 'started' : 'overall';
   return {
-    hourly: and(hourlyFrom(project, 'started', hour), ofAgent),
-    covering: and(coveringFrom(project, 'started', hour), ofAgent),
+    hourly: and(hourlyFrom(project, family, hour), ofAgent),
+    covering: and(coveringFrom(project, family, hour), ofAgent),
+    byAgent: and(coveringFrom(project, 'started', hour), ofAgent),
     rest:
       hour === undefined
         ? undefined

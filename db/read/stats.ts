@@ -9,8 +9,8 @@ import { countWhere, FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
-import { filterFor } from './filter.ts';
 import { searchNotice } from './listing.ts';
+import { filterFor } from './plan.ts';
 import { MAX_EXACT_SESSIONS, rolledUp } from './rolled-up.ts';
 
 /** A session whose cost leaves out some or all of its calls. */

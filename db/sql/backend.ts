@@ -24,8 +24,8 @@ export interface Condition {
 export interface SearchIndex {
   add(db: Db, texts: { sessionKey: number; text: string }[]): Promise<void>;
   remove(db: Db, sessionKeys: number[]): Promise<void>;
-  /** `phrase` holds no syntax but a trailing *. `paged` says that only the first few matches are wanted. */
-  matching(db: Db, phrase: string, paged: boolean): Promise<Condition>;
+  /** Sessions with all the phrases, which hold no syntax but a trailing *. With `paged`, only the first few matches are wanted. */
+  matching(db: Db, phrases: string[], paged: boolean): Promise<Condition>;
 }
 
 export interface Dialect {

@@ -174,15 +174,15 @@ export const toolCalls = sqliteTable(
   (t) => [uniqueIndex('tool_calls_by_session').on(t.sessionKey, t.position)],
 );
 
-/**
- * Figures of every session, whatever its tier: by when it started, for charts; by when it arrived, for baselines;
- * and the `census` of tiers, which has no hour.
- */
+/** For charts, by when sessions `started`, and the same `overall`, without agents. For baselines, by when they `arrived`. */
+export type RollupFamily = 'started' | 'overall' | 'arrived';
+
+/** Figures of every session, whatever its tier. The `census` of tiers has no hour. */
 export const rollups = sqliteTable(
   'rollups',
   {
     project: text().notNull(),
-    series: text().$type<`${'started' | 'arrived'} ${'hourly' | 'daily'}` | 'census'>().notNull(),
+    series: text().$type<`${RollupFamily} ${'hourly' | 'daily'}` | 'census'>().notNull(),
     /** The first of the hours it covers, counted from 1970. */
     hour: count(),
     agent: text().notNull(),

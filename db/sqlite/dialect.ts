@@ -5,7 +5,7 @@ import type { Db } from '../sql/db.ts';
 import { sessions } from '../sql/tables.ts';
 
 /** Past this many matches, a page is filled sooner by asking the index about one session after another. */
-const MANY_MATCHES = 50_000;
+const MANY_MATCHES = 100_000;
 
 const renderer = new SQLiteSyncDialect({ casing: 'snake_case' });
 
@@ -28,14 +28,16 @@ const search: SearchIndex = {
     await db.run(removal, { keys });
   },
 
-  async matching(db, phrase, paged) {
+  async matching(db, phrases, paged) {
     // A quoted FTS5 phrase holds no syntax, whatever the user typed.
-    const quoted = `"${phrase.replace(/["\0]/g, ' ')}"${phrase.endsWith('*') ? '*' : ''}`;
+    const quoted = phrases
+      .map((phrase) => `"${phrase.replace(/["\0]/g, ' ')}"${phrase.endsWith('*') ? '*' : ''}`)
+      .join(' ');
     const all = sql`select rowid from search where search match ${quoted}`;
     const keys = paged ? (await shortlist(db, all, MANY_MATCHES))?.keys : all;
     if (keys) return { keys, test: sql`+${sessions.key} in (${keys})` };
     // Each look-up of a word's beginning would merge the lists of all such words anew.
-    if (phrase.endsWith('*')) return { test: sql`+${sessions.key} in (${all})` };
+    if (phrases.some((phrase) => phrase.endsWith('*'))) return { test: sql`+${sessions.key} in (${all})` };
     return { test: sql`exists (${all} and rowid = ${sessions.key})` };
   },
 };

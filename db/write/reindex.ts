@@ -2,7 +2,7 @@ import { and, eq, gt, type SQL, sql } from 'drizzle-orm';
 import type { ReindexReport } from '../../lib/api/settings.ts';
 import { distinct } from '../../lib/collections.ts';
 import { invalid } from '../../lib/errors.ts';
-import { filterFor } from '../read/filter.ts';
+import { filterFor } from '../read/plan.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { facets, sessions } from '../sql/tables.ts';

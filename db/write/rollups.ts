@@ -37,17 +37,13 @@ export class RollupChanges {
     });
     const baseline = tallies.filter(({ measure }) => measure === 'outcome' || measure === 'latency');
     const agent = rollupName(row.agent);
-    const addAt = (clock: 'started' | 'arrived', time: number, own: Tally[]) => {
-      const hour = Math.floor(time / HOUR);
-      this.add(project, `${clock} hourly`, hour, agent, own, sign);
-      this.add(project, `${clock} daily`, Math.floor(hour / HOURS_PER_DAY) * HOURS_PER_DAY, agent, own, sign);
-    };
-    addAt('started', row.startedAt, tallies);
-    addAt('arrived', row.firstEventAt, baseline);
+    this.add(project, 'started hourly', Math.floor(row.startedAt / HOUR), agent, tallies, sign);
+    this.add(project, 'arrived hourly', Math.floor(row.firstEventAt / HOUR), agent, baseline, sign);
   }
 
   async save(db: Db): Promise<void> {
-    const all = [...this.pending.values()].filter((change) => change.sessions !== 0 || change.amount !== 0);
+    for (const hourly of this.changed()) this.addWider(hourly);
+    const all = this.changed();
     const [rising, falling] = [all.filter((row) => row.sessions >= 0), all.filter((row) => row.sessions < 0)];
     await db.insert(rollups, rising, ADD);
     const lowered = await db.insert(rollups, falling, `${ADD} returning sessions, project, series, hour`);
@@ -57,13 +53,27 @@ export class RollupChanges {
     }
   }
 
+  private changed(): Rollup[] {
+    return [...this.pending.values()].filter((change) => change.sessions !== 0 || change.amount !== 0);
+  }
+
+  private addWider(change: Rollup): void {
+    const { project, series, hour, agent } = change;
+    const midnight = Math.floor(hour / HOURS_PER_DAY) * HOURS_PER_DAY;
+    if (series === 'arrived hourly') this.add(project, 'arrived daily', midnight, agent, [change], 1);
+    if (series !== 'started hourly') return;
+    this.add(project, 'started daily', midnight, agent, [change], 1);
+    this.add(project, 'overall hourly', hour, '', [change], 1);
+    this.add(project, 'overall daily', midnight, '', [change], 1);
+  }
+
   private add(project: string, series: Rollup['series'], hour: number, agent: string, tallies: Tally[], sign: number) {
     const place = `${project}\n${series}\n${hour}\n${agent.length}\n${agent}`;
-    for (const { measure, key: name, amount } of tallies) {
+    for (const { measure, key: name, sessions, amount } of tallies) {
       const key = rollupName(name);
       const id = `${place}${measure}\n${key}`;
       const change = this.pending.get(id) ?? { project, series, hour, agent, measure, key, sessions: 0, amount: 0 };
-      change.sessions += sign;
+      change.sessions += sign * sessions;
       change.amount += sign * amount;
       this.pending.set(id, change);
     }

@@ -4,7 +4,7 @@ import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { unpack } from '../../lib/pack/pack.ts';
 import type { Query } from '../../lib/query/parse.ts';
 import { digest } from '../../lib/session/digest.ts';
-import { filterFor } from '../read/filter.ts';
+import { filterFor } from '../read/plan.ts';
 import { type Context, inTransaction, openContext } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { noSuchSession, packOf, requireSession, sessionsByKey } from '../sql/lookup.ts';
