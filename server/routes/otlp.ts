@@ -63,7 +63,7 @@ export function addOtlpRoutes(app: App, { pipeline }: Services): void {
 
   const receive = (signal: Signal) => async (c: RequestContext) => {
     const body = await readOtlpBody(c);
-    const document = c.var.otlpEncoding === 'json' ? parseOtlpJson(checkJsonSize(body)) : undefined;
+    const document = c.var.otlpEncoding === 'protobuf' ? undefined : parseOtlpJson(checkJsonSize(body));
     const batch = document === undefined ? signal.fromProtobuf(body) : readJsonSignals(document);
     const rejected = batch.rejected.concat(await pipeline.accept(c.var.project, batch.arrivals));
     const warning = batch.arrivals.length > 0 ? undefined : wrongRouteWarning(document);
