@@ -11,7 +11,7 @@ export { expectAccessible } from './accessibility.ts';
 
 const BIN = fileURLToPath(new URL('../bin/turnreel.js', import.meta.url));
 
-const POSTGRES = process.env.TURNREEL_TEST_POSTGRES;
+export const POSTGRES = process.env.TURNREEL_TEST_POSTGRES;
 
 /** The built server, on a store of its own. */
 class Product {

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { rows, test } from './product.ts';
+import { POSTGRES, rows, test } from './product.ts';
 import { answered, mixed } from './records.ts';
 
 test('a refused request shows without a reload', async ({ page, product, request }) => {
@@ -16,12 +16,14 @@ test('a refused request shows without a reload', async ({ page, product, request
 });
 
 test('tiers, reasons and agents lead to their sessions, under the policy in force', async ({ page, product }) => {
-  await product.start('--hold', '90m', '--sample-rate', '0.07', '--retention', '30d', '--max-disk', '20GB');
+  const diskLimit = POSTGRES ? [] : ['--max-disk', '20GB'];
+  await product.start('--hold', '90m', '--sample-rate', '0.07', '--retention', '30d', ...diskLimit);
   await product.send(mixed);
   await page.goto(`${product.url}/storage`);
   const policy = page.getByRole('region', { name: 'Policy' });
-  for (const text of ['--hold 90m', '90 minutes', '7% of all sessions', 'deleted after 30 days', '--max-disk 20GB'])
+  for (const text of ['--hold 90m', '90 minutes', '7% of all sessions', 'deleted after 30 days'])
     await expect(policy).toContainText(text);
+  if (!POSTGRES) await expect(policy).toContainText('--max-disk 20GB');
   const received = `${Number((Buffer.byteLength(JSON.stringify(mixed)) / 1000).toPrecision(3))} kB`;
   await expect(page.getByRole('region', { name: 'Received and stored' })).toContainText(received);
 
