@@ -28,6 +28,14 @@ export interface Archive {
 /** What `read` throws for a segment that is not there. */
 export const isMissing = (error: unknown) => error instanceof Error && 'code' in error && error.code === 'ENOENT';
 
+/** Undefined for a segment that is missing or cut short. An archive that is down is still an error. */
+export function readIfWhole(archive: Archive, name: string, bytes: number): Promise<Buffer | undefined> {
+  return archive.read(name, 0, bytes).catch((error) => {
+    if (error instanceof TurnreelError) throw error;
+    return undefined;
+  });
+}
+
 export function encodeMember(about: Omit<SegmentHeader, 'format' | 'version'>, packed: string): Promise<Buffer> {
   const header: SegmentHeader = { format: SEGMENT_FORMAT, version: SEGMENT_VERSION, ...about };
   return promisify(gzip)(`${JSON.stringify(header)}\n${packed}`, { level: 9 });

@@ -4,7 +4,7 @@ import { TurnreelError } from '../../lib/errors.ts';
 import { unpack } from '../../lib/pack/pack.ts';
 import { assemble } from '../../lib/session/assemble.ts';
 import { searchText } from '../../lib/session/search-text.ts';
-import { isMissing } from '../archive/segment.ts';
+import { readIfWhole } from '../archive/segment.ts';
 import { total } from '../sql/aggregates.ts';
 import { sessionBatches } from '../sql/batches.ts';
 import { type Context, inTransaction } from '../sql/context.ts';
@@ -84,9 +84,7 @@ async function copySegments(source: Context, target: Context, progress: Progress
   for (const [done, { name, bytes }] of files.entries()) {
     progress('segments', done, files.length);
     if (present.get(name) === bytes) continue;
-    const content = await source.archive?.read(name, 0, bytes).catch((error) => {
-      if (error instanceof TurnreelError && !isMissing(error)) throw error;
-    });
+    const content = source.archive && (await readIfWhole(source.archive, name, bytes));
     if (!content) {
       missing.push(name);
       continue;

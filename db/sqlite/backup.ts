@@ -4,7 +4,7 @@ import Database from 'better-sqlite3';
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { folderArchive } from '../archive/folder.ts';
 import { openArchive } from '../archive/open.ts';
-import { type Archive, isMissing } from '../archive/segment.ts';
+import { type Archive, readIfWhole } from '../archive/segment.ts';
 import type { StoreLocation } from '../store.ts';
 import { openForReading } from './connection.ts';
 import { databasePath } from './files.ts';
@@ -36,9 +36,7 @@ async function copySegments(from: Archive, to: Archive, wanted: SegmentFile[]): 
   const present = new Map((await to.list()).map(({ name, bytes }) => [name, bytes]));
   const missing: string[] = [];
   for (const { name, bytes } of wanted.filter((file) => present.get(file.name) !== file.bytes)) {
-    const content = await from.read(name, 0, bytes).catch((error) => {
-      if (error instanceof TurnreelError && !isMissing(error)) throw error;
-    });
+    const content = await readIfWhole(from, name, bytes);
     if (content) await to.write(name, content);
     else missing.push(name);
   }
