@@ -1,4 +1,5 @@
 import { TurnreelError } from './errors.ts';
+import { formatCount } from './render/figures.ts';
 
 /* A few bytes on the wire can make an object of a hundred in memory, so a limit on bytes alone bounds too little. */
 
@@ -6,10 +7,8 @@ import { TurnreelError } from './errors.ts';
 export const MAX_VALUES = 5_000_000;
 export const MAX_REQUEST_EVENTS = 250_000;
 
-export const withCommas = (count: number) => count.toLocaleString('en-US');
-
 export function tooMany(limit: number, things: string): TurnreelError {
-  return new TurnreelError('too_large', `The body holds over ${withCommas(limit)} ${things}. Send smaller batches.`);
+  return new TurnreelError('too_large', `The body holds over ${formatCount(limit)} ${things}. Send smaller batches.`);
 }
 
 const [NEWLINE, RETURN, QUOTE, COMMA, BRACKET, BACKSLASH, BRACE] = [10, 13, 34, 44, 91, 92, 123];
