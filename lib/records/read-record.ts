@@ -105,6 +105,8 @@ export function readRecord({ id, traceId, record }: RecordEvent, messages: Messa
   const modelCall = isObject(fields.model_call) ? snakeFields(fields.model_call) : undefined;
   const userText = displayText(fields.input);
   const subagent = asText(fields.subagent);
+  // Here alone, null is a value: the tool returned it.
+  const result = record.tool_result === null || record.toolResult === null ? null : fields.tool_result;
   return {
     id,
     traceId,
@@ -126,9 +128,7 @@ export function readRecord({ id, traceId, record }: RecordEvent, messages: Messa
     output: readOutput(fields),
     tools: messages.tools(fields.tools),
     calls: [
-      ...listOf(fields.tool_call).map((call) =>
-        readCall(call, record.tool_result === null ? null : fields.tool_result),
-      ),
+      ...listOf(fields.tool_call).map((call) => readCall(call, result)),
       ...listOf(fields.tool_calls).map((call) => readCall(call)),
     ],
     notes: listOf(fields.notes).flatMap(readNote),

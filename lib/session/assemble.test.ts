@@ -196,3 +196,8 @@ test('a skeleton gives the same figures as the session, and none of its content'
     seeded(200),
   );
 });
+
+test.each(['tool_result', 'toolResult'])('a null %s is a result, not a missing one', (key) => {
+  const { turns } = sessionOf(record({ turn: 1, tool_call: { name: 'find' }, [key]: null }));
+  expect(turns[0].calls[0].result).toBeNull();
+});

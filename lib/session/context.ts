@@ -2,8 +2,8 @@ import { displayText } from '../json/values.ts';
 import { joinText, type Message, type Part, textMessage } from '../messages/types.ts';
 import type { SessionTurn } from './model.ts';
 
-/** What a turn adds to its conversation before the model call, and after it. */
-export function messagesOf(turn: SessionTurn): { before: Message[]; after: Message[] } {
+/** What a turn adds to its conversation for the next one: its reply and its tools' results. */
+function messagesFrom(turn: SessionTurn): Message[] {
   const said: Part[] = turn.response === undefined ? [] : [{ type: 'text', content: turn.response }];
   const asked = turn.calls.map(({ id, name, args }): Part => ({ type: 'tool_call', id, name, arguments: args }));
   const results = turn.calls.flatMap(({ id, name, result, error }): Message[] => {
@@ -14,10 +14,7 @@ export function messagesOf(turn: SessionTurn): { before: Message[]; after: Messa
       : [{ role: 'tool', parts: [{ type: 'tool_call_response', id, name, response, isError }] }];
   });
   const parts = [...said, ...asked];
-  return {
-    before: turn.input === undefined ? [] : [textMessage('user', turn.input)],
-    after: [...(parts.length > 0 ? [{ role: 'assistant', parts }] : []), ...results],
-  };
+  return parts.length > 0 ? [{ role: 'assistant', parts }, ...results] : results;
 }
 
 export function payloadOf(part: Part) {
@@ -47,36 +44,62 @@ export interface KnownContext {
   length: number;
 }
 
+/** One thread's conversation so far. */
+class Thread {
+  messages: Message[] = [];
+  length = 0;
+  private latest: SessionTurn | undefined;
+  /** The system prompt last stated. While it leads `messages`, they hold no other. */
+  private system: { text: string; message: Message } | undefined;
+
+  advanceTo(turn: SessionTurn): void {
+    if (wasSent(turn)) this.restart(turn.context ?? []);
+    else this.carryOn(turn);
+    this.latest = turn;
+  }
+
+  private carryOn(turn: SessionTurn): void {
+    const compaction = turn.notes?.find(({ kind }) => kind === 'compaction');
+    if (compaction) {
+      this.restart(this.messages.filter(({ role }) => role === 'system'));
+      if (compaction.text) this.add([textMessage('user', compaction.text)]);
+    } else if (this.latest) this.add(messagesFrom(this.latest));
+    const system = turn.system ?? joinText(turn.context ?? []);
+    if (system !== undefined && system !== this.system?.text) this.replaceSystem(system);
+    if (turn.input !== undefined) this.add([textMessage('user', turn.input)]);
+  }
+
+  private replaceSystem(text: string): void {
+    const message = textMessage('system', text);
+    const old = this.system?.message;
+    if (old && this.messages[0] === old) {
+      this.messages[0] = message;
+      this.length += lengthOf(message) - lengthOf(old);
+    } else this.restart([message, ...this.messages.filter(({ role }) => role !== 'system')]);
+    this.system = { text, message };
+  }
+
+  private restart(messages: readonly Message[]): void {
+    this.messages = [];
+    this.length = 0;
+    this.add(messages);
+  }
+
+  private add(messages: readonly Message[]): void {
+    for (const message of messages) {
+      this.messages.push(message);
+      this.length += lengthOf(message);
+    }
+  }
+}
+
 /** The context of each turn in order: as it was sent, or else carried on from the turns before it in its thread. */
 export function* contextsOf(turns: readonly SessionTurn[]): Generator<KnownContext> {
-  const threads = new Map<string, { messages: Message[]; length: number; pending: () => Message[]; system?: string }>();
+  const threads = new Map<string, Thread>();
   for (const turn of turns) {
-    const thread = threads.get(turn.thread) ?? { messages: [], length: 0, pending: () => [] };
+    const thread = threads.get(turn.thread) ?? new Thread();
     threads.set(turn.thread, thread);
-    const add = (messages: readonly Message[]) => {
-      for (const message of messages) {
-        thread.messages.push(message);
-        thread.length += lengthOf(message);
-      }
-    };
-    const restart = (messages: readonly Message[]) => {
-      Object.assign(thread, { messages: [], length: 0 });
-      add(messages);
-    };
-    if (wasSent(turn)) restart(turn.context ?? []);
-    else {
-      const compaction = turn.notes?.find(({ kind }) => kind === 'compaction');
-      const instructions = thread.messages.filter((message) => compaction && message.role === 'system');
-      if (compaction) restart([...instructions, ...(compaction.text ? [textMessage('user', compaction.text)] : [])]);
-      else add(thread.pending());
-      const system = turn.system ?? joinText(turn.context ?? []);
-      if (system !== undefined && system !== thread.system) {
-        restart([textMessage('system', system), ...thread.messages.filter(({ role }) => role !== 'system')]);
-        thread.system = system;
-      }
-      add(messagesOf(turn).before);
-    }
+    thread.advanceTo(turn);
     yield { turn, messages: thread.messages, length: thread.length };
-    thread.pending = () => messagesOf(turn).after;
   }
 }

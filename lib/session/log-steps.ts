@@ -1,4 +1,4 @@
-import { groupBy } from '../collections.ts';
+import { countWhile, groupBy } from '../collections.ts';
 import { callParts, joinText, type Message, type Part } from '../messages/types.ts';
 import { fillGaps } from './span-calls.ts';
 import { LATEST_PROMPT, type Step } from './step.ts';
@@ -6,6 +6,7 @@ import { LATEST_PROMPT, type Step } from './step.ts';
 /* Log records tell of calls in pieces. This joins the pieces, and sorts spans and logs into runs. */
 
 const byTime = (a: Step, b: Step) => (a.start ?? 0) - (b.start ?? 0);
+const endOf = (step: Step) => step.end ?? step.start ?? 0;
 
 /** A step that was merged into another leaves only its id, so that it is still counted as seen. */
 function husk({ id, name, sessionId, traceId, parentId, start, end, isLog, feedback, runKey }: Step): Step {
@@ -53,15 +54,18 @@ function withDetails(span: Step, details: Step[]): Step {
   };
 }
 
-/** A detail that knows only its run belongs to the first model call that ends at or after it. */
+/** A detail that knows only its run belongs to the first model call that ends at or after it. `run` is in order of end. */
 function joinRunDetails(run: Step[]): Step[] {
   const calls = run.filter((step) => step.kind === 'model');
-  const endOf = (step: Step) => step.end ?? step.start ?? 0;
+  const callsByModel = new Map<string | undefined, Step[]>();
   const detailsOf = groupBy(
     run.filter((step) => step.kind === 'detail'),
     (detail) => {
-      const fitting = calls.filter(({ model }) => !model || !detail.model || model === detail.model);
-      return fitting.find((call) => endOf(call) >= endOf(detail)) ?? fitting.at(-1);
+      const fitting =
+        callsByModel.get(detail.model) ??
+        calls.filter(({ model }) => !model || !detail.model || model === detail.model);
+      callsByModel.set(detail.model, fitting);
+      return fitting[countWhile(fitting, (call) => endOf(call) < endOf(detail))] ?? fitting.at(-1);
     },
   );
   return run.map((step) => {
@@ -123,7 +127,7 @@ export function groupIntoRuns(traced: readonly Step[]): { byRun: Map<string, Ste
   joinDetails(steps);
   const tracesByRunKey = joinCalls(steps);
   // A log is written when its work ends, which is always after the prompt; its start may be rounded to before it.
-  const inOrder = [...steps.values()].sort((a, b) => (a.end ?? a.start ?? 0) - (b.end ?? b.start ?? 0));
+  const inOrder = [...steps.values()].sort((a, b) => endOf(a) - endOf(b));
   const statedRun = ({ isLog, runKey, traceId }: Step) => {
     if (!isLog || runKey === undefined) return traceId;
     return runKey === LATEST_PROMPT ? undefined : (tracesByRunKey.get(runKey) ?? runKey);

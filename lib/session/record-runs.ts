@@ -1,4 +1,4 @@
-import { groupBy } from '../collections.ts';
+import { countWhile, groupBy } from '../collections.ts';
 import { elapsed, type SessionRun, type SessionTurn } from './model.ts';
 import type { Step } from './step.ts';
 import { modelCallOf, turnFrom } from './turns.ts';
@@ -88,7 +88,7 @@ export function recordRuns(arrived: Step[]): SessionRun[] {
   const runInProgress = ({ record, start }: Step) =>
     record?.subagent === undefined || start === undefined
       ? undefined
-      : timeline.findLast((step) => (step.start ?? 0) <= start)?.record?.runId;
+      : timeline[countWhile(timeline, (step) => (step.start ?? 0) <= start) - 1]?.record?.runId;
   const byRunId = groupBy(arrived, (step) => step.record?.runId ?? runInProgress(step));
   const runs = [...byRunId].flatMap(([id, steps]) => (id === undefined ? inferRuns(steps) : [inTurnOrder(steps)]));
   return runs.map(runOf);

@@ -7,7 +7,7 @@ export const UNEXPLAINED_ERROR = 'Failed, with no message';
 
 /** How runtimes open a result that reports a failure. "Error handling guide" is not one of them. */
 const ERROR_OPENING =
-  /^\s*(?:(?:[\w.]*(?:Error|Exception)|error|ERROR)(?: \w*\d+| \([^)\n]*\))?:|Error (?:executing|calling|invoking|running|while|in|when)\b|An error occurred\b|Traceback \(most recent call last\)|<tool_use_error>)/;
+  /^\s*(?:(?:[\w.]*(?:Error|Exception)|error|ERROR)(?: \w*\d| \([^)\n]*\))?:|Error (?:executing|calling|invoking|running|while|in|when)\b|An error occurred\b|Traceback \(most recent call last\)|<tool_use_error>)/;
 
 /** The message in an `error` field, which senders also fill with null, false, 0, "" or {} for "none". */
 export function errorText(error: Json | undefined): string | undefined {
