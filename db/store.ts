@@ -119,7 +119,7 @@ export interface StoreReads {
   /** A session's events, packed; the same from every tier that has its content. */
   getPack(project: string, id: string): Promise<{ id: string; packed: string }>;
   getSettings(project: string): Promise<ProjectSettings>;
-  /** The sessions that hold `MAX_SESSION_EVENTS` or more, and their traces. */
+  /** The sessions that have reached `MAX_SESSION_EVENTS` or `MAX_PACK_LENGTH`, and their traces. */
   fullSessions(project: string): Promise<{ sessionIds: string[]; traceIds: string[] }>;
   /** Every project that has a session, a key or settings; the default one always. */
   listProjects(): Promise<string[]>;

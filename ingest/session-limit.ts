@@ -1,6 +1,7 @@
 import type { StoreReads } from '../db/store.ts';
 import { statedSessionId } from '../lib/dialects/index.ts';
 import { MAX_SESSION_EVENTS, type TraceEvent } from '../lib/events/types.ts';
+import { MAX_PACK_LENGTH } from '../lib/pack/pack.ts';
 import { formatCount } from '../lib/render/figures.ts';
 import type { Arrival, Batch } from './batch.ts';
 
@@ -8,7 +9,7 @@ const FRESH_MS = 1000;
 /** A slow query may be ahead of this one, and senders should not wait for it. */
 const PATIENCE_MS = 100;
 // It names no id, which may be personal, because senders log it.
-const FULL = `Its session is full: one holds ${formatCount(MAX_SESSION_EVENTS)} events at most. Go on under a new session id.`;
+const FULL = `Its session is full: one holds ${formatCount(MAX_SESSION_EVENTS)} events or ${MAX_PACK_LENGTH / 1e6} MB at most. Go on under a new session id.`;
 
 interface Full {
   sessions: Set<string>;

@@ -49,6 +49,7 @@ function tableLike<T extends SQLiteTable>(
 export const settings = tableLike(tables.settings);
 export const keys = tableLike(tables.keys);
 export const leases = tableLike(tables.leases);
+export const attempts = tableLike(tables.attempts);
 export const segments = tableLike(tables.segments);
 export const contents = tableLike(tables.contents);
 export const changes = tableLike(tables.changes, (t) => [primaryKey({ columns: [t.revision, t.project] })]);

@@ -50,6 +50,9 @@ export const inbox = sqliteTable(
   (t) => [index('inbox_by_address').on(t.project, t.kind, t.address)],
 );
 
+/** Filings that have begun and not ended, by the `seq` of an address's first chunk. */
+export const attempts = sqliteTable('attempts', { seq: integer().primaryKey(), unfinished: count(), begunAt: count() });
+
 export const segments = sqliteTable('segments', {
   key: integer().primaryKey({ autoIncrement: true }),
   project: text().notNull(),

@@ -2,24 +2,29 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { groupBy, sumOf } from '../../lib/collections.ts';
 import type { Digest } from '../../lib/session/digest.ts';
 import type { SessionFile } from '../../lib/session/filing.ts';
-import { MINUTE, SECOND } from '../../lib/units.ts';
+import { isoTime, MINUTE, SECOND } from '../../lib/units.ts';
 import { impatient } from '../archive/impatient.ts';
 import { Outage } from '../sql/backend.ts';
 import { type Context, inTransaction } from '../sql/context.ts';
 import type { ReportError } from '../store.ts';
-import { type Inbox, keyOf, type Waiting } from './inbox.ts';
+import { findSuspects, type Suspect, withAttemptNoted } from './attempts.ts';
+import { type Inbox, keyOf, MAX_WAITING_BYTES, type Waiting } from './inbox.ts';
 import { Round } from './round.ts';
 
 /** One transaction files about this much, so that an acknowledgement never waits long behind it. */
 const ROUND_BYTES = 1_000_000;
 const ROUND_ADDRESSES = 250;
 export const LONGEST_REST_MS = MINUTE / 2;
+/** A session with this much waiting gets no rest, or it would fill the inbox for all. */
+const URGENT_BYTES = MAX_WAITING_BYTES / 4;
 const FIRST_RETRY_MS = 2 * SECOND;
 
 /** Filing redoes the whole session, so a long one rests in between, for several times what that takes. */
-function restAfter({ eventCount, unpackedLength }: Digest): number {
-  return eventCount * 2 + unpackedLength / 20_000;
+function restAfter({ eventCount, unpackedLength, packed }: Digest): number {
+  return eventCount * 2 + unpackedLength / 20_000 + packed.length / 4000;
 }
+
+const filingOf = ({ kind, address }: Waiting) => `filing the events of ${kind} ${address}`;
 
 /** Splits addresses into rounds, each within one project. */
 function* roundsOf(waiting: Waiting[]): Generator<Waiting[]> {
@@ -35,9 +40,11 @@ function* roundsOf(waiting: Waiting[]): Generator<Waiting[]> {
   }
 }
 
+/** Why an address may wait: filing it ended a process, or lately failed, or its session is long and was just filed. */
+export type Excuse = 'crashed' | 'failed' | 'resting';
+
 export interface FilingPass {
-  /** It may spare what lately failed, or that and long sessions that were just filed. */
-  sparing: 'none' | 'failed' | 'resting';
+  sparing: Excuse[];
   /** Whether to wait for what other servers are filing. */
   awaitOthers: boolean;
 }
@@ -46,6 +53,9 @@ export interface FilingPass {
 export class Filer {
   private readonly restingUntil = new Map<string, number>();
   private readonly retryDelays = new Map<string, number>();
+  private suspects = new Map<number, Suspect>();
+  /** The last chunk that was there before this writer. */
+  private inheritedSeq: number | undefined;
   private stopped = false;
 
   private readonly context: Context;
@@ -63,17 +73,26 @@ export class Filer {
   async file({ sparing, awaitOthers }: FilingPass): Promise<void> {
     const now = this.context.now();
     for (const [key, until] of this.restingUntil) if (until <= now) this.restingUntil.delete(key);
-    const spared = (key: string) =>
-      sparing !== 'none' && this.restingUntil.has(key) && (sparing === 'resting' || this.retryDelays.has(key));
     const lastSeq = await this.inbox.lastSeq();
-    const taken: Waiting[][] = [];
+    this.inheritedSeq ??= lastSeq;
+    if (lastSeq === 0) return this.inbox.discount(Number.POSITIVE_INFINITY);
+    const [known, taken]: [Map<number, Suspect>, Waiting[][]] = [this.suspects, []];
+    this.suspects = await findSuspects(this.context);
     for (let seq = 0; seq < lastSeq && !this.stopped; ) {
       const { waiting, more } = await this.inbox.scan(seq);
       seq = (more && waiting.at(-1)?.seq) || lastSeq;
-      for (const round of roundsOf(waiting.filter((own) => !spared(keyOf(own)))))
+      const due = waiting.filter((own) => {
+        const excuse = this.excuseOf(own, now);
+        if (excuse === 'crashed' && !known.has(own.seq)) this.reportCrashes(own);
+        // What is stuck must not use up the room of other senders.
+        if (excuse === 'crashed' || excuse === 'failed') this.inbox.discount(own.bytes);
+        return !excuse || !sparing.includes(excuse);
+      });
+      // A suspect goes last and alone, so that the others get through and another crash points at it.
+      const alone = due.filter(({ seq }) => this.suspects.has(seq)).map((own) => [own]);
+      for (const round of [...roundsOf(due.filter(({ seq }) => !this.suspects.has(seq))), ...alone])
         taken.push(await this.fileRound(round, 'skip'));
     }
-    if (lastSeq === 0) this.inbox.noteFiled(Number.POSITIVE_INFINITY);
     if (awaitOthers) for (const round of roundsOf(taken.flat())) await this.fileRound(round, 'wait');
   }
 
@@ -81,13 +100,23 @@ export class Filer {
     this.stopped = true;
   }
 
+  private excuseOf(waiting: Waiting, now: number): Excuse | undefined {
+    const key = keyOf(waiting);
+    if ((this.suspects.get(waiting.seq)?.waitsUntil ?? 0) > now) return 'crashed';
+    if (!this.restingUntil.has(key)) return undefined;
+    if (this.retryDelays.has(key)) return 'failed';
+    return waiting.bytes < URGENT_BYTES ? 'resting' : undefined;
+  }
+
   /** Returns the addresses that another server has. One that cannot be filed stays in the inbox and holds up no other. */
   private async fileRound(due: Waiting[], taken: 'wait' | 'skip'): Promise<Waiting[]> {
     if (this.stopped) return [];
     await nextTurn();
     try {
-      const { rests, skipped } = await inTransaction(this.context, (context) => this.fileIn(context, due, taken));
-      this.inbox.noteFiled(sumOf(due, ({ bytes }) => bytes));
+      const file = () => inTransaction(this.context, (context) => this.fileIn(context, due, taken));
+      const mayHaveCrashed = due.some(({ seq }) => seq <= (this.inheritedSeq ?? 0) || this.suspects.has(seq));
+      const { rests, skipped } = await (mayHaveCrashed ? withAttemptNoted(this.context, due, file) : file());
+      this.inbox.discount(sumOf(due, ({ bytes }) => bytes));
       for (const [key, until] of rests) {
         this.retryDelays.delete(key);
         this.restingUntil.set(key, until);
@@ -149,6 +178,13 @@ export class Filer {
     const delay = this.retryDelays.get(key) ?? FIRST_RETRY_MS;
     this.retryDelays.set(key, Math.min(MINUTE, delay * 2));
     this.restingUntil.set(key, this.context.now() + delay);
-    this.report(`filing the events of ${waiting.kind} ${waiting.address}`, error);
+    this.report(filingOf(waiting), error);
+  }
+
+  private reportCrashes(waiting: Waiting): void {
+    const { crashes, waitsUntil = 0 } = this.suspects.get(waiting.seq) ?? {};
+    const cause = `This has stopped the server ${crashes} times, most likely for lack of memory, and now waits until ${isoTime(waitsUntil)}.`;
+    const cure = 'Give the server more memory and POST /api/maintenance, or delete the session.';
+    this.report(filingOf(waiting), new Error(`${cause} ${cure}`));
   }
 }

@@ -12,7 +12,7 @@ import { PACKED_BYTES, waitingBytes } from '../sql/usage.ts';
 import type { Chunk } from '../store.ts';
 
 /** Past this much unfiled text, senders are asked to wait. */
-const MAX_WAITING_BYTES = 512 * 1024 * 1024;
+export const MAX_WAITING_BYTES = 512 * 1024 * 1024;
 const SCAN_SIZE = 20_000;
 
 export type InboxRow = typeof inbox.$inferSelect;
@@ -141,7 +141,8 @@ export class Inbox {
     );
   }
 
-  noteFiled(bytes: number): void {
+  /** For bytes that are filed, or cannot be. */
+  discount(bytes: number): void {
     this.waitingBytes = Math.max(0, this.waitingBytes - bytes);
   }
 }

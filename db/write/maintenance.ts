@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { and, eq, inArray, lte, type SQL } from 'drizzle-orm';
 import type { MaintenanceReport } from '../../lib/api/figures.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/units.ts';
@@ -11,7 +12,7 @@ import { archiveBytes } from '../sql/usage.ts';
 import type { ReportError } from '../store.ts';
 import { Archiver, pastHotAge } from './archiving.ts';
 import { deleteWhere } from './deletion.ts';
-import { type Filer, LONGEST_REST_MS } from './filer.ts';
+import { type Excuse, type Filer, LONGEST_REST_MS } from './filer.ts';
 import { underLease } from './leases.ts';
 import { anyVerdictDue, giveVerdicts, markIncomplete } from './verdicts.ts';
 import type { Work } from './work.ts';
@@ -66,15 +67,29 @@ export class Maintenance {
     });
   }
 
-  private async judge({ taken, done }: Run, quietSince: number): Promise<boolean> {
+  private async judge(run: Run, quietSince: number): Promise<boolean> {
     const { context } = this;
     if (!(await anyVerdictDue(context, quietSince))) return false;
-    const { handled, kept, dropped, failures } = await this.work.exclusively(async () => {
+    return this.work.exclusively(async () => {
       // An error or a thumbs-down that is acknowledged but not yet filed must still be able to save its session.
-      const sparing = context.now() - quietSince > LONGEST_REST_MS ? 'resting' : 'failed';
+      const filingFrom = context.now();
+      const restsAreOver = filingFrom - quietSince > LONGEST_REST_MS;
+      const sparing: Excuse[] = restsAreOver ? ['crashed', 'failed', 'resting'] : ['crashed', 'failed'];
       await this.filer.file({ sparing, awaitOthers: true });
-      return inTransaction(context, (within) => giveVerdicts(within, quietSince, taken));
+      // Verdicts get as much time as filing took, or a steady flood would leave them one batch in each long pass.
+      const until = 2 * context.now() - filingFrom;
+      while (await this.judgeBatch(run, quietSince)) {
+        if (context.now() >= until) return true;
+        await nextTurn();
+      }
+      return false;
     });
+  }
+
+  private async judgeBatch({ taken, done }: Run, quietSince: number): Promise<boolean> {
+    const { handled, kept, dropped, failures } = await inTransaction(this.context, (context) =>
+      giveVerdicts(context, quietSince, taken),
+    );
     for (const { id, error } of failures) this.server.report(`sampling out the session ${id}, which is kept`, error);
     done.kept += kept;
     done.dropped += dropped;

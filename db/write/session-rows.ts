@@ -1,5 +1,6 @@
 import { MAX_SESSION_EVENTS } from '../../lib/events/types.ts';
 import { displayText } from '../../lib/json/values.ts';
+import { MAX_PACK_LENGTH } from '../../lib/pack/pack.ts';
 import { reasonBits } from '../../lib/sampling/verdict.ts';
 import type { Digest } from '../../lib/session/digest.ts';
 import type { Facet } from '../../lib/session/facets.ts';
@@ -76,7 +77,8 @@ export function sessionRowOf(
 /** `sessionKey` is filled in once the session has one. */
 export function facetRowsOf(project: string, digest: Digest): FacetRow[] {
   const traces = digest.traceIds.map((value) => ({ field: 'trace', value, number: null }));
-  const full = digest.eventCount >= MAX_SESSION_EVENTS ? [{ field: 'full', value: '', number: null }] : [];
+  const isFull = digest.eventCount >= MAX_SESSION_EVENTS || digest.packed.length >= MAX_PACK_LENGTH;
+  const full = isFull ? [{ field: 'full', value: '', number: null }] : [];
   const all = [...digest.facets, ...traces, ...full];
   return all.map(({ field, value, number }) => ({ sessionKey: 0, project, field, value, number }));
 }

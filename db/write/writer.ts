@@ -89,17 +89,19 @@ export class Writer implements StoreWrites {
   }
 
   catchUp(): Promise<void> {
-    return this.work.exclusively(() => this.filer.file({ sparing: 'none', awaitOthers: true }));
+    return this.work.exclusively(() => this.filer.file({ sparing: ['crashed'], awaitOthers: true }));
   }
 
   async maintain() {
-    await this.catchUp();
+    await this.work.exclusively(() => this.filer.file({ sparing: [], awaitOthers: true }));
     return this.maintenance.run({ thorough: true });
   }
 
   /** True if something is left to file. */
   async fileInBackground(): Promise<boolean> {
-    await this.work.exclusively(() => this.filer.file({ sparing: 'resting', awaitOthers: false }));
+    await this.work.exclusively(() =>
+      this.filer.file({ sparing: ['crashed', 'failed', 'resting'], awaitOthers: false }),
+    );
     await this.saveReceivedBytes();
     return (await this.inbox.lastSeq()) > 0;
   }

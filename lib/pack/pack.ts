@@ -10,6 +10,9 @@ import { MIN_SHARED_LENGTH, TextTableReader, TextTableWriter } from './text-tabl
  *   7       an event whose JSON is text 7
  */
 
+/** A session is full at this length. A pack is one string, which ends at 536 million characters, and some overshoot. */
+export const MAX_PACK_LENGTH = 200_000_000;
+
 const REFERENCE = '@@';
 /** An event this long without its long strings is repetitive itself: one attribute per message, say. */
 const MAX_INLINE_EVENT_LENGTH = 8192;
