@@ -46,7 +46,7 @@ export function nameWords(name: string): string {
 }
 
 /** The start of what a call gave back, as text. */
-export function openingOf({ result, error }: Call, length = 600): string {
+export function openingOf({ result, error }: Call, length: number): string {
   return `${error?.slice(0, length) ?? ''} ${displayText(result)?.slice(0, length) ?? ''}`.trim();
 }
 

@@ -28,8 +28,9 @@ function lastFailure(run: SessionRun): PlacedCall | undefined {
 /** The same call again, when nothing that could change its result has happened since. */
 function unchangedRepeat(calls: PlacedCall[], position: number): PlacedCall | undefined {
   const [failed, ...later] = calls.slice(position, position + LOOK_AHEAD);
-  for (const next of failed ? later : []) {
-    if (!failed || next.turn.runId !== failed.turn.runId) return undefined;
+  if (!failed) return undefined;
+  for (const next of later) {
+    if (next.turn.runId !== failed.turn.runId) return undefined;
     if (next.turn === failed.turn) continue;
     if (sameRequest(next.call, failed.call)) {
       // Trying again is the right answer to a passing fault, if it works.

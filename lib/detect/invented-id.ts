@@ -5,20 +5,21 @@ import type { SessionTurn } from '../session/model.ts';
 import { visitTexts } from '../session/search-text.ts';
 import type { Call } from '../session/step.ts';
 import { excerpt } from '../text.ts';
+import { TextMap } from '../text-map.ts';
 import { callsIn, type Detector, Gathered, nameWords, openingOf } from './detector.ts';
 import { type Reference, referencesIn } from './id-arguments.ts';
 
-const MAX_WORD_PARTS = 8;
+const MAX_WORD_PIECES = 8;
 const MAKES_THINGS =
   /\b(write|create|new|save|mkdir|touch|add|put|upload|export|download|copy|move|rename|generate|todo)\b/;
 
 const wordsIn = (text: string) => text.match(/[a-z0-9][a-z0-9_.-]*/g) ?? [];
 /** Runs of letters and of digits, so that W-123 and w123 read alike. */
-const partsOf = (word: string) => word.match(/[a-z]+|\d+/g) ?? [];
+const piecesOf = (word: string) => word.match(/[a-z]+|\d+/g) ?? [];
 
 /** Everything the model has been given so far: system, user and tool messages, never its own words. */
 class Given {
-  private readonly texts = new Set<string>();
+  private readonly texts = new TextMap<true>();
   private readonly words = new Set<string>();
   private readonly messages = new Set<Message>();
   /** It was shown an image or a file, which could hold any id. */
@@ -26,11 +27,11 @@ class Given {
 
   add(value: Json | undefined): void {
     visitTexts(value, (original) => {
+      if (this.texts.get(original)) return;
+      this.texts.set(original, true);
       const text = original.toLowerCase();
-      if (this.texts.has(text)) return;
-      this.texts.add(text);
       if (/^data:\w+\/|^\[image\]/.test(text)) this.unreadable = true;
-      for (const word of wordsIn(text)) this.addWord(partsOf(word));
+      for (const word of wordsIn(text)) this.addWord(piecesOf(word));
     });
   }
 
@@ -51,18 +52,18 @@ class Given {
     const digits = /^[a-z]+[_#-](\d{4,})$/.exec(wanted)?.[1];
     return (
       (digits !== undefined && this.words.has(digits)) ||
-      wordsIn(wanted).every((word) => this.words.has(partsOf(word).join('')))
+      wordsIn(wanted).every((word) => this.words.has(piecesOf(word).join('')))
     );
   }
 
   /** An id may stand inside a longer word, as in a file's name. */
-  private addWord(parts: string[]): void {
-    this.words.add(parts.join(''));
-    if (parts.length === 1 || parts.length > 2 * MAX_WORD_PARTS) return;
-    for (let start = 0; start < parts.length; start++) {
+  private addWord(pieces: string[]): void {
+    this.words.add(pieces.join(''));
+    if (pieces.length === 1 || pieces.length > 2 * MAX_WORD_PIECES) return;
+    for (let start = 0; start < pieces.length; start++) {
       let run = '';
-      for (const part of parts.slice(start, start + MAX_WORD_PARTS)) {
-        run += part;
+      for (const piece of pieces.slice(start, start + MAX_WORD_PIECES)) {
+        run += piece;
         this.words.add(run);
       }
     }

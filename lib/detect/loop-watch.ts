@@ -70,7 +70,7 @@ export class LoopWatch<T extends WatchedCall> {
     const known = call.result !== undefined || call.error !== undefined;
     const isRepeat = (earlier: T | undefined) =>
       known && earlier !== undefined && sameRequest(earlier, call) && sameResult(earlier, call);
-    if (isRepeat(this.recent.at(-this.cycle.length)) && this.cycle.length > 0) this.cycle.matched++;
+    if (this.cycle.length > 0 && isRepeat(this.recent.at(-this.cycle.length))) this.cycle.matched++;
     else {
       const last = this.recent.findLastIndex(isRepeat);
       this.cycle = { length: last === -1 ? 0 : this.recent.length - last, matched: 1 };

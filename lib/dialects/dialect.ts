@@ -11,7 +11,6 @@ export type Reading = Facts & {
 
 /** One sender's way of describing an agent. It is pure, sees one event at a time, and returns nothing for a stranger's. */
 export interface Dialect {
-  name: string;
   /** The attributes that may hold a session id, best first. */
   sessionKeys?: readonly string[];
   readSpan?(span: SpanEvent, messages: MessageReader): Reading | undefined;

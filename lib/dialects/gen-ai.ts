@@ -97,7 +97,6 @@ function readOperation(span: SpanEvent, attributes: Attributes, messages: Messag
 
 /** The OpenTelemetry GenAI semantic conventions, current and older. */
 export const genAi = {
-  name: 'gen-ai',
   sessionKeys: ['gen_ai.conversation.id'],
 
   readSpan(span: SpanEvent, messages: MessageReader): Facts | undefined {

@@ -18,7 +18,7 @@ import { INSTRUMENTATION_DIALECTS } from './instrumentation/index.ts';
 import { openTelemetry, senderWeight } from './opentelemetry.ts';
 import { turnreel } from './turnreel.ts';
 
-/** Every dialect reads every event. Where two state the same fact, the earlier one wins. */
+/** Each reads an event in turn, until a reading is `final`. Where two state the same fact, the earlier one wins. */
 const DIALECTS: readonly Dialect[] = [
   turnreel,
   ...CODING_AGENT_DIALECTS,

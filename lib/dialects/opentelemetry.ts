@@ -41,7 +41,6 @@ function readOrigin({ attributes, resource }: SpanEvent | LogEvent): Facts {
 
 /** What every span and log record says, whoever sent it. */
 export const openTelemetry: Dialect = {
-  name: 'opentelemetry',
   sessionKeys: ['session.id'],
   readSpan: (span) => Object.assign(readOrigin(span), readFailure(span)),
   readLog: readOrigin,

@@ -6,7 +6,6 @@ import type { Dialect } from './dialect.ts';
 
 /** `turnreel.*`: what an application states about its own sessions, on any span or on the resource. */
 export const turnreel: Dialect = {
-  name: 'turnreel',
   sessionKeys: ['turnreel.session_id'],
   readSpan({ attributes, resource }) {
     const shared = withPrefix(resource, 'turnreel.');

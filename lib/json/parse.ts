@@ -7,7 +7,7 @@ export const MAX_NESTING = 200;
 const BACKSLASH = 92;
 
 /** The position after the string whose opening quote is at `start`. */
-export function endOfString(text: string, start: number): number {
+function endOfString(text: string, start: number): number {
   for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
     let slashes = 0;
     while (text.charCodeAt(at - slashes - 1) === BACKSLASH) slashes++;

@@ -40,9 +40,9 @@ function findTitle(
   steps: readonly Step[],
 ): string | undefined {
   const kept = steps.find((step) => step.remains?.title)?.remains?.title;
-  const noted = steps.find((step) => step.record?.userText);
+  const spoken = steps.find((step) => step.record?.userText);
   const asking = turns.find((turn) => turn.depth === 0 && firstUserText(turn)) ?? turns.find(firstUserText);
-  const title = kept ?? question ?? (asking ? firstUserText(asking) : noted?.record?.userText);
+  const title = kept ?? question ?? (asking ? firstUserText(asking) : spoken?.record?.userText);
   return title && clip(title, MAX_TITLE_LENGTH).toWellFormed();
 }
 
@@ -86,8 +86,8 @@ export class SessionAssembler {
   finish(options: AssemblyOptions): Session {
     const { steps } = this;
     const records = steps.filter((step) => step.record);
-    const notes = records.filter((step) => step.record?.turn === undefined);
-    if (notes.every((step) => step.start !== undefined)) notes.sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
+    const turnless = records.filter((step) => step.record?.turn === undefined);
+    if (turnless.every((step) => step.start !== undefined)) turnless.sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
     const { byRun, repeats } = groupIntoRuns(steps.filter((step) => !step.record));
     const drafts: RunDraft[] = [
       ...[...byRun].map(([runId, own]) => draftSpanRun(runId, own)),
@@ -104,7 +104,7 @@ export class SessionAssembler {
     completeTurns(turns, options);
     for (const run of runs) placeNotes(run);
 
-    const ordered = concatMap(runs, (run) => run.steps).concat(repeats, notes);
+    const ordered = concatMap(runs, (run) => run.steps).concat(repeats, turnless);
     const { limits, failingScores, judges } = options.settings;
     const dismissed = new Set(this.feedback.flatMap(({ findingId, value }) => (value === true && findingId) || []));
     const findings = detect({ runs, turns, steps: ordered, limits }, dismissed);
@@ -115,7 +115,7 @@ export class SessionAssembler {
       turns,
       steps: ordered,
       title: findTitle(runs[0]?.question, turns, ordered),
-      outcome: decideOutcome(lastWorkingRun(runs), notes, findings),
+      outcome: decideOutcome(lastWorkingRun(runs), turnless, findings),
       findings,
       feedback: collectFeedback(ordered, this.feedback, turns, failing),
       metadata: Object.fromEntries(concatMap(ordered, ({ metadata }) => metadata && Object.entries(metadata))),

@@ -18,6 +18,7 @@ export interface Digest {
   traceIds: string[];
   packed: string;
   eventCount: number;
+  /** Zero where a pack was given, and nothing was packed anew. */
   unpackedLength: number;
   sampledOut: boolean;
 }

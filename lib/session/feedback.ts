@@ -4,6 +4,7 @@ import { type FeedbackEvent, spanEventId } from '../events/types.ts';
 import { asNumber, stringOf } from '../json/values.ts';
 import type { SessionTurn } from './model.ts';
 import type { StatedFeedback, Step } from './step.ts';
+import { turnsByStep } from './turns.ts';
 
 const NEGATIVE_WORDS = new Set(['false', 'down', 'fail', 'failed']);
 
@@ -12,15 +13,6 @@ function isNegative({ name, value }: StatedFeedback, failingScores: readonly Fai
   const range = failingScores.find((failing) => failing.name === name);
   if (range && number !== undefined) return number < (range.below ?? number) || number > (range.above ?? number);
   return number === undefined ? NEGATIVE_WORDS.has(stringOf(value).trim().toLowerCase()) : number <= 0;
-}
-
-/** The turn that each step belongs to. */
-export function turnsByStep(turns: readonly SessionTurn[]): Map<string | undefined, SessionTurn> {
-  const byStep = new Map<string | undefined, SessionTurn>();
-  for (const turn of turns) {
-    for (const id of [...turn.stepIds, ...turn.calls.flatMap((call) => call.stepId ?? [])]) byStep.set(id, turn);
-  }
-  return byStep;
 }
 
 function feedbackOf(

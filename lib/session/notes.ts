@@ -1,7 +1,7 @@
 import { countWhile } from '../collections.ts';
-import { turnsByStep } from './feedback.ts';
 import type { SessionRun, SessionTurn } from './model.ts';
 import type { Note } from './step.ts';
+import { turnsByStep } from './turns.ts';
 
 /** These prepare a model call; the other kinds follow from one. */
 const LEADS_TO_NEXT_TURN = new Set<Note['kind']>(['retrieval', 'compaction']);

@@ -15,15 +15,15 @@ export function readOutcome(value: Json | undefined): Outcome | undefined {
   return isOneOf(OUTCOMES, word) ? word : SYNONYMS.get(word);
 }
 
-/** `notes` are the records without a turn, which speak for the whole session. */
+/** Records without a turn speak for the whole session. */
 export function decideOutcome(
   lastRun: SessionRun | undefined,
-  notes: readonly Step[],
+  turnless: readonly Step[],
   findings: readonly Finding[],
 ): Outcome {
   const statements = lastRun?.steps.filter((step) => step.outcome) ?? [];
   // Spans are listed outermost first, records in order of time.
-  const stated = notes.findLast((step) => step.outcome) ?? statements.at(lastRun?.root ? 0 : -1);
+  const stated = turnless.findLast((step) => step.outcome) ?? statements.at(lastRun?.root ? 0 : -1);
   if (stated?.outcome) return stated.outcome;
   if (!lastRun) return 'running';
   if (lastRun.paused) return 'paused';

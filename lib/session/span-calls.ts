@@ -25,6 +25,10 @@ export interface SpanCall {
   answeredAt?: number;
 }
 
+export function threadOf({ step, owner }: SpanCall): string {
+  return `${owner.startedBy ?? ''}/${step.agent ?? owner.agent ?? ''}`;
+}
+
 interface Place {
   owner: Owner;
   nearestTool?: string;

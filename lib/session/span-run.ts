@@ -1,7 +1,7 @@
 import { joinText } from '../messages/types.ts';
 import { latestUserText } from './conversation.ts';
 import { elapsed, type SessionRun, type SessionTurn } from './model.ts';
-import { findSpanCalls, type Owner, type SpanCall } from './span-calls.ts';
+import { findSpanCalls, type Owner, type SpanCall, threadOf } from './span-calls.ts';
 import type { TreeNode } from './span-tree.ts';
 import type { Step } from './step.ts';
 import { attachToolSpans } from './tool-pairing.ts';
@@ -11,10 +11,6 @@ import { modelCallOf, turnFrom } from './turns.ts';
 export interface RunDraft {
   run: SessionRun;
   finish?(): void;
-}
-
-export function threadOf({ step, owner }: SpanCall): string {
-  return `${owner.startedBy ?? ''}/${step.agent ?? owner.agent ?? ''}`;
 }
 
 function turnOf(call: SpanCall, runId: string): SessionTurn {
@@ -92,7 +88,7 @@ export function draftSpanRun(runId: string, steps: Step[]): RunDraft {
   };
   const finish = () => {
     const turnFor = (call: SpanCall) => ({ ...turnOf(call, runId), calls: [] });
-    run.turns = attachToolSpans(run.turns, tools, { threadOf, turnFor });
+    run.turns = attachToolSpans(run.turns, tools, turnFor);
     const topDepth = run.turns.reduce((least, turn) => Math.min(least, turn.depth), Number.POSITIVE_INFINITY);
     for (const turn of run.turns) {
       turn.depth -= topDepth;

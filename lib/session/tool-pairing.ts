@@ -1,7 +1,7 @@
 import { concatMap } from '../collections.ts';
 import { canonicalJson } from '../json/values.ts';
 import { elapsed, type SessionTurn } from './model.ts';
-import type { SpanCall } from './span-calls.ts';
+import { type SpanCall, threadOf } from './span-calls.ts';
 import type { Call } from './step.ts';
 
 /** How far back a tool span looks for the model call that asked for it. Parallel sub-agents interleave. */
@@ -35,7 +35,7 @@ function findRequest(recent: SessionTurn[], ran: Call, thread: string): Request 
   return undefined;
 }
 
-function record({ turn, call }: Request, { step }: SpanCall, ran: Call): void {
+function fillFromSpan({ turn, call }: Request, { step }: SpanCall, ran: Call): void {
   call.stepId = step.id;
   call.args ??= ran.args;
   call.result = ran.result ?? call.result;
@@ -49,7 +49,7 @@ function record({ turn, call }: Request, { step }: SpanCall, ran: Call): void {
 export function attachToolSpans(
   modelTurns: SessionTurn[],
   toolSpans: SpanCall[],
-  { threadOf, turnFor }: { threadOf(span: SpanCall): string; turnFor(span: SpanCall): SessionTurn },
+  turnFor: (span: SpanCall) => SessionTurn,
 ): SessionTurn[] {
   const claimed = new Set(concatMap(modelTurns, (turn) => turn.calls).map((call) => call.stepId));
   const turns: SessionTurn[] = [];
@@ -74,7 +74,7 @@ export function attachToolSpans(
       request = { turn, call: { id: tool.id, name: tool.name, unasked: true } };
       turn.calls.push(request.call);
     }
-    record(request, span, tool);
+    fillFromSpan(request, span, tool);
   }
   return turns.concat(modelTurns.slice(next));
 }

@@ -55,3 +55,12 @@ export function turnFrom(step: Step, runId: string): SessionTurn {
     remains: step.remains,
   };
 }
+
+/** The turn that each step belongs to. */
+export function turnsByStep(turns: readonly SessionTurn[]): Map<string | undefined, SessionTurn> {
+  const byStep = new Map<string | undefined, SessionTurn>();
+  for (const turn of turns) {
+    for (const id of [...turn.stepIds, ...turn.calls.flatMap((call) => call.stepId ?? [])]) byStep.set(id, turn);
+  }
+  return byStep;
+}

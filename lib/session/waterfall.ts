@@ -2,9 +2,9 @@ import type { RawEvents, SpanRow } from '../api/inspection.ts';
 import type { StoredEvent } from '../events/stored.ts';
 import { mapStrings } from '../json/values.ts';
 import { clip, excerpt } from '../text.ts';
-import { turnsByStep } from './feedback.ts';
 import { elapsed, type Session, type SessionRun, type SessionTurn } from './model.ts';
 import { depthFirst } from './span-tree.ts';
+import { turnsByStep } from './turns.ts';
 
 const brief = (text: string | undefined) => (text === undefined ? null : excerpt(text, 200));
 

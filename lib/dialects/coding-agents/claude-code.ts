@@ -144,7 +144,6 @@ function readOperation({ name, attributes, events }: SpanEvent): Facts | undefin
 
 /** Claude Code's log events, and the spans of its tracing beta, which tell of the same calls. */
 export const claudeCode: Dialect = {
-  name: 'claude-code',
   readSpan: (span) => (span.name.startsWith(PREFIX) ? { ...readOperation(span), final: true } : undefined),
   readLog(log, messages) {
     const event = eventOf(log);

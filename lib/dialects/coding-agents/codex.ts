@@ -81,7 +81,6 @@ function readEvent(event: string, attributes: Attributes): Facts | undefined {
 
 /** The Codex CLI's log events. Its spans are internal plumbing, and one may last the whole session. */
 export const codex: Dialect = {
-  name: 'codex',
   sessionKeys: ['conversation.id'],
   readSpan: ({ resource }) => (asText(resource['service.name'])?.startsWith(AGENT) ? { repeatsLogs: true } : undefined),
   readLog({ name, attributes }) {

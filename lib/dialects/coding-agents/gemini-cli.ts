@@ -124,7 +124,6 @@ const isOwn = ({ resource, scope }: SpanEvent | LogEvent) => scope.name === AGEN
 
 /** The Gemini CLI's log events. Its spans count only where they come alone: they lack cached and thought tokens. */
 export const geminiCli: Dialect = {
-  name: 'gemini-cli',
   readSpan: (span, messages) =>
     isOwn(span) ? { ...readOperation(span, messages), repeatsLogs: true, final: true } : undefined,
   readLog(log, messages) {

@@ -25,7 +25,7 @@ export function readResponseText(text: Json | undefined, messages: MessageReader
 }
 
 /** The CLI hands every result to the model as `{output}`. */
-function unwrapResult(part: Part): Part {
+function withoutEnvelope(part: Part): Part {
   if (part.type !== 'tool_call_response') return part;
   const envelope = asObject(decodeJson(part.response));
   return envelope?.output !== undefined && Object.keys(envelope).length === 1
@@ -41,7 +41,7 @@ export function readHistory(value: Json | undefined, messages: MessageReader): M
   return messages.input(value)?.map((message, position) => {
     if (position === 0) return message;
     const role = message.role === 'system' ? 'assistant' : message.role;
-    const whole = mended.get(message) ?? messages.share({ role, parts: message.parts.map(unwrapResult) });
+    const whole = mended.get(message) ?? messages.share({ role, parts: message.parts.map(withoutEnvelope) });
     mended.set(message, whole);
     return whole;
   });

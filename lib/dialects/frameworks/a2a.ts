@@ -11,7 +11,6 @@ const QUEUE_SPANS = 'a2a.server.events.';
 
 /** The Agent2Agent protocol. Its spans carry no conversation, so they make no turns. */
 export const a2a: Dialect = {
-  name: 'a2a',
   readSpan({ name, attributes }) {
     const stated = asText(attributes['a2a.task.state']);
     if (stated === undefined) return name.startsWith(QUEUE_SPANS) ? { harmless: true } : undefined;

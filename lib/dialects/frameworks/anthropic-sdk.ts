@@ -37,7 +37,6 @@ function readToolUse(span: SpanEvent, messages: MessageReader): Reading | undefi
 
 /** The spans that Anthropic's SDKs and API make themselves. */
 export const anthropicSdk: Dialect = {
-  name: 'anthropic-sdk',
   sessionKeys: ['anthropic.session.id'],
   readSpan(span, messages) {
     if (!span.name.startsWith('anthropic.')) return undefined;

@@ -8,7 +8,6 @@ import { decodeObject } from './payloads.ts';
  * A team's task shows only in the message with which the runtime starts it.
  */
 export const autoGen: Dialect = {
-  name: 'autogen',
   readSpan({ name, attributes }) {
     if (!name.startsWith('autogen ') || attributes.message === undefined) return undefined;
     const task = asArray(decodeObject(attributes.message).messages).flatMap((message) => {

@@ -78,7 +78,6 @@ function readToolCall({ name: spanName, attributes }: SpanEvent): Reading {
 
 /** Google's Agent Development Kit. Python writes Gemini's JSON in snake_case, the other languages in camelCase. */
 export const googleAdk: Dialect = {
-  name: 'google-adk',
   sessionKeys: [`${ADK}.session_id`],
   readSpan(span, messages) {
     if (span.scope.name !== ADK && span.attributes['gcp.vertex.agent.llm_request'] === undefined) return undefined;

@@ -6,7 +6,6 @@ import { decodeObject } from './payloads.ts';
 
 /** The Logfire SDK, and its wrappers of the OpenAI and Anthropic clients. */
 export const logfire: Dialect = {
-  name: 'logfire',
   readSpan({ attributes }, messages) {
     const type = attributes['logfire.span_type'];
     if (type === undefined) return undefined;

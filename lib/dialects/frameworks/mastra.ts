@@ -75,7 +75,6 @@ function readClientTool({ name, attributes }: SpanEvent): Reading {
 }
 
 export const mastra: Dialect = {
-  name: 'mastra',
   sessionKeys: ['mastra.metadata.sessionId', 'mastra.metadata.threadId'],
   readSpan(span, messages) {
     const { attributes } = span;

@@ -17,7 +17,6 @@ export function readMcpResult(sent: Json | undefined): { result?: Json; error?: 
 
 /** The spans of Model Context Protocol clients and servers. */
 export const mcp: Dialect = {
-  name: 'mcp',
   readSpan({ name, attributes }) {
     const method = attributes['mcp.method.name'];
     if (method === undefined || method === 'sampling/createMessage') return undefined;

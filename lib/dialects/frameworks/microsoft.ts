@@ -6,7 +6,6 @@ const SCOPES = /^(?:semantic_kernel|agent_framework|(?:Experimental\.)?Microsoft
 
 /** Microsoft Agent Framework and Semantic Kernel, where they depart from the GenAI conventions. */
 export const microsoft: Dialect = {
-  name: 'microsoft',
   readSpan({ name, scope, attributes }, messages) {
     if (!SCOPES.test(scope.name)) return undefined;
     if (name === 'workflow.run') return { kind: 'agent', agent: asText(attributes['workflow.name']) };

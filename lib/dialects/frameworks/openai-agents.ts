@@ -49,7 +49,6 @@ function readTotals(data: SpanData): Reading | undefined {
 
 /** The OpenAI Agents SDKs. */
 export const openAiAgents: Dialect = {
-  name: 'openai-agents',
   readSpan({ scope, name, attributes }, messages) {
     if (scope.name !== OPENAI_AGENTS) return undefined;
     const data = spanData(attributes);

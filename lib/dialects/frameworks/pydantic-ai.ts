@@ -82,7 +82,6 @@ function readAgentRun(attributes: Attributes): Reading {
 
 /** Pydantic AI. Formats 1 and 2 name no operation on agent and tool spans, and format 1 has its messages in `events`. */
 export const pydanticAi: Dialect = {
-  name: 'pydantic-ai',
   readSpan(span, messages) {
     if (span.scope.name !== 'pydantic-ai') return undefined;
     const { attributes } = span;

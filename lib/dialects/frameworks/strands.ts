@@ -55,7 +55,6 @@ function readAgent(span: SpanEvent, messages: MessageReader): Reading {
 
 /** Strands Agents, which names itself as the provider. */
 export const strands: Dialect = {
-  name: 'strands',
   readSpan(span, messages) {
     const { attributes } = span;
     if ((attributes['gen_ai.provider.name'] ?? attributes['gen_ai.system']) !== 'strands-agents') return undefined;

@@ -4,7 +4,7 @@ import { readProviderUsage } from '../../messages/provider-usage.ts';
 import type { Usage } from '../../session/step.ts';
 import { readUsage } from '../../session/usage.ts';
 
-function sumOf(buckets: JsonObject, names: RegExp): number {
+function sumMatching(buckets: JsonObject, names: RegExp): number {
   return Object.entries(buckets).reduce(
     (sum, [name, count]) => sum + (names.test(name) ? (asAmount(count) ?? 0) : 0),
     0,
@@ -20,16 +20,18 @@ export function langfuseUsage(details: Json | undefined): Usage | undefined {
   // Older SDKs list the same details without taking them out, which their total gives away.
   const overlap = total === input + output;
   return readUsage({
-    input: (overlap ? input : sumOf(buckets, /^input(?!_ephemeral)/)) + sumOf(buckets, /^cache_\w+_input_tokens$/),
-    cached: sumOf(buckets, /cached|cache_read/),
-    cacheWrite: sumOf(buckets, /cache_(?:creation|write)/),
-    output: overlap ? output : sumOf(buckets, /^output/),
-    reasoning: sumOf(buckets, /reasoning/),
+    input:
+      (overlap ? input : sumMatching(buckets, /^input(?!_ephemeral)/)) +
+      sumMatching(buckets, /^cache_\w+_input_tokens$/),
+    cached: sumMatching(buckets, /cached|cache_read/),
+    cacheWrite: sumMatching(buckets, /cache_(?:creation|write)/),
+    output: overlap ? output : sumMatching(buckets, /^output/),
+    reasoning: sumMatching(buckets, /reasoning/),
   });
 }
 
 export function langfuseCost(details: Json | undefined): number | undefined {
   const buckets = asObject(decodeJson(details));
   if (!buckets || !Object.values(buckets).some((cost) => asAmount(cost) !== undefined)) return undefined;
-  return asAmount(buckets.total ?? buckets.total_cost ?? buckets.totalCost) ?? sumOf(buckets, /./);
+  return asAmount(buckets.total ?? buckets.total_cost ?? buckets.totalCost) ?? sumMatching(buckets, /./);
 }

@@ -92,7 +92,6 @@ function readLevel(attributes: Attributes): Facts {
 
 /** Spans of the Langfuse SDKs, and other libraries' spans with Langfuse attributes. */
 export const langfuse: Dialect = {
-  name: 'langfuse',
   sessionKeys: ['langfuse.session.id'],
   readSpan(span, messages) {
     const { attributes } = span;

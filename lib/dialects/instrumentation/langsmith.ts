@@ -73,7 +73,6 @@ function readRun(kind: string, span: SpanEvent, metadata: JsonObject | undefined
 
 /** Runs that the LangSmith SDKs export as spans. `langsmith.trace.session_id` is a project, not a session. */
 export const langSmith: Dialect = {
-  name: 'langsmith',
   sessionKeys: sessionKeysUnder(METADATA),
   readSpan(span, messages): Reading | undefined {
     const kind = asText(span.attributes['langsmith.span.kind']);

@@ -107,7 +107,6 @@ function readKind(kind: string, span: SpanEvent, metadata: JsonObject | undefine
 
 /** OpenInference, the conventions of Arize Phoenix and its instrumentors. */
 export const openInference: Dialect = {
-  name: 'openinference',
   readSpan(span, messages) {
     const { attributes, status } = span;
     const kind = asText(attributes['openinference.span.kind']);

@@ -82,7 +82,6 @@ function readEntity(
 
 /** OpenLLMetry, Traceloop's instrumentation. Its model spans follow one version or another of the GenAI conventions. */
 export const openLlmetry: Dialect = {
-  name: 'openllmetry',
   sessionKeys: sessionKeysUnder(PROPERTIES),
   readSpan(span, messages) {
     const { attributes } = span;

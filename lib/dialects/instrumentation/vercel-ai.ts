@@ -69,7 +69,6 @@ function readOperation(operation: string, attributes: Attributes, messages: Mess
 
 /** The Vercel AI SDK. Up to version 6 it has `ai.*` keys; version 7 follows the GenAI conventions and adds its context. */
 export const vercelAi: Dialect = {
-  name: 'vercel-ai',
   sessionKeys: sessionKeysUnder(METADATA, CONTEXT),
   readSpan({ attributes, scope }, messages) {
     const operation = asText(attributes['ai.operationId']);
