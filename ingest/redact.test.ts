@@ -27,6 +27,7 @@ test.each([
   'order 4111111111111112',
   'on 2026-01-31 at 10:00',
   'password = form.password',
+  '{"score": 0.4111111111111111, "password": ""}',
 ])('"%s" is left alone', (response) => {
   expect(redacted({ response }).response).toBe(response);
 });
@@ -51,6 +52,21 @@ test('JSON inside a string still parses', () => {
     key: '\t[redacted secret]',
     card: 0,
   });
+});
+
+test.each(['p\u00e4ss/w\nord', '\\share\\', 'a"b'])(
+  'the password %j goes whole, whatever JSON escapes in it',
+  (password) => {
+    const [sent, clean] = [password, '[redacted secret]'].map((value) =>
+      JSON.stringify({ password: value, next: 1 }).replace('\u00e4', '\\u00e4'),
+    );
+    expect(redacted({ response: sent }).response).toBe(clean);
+  },
+);
+
+test('so does one in JSON within JSON', () => {
+  const twice = (password) => JSON.stringify({ arguments: JSON.stringify({ password, next: 1 }) });
+  expect(redacted({ response: twice('pass\tword') }).response).toBe(twice('[redacted secret]'));
 });
 
 test('a secret that completes itself after a clean history is found', () => {

@@ -56,6 +56,15 @@ const WORD_START = /^|[^A-Za-z0-9]|\\[nrtbf]|\\u[0-9a-fA-F]{4}/.source;
 /** Inside a longer word it means nothing, as "sk-" in "task-…". Looking back only after it is found is quicker. */
 const startingWord = ({ source }: RegExp) => `${source}(?<=(?:${WORD_START})${source})`;
 
+/** Follows an opening quote. In JSON within JSON that quote is escaped, and so is the one that ends the string. */
+const JSON_STRING_BODY = [
+  /(?<!\\")(?=[^"])[^"\\]*(?:\\[\s\S][^"\\]*){0,1000}/.source,
+  /(?!\\*")[^"\\]*(?:\\+[^"\\]+){0,1000}/.source,
+].join('|');
+
+/** The digits after a decimal point, of which one run in ten has a valid check digit by chance. */
+const NO_FRACTION = /(?<!\d\.\d{4}(?=\d))/.source;
+
 /** Finds `opening` by its last character. */
 const byLast = (opening: string) => `${opening.at(-1)}(?<=${opening})`;
 
@@ -88,7 +97,7 @@ export const RULES: Record<RedactionKind, Rule[]> = {
     { label: 'secret', pattern: /(?<keep>:\/\/[\w.%-]{0,64}:)[^\s@/"\\]{1,128}(?=@\w)/g, cue: /@/ },
     {
       label: 'secret',
-      pattern: new RegExp(`(?<keep>(?:${ANY_CASE})\\\\*": ?\\\\*")[^"\\\\]+`, 'g'),
+      pattern: new RegExp(`(?<keep>(?:${ANY_CASE})\\\\*": ?\\\\*")(?:${JSON_STRING_BODY})`, 'g'),
       cue: new RegExp(byLast(`(?:${ANY_CASE})\\\\*":`)),
     },
   ],
@@ -103,7 +112,7 @@ export const RULES: Record<RedactionKind, Rule[]> = {
     {
       label: 'card',
       pattern: anyOf([
-        startingWord(/[2-6]\d{3}/) + /[ -]?(?:\d{4}[ -]?\d{4}[ -]?\d{4}|\d{6}[ -]?\d{4,5})(?!\w)/.source,
+        startingWord(/[2-6]\d{3}/) + NO_FRACTION + /[ -]?(?:\d{4}[ -]?\d{4}[ -]?\d{4}|\d{6}[ -]?\d{4,5})(?!\w)/.source,
       ]),
       cue: /\d{4}/,
       confirm: passesLuhn,
