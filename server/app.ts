@@ -1,7 +1,6 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
 import { invalid, TurnreelError } from '../lib/errors.ts';
 import { excerpt } from '../lib/text.ts';
-import { DEFAULT_PROJECT } from '../lib/vocabulary.ts';
 import { Gate } from './auth/gate.ts';
 import { guard } from './auth/guard.ts';
 import type { App, Env } from './http/app-types.ts';
@@ -65,10 +64,6 @@ export function createApp(services: Services, allowedHosts: readonly string[], g
       const [issue] = result.success ? [] : result.error.issues;
       if (issue) throw invalid(`${issue.path.join('.') || 'The body'}: ${issue.message}.`);
     },
-  });
-  app.use((c, next) => {
-    c.set('project', DEFAULT_PROJECT);
-    return next();
   });
   for (const observer of observers(services)) app.use(observer);
   app.use(securityHeaders, guard(gate, allowedHosts), smallBodies);

@@ -11,7 +11,6 @@ import {
   RPC_CODES,
 } from '../ingest/otlp/replies.ts';
 import { ERROR_STATUS, invalid, TurnreelError } from '../lib/errors.ts';
-import { DEFAULT_PROJECT } from '../lib/vocabulary.ts';
 import { type Credentials, type Gate, requireRight } from './auth/gate.ts';
 import { secretsIn } from './auth/secrets.ts';
 import { MAX_BODY_BYTES, whileHolding } from './http/body.ts';
@@ -41,7 +40,8 @@ async function messageOfCall(call: Call): Promise<Buffer> {
     .toArray()
     .catch(() => []);
   const [message] = messages;
-  if (!message || messages.length > 1) throw invalid('The call broke off, or did not hold exactly one message.');
+  if (!message || messages.length > 1)
+    throw invalid('The call broke off, was over 64 MiB, or did not hold exactly one message.');
   return message;
 }
 
@@ -67,19 +67,21 @@ export async function listenGrpc(
     const answer = async (call: Call, reply: sendUnaryData<Uint8Array>) => {
       const startedAt = performance.now();
       const seen = { status: 200, bytes: 0, rejected: 0 };
-      let project = DEFAULT_PROJECT;
+      const credentials = credentialsOf(call);
+      let project: string | undefined;
       try {
-        const caller = await gate.identify(credentialsOf(call));
+        const caller = await gate.identify(credentials);
         project = caller.project;
         requireRight(caller, 'send');
         const body = await reads.run(() => messageOfCall(call));
-        const partial = await whileHolding(body.length, () => handle(project, body));
+        const partial = await whileHolding(body.length, () => handle(caller.project, body));
         seen.bytes = body.length;
         seen.rejected = partial?.rejected ?? 0;
         if (partial?.rejected) refusals.add(project, `gRPC ${service}`, 200, partial.message);
         reply(null, encodeExportResponse(partial));
       } catch (error) {
         const { code, message } = shownError(error);
+        project ??= gate.projectNamedBy(credentials.secrets);
         seen.status = ERROR_STATUS[code];
         refusals.add(project, `gRPC ${service}`, seen.status, message);
         if (!(error instanceof TurnreelError)) log.error({ err: error }, `Failed on ${path}`);

@@ -54,6 +54,7 @@ test('metrics count requests by route, and go on while the store is down or hang
     turnreel_rejected_records_total: 1,
   });
   expect(after).toMatchObject({ turnreel_store_up: 1, 'turnreel_backlog{project="default"}': 0 });
+  expect(before).toHaveProperty(['turnreel_refusals_total{status="503"}']);
   expect(after['turnreel_disk_bytes{part="database"}']).toBeGreaterThan(0);
   expect(text).not.toContain('SECRET');
 

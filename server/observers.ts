@@ -1,6 +1,6 @@
 import type { MiddlewareHandler } from 'hono';
 import { MINUTE, SECOND } from '../lib/units.ts';
-import type { Env } from './http/app-types.ts';
+import type { Env, RequestContext } from './http/app-types.ts';
 import { shownError } from './http/errors.ts';
 import { isSending, routeOf } from './http/routing.ts';
 import { tally } from './metrics/tally.ts';
@@ -14,7 +14,8 @@ export interface Answered {
   /** As in HTTP. */
   status: number;
   ms: number;
-  project: string;
+  /** Missing if the request had no known key. */
+  project?: string;
   /** Whether it brought events. */
   sending: boolean;
   bytes?: number;
@@ -55,6 +56,8 @@ export function requestObserver(services: Pick<Services, 'log' | 'now'>): (reque
   };
 }
 
+const projectOf = (c: RequestContext): string | undefined => c.get('project') ?? c.get('refusedProject');
+
 function watchRequests(services: Services): MiddlewareHandler<Env> {
   const observe = requestObserver(services);
   return async (c, next) => {
@@ -66,7 +69,7 @@ function watchRequests(services: Services): MiddlewareHandler<Env> {
       route: routeOf(c)?.path ?? 'other',
       status: c.res.status,
       ms: performance.now() - began,
-      project: c.get('project'),
+      project: projectOf(c),
       sending: isSending(method, path),
       bytes: c.get('bodyBytes'),
       rejected: c.get('rejected')?.length || undefined,
@@ -79,13 +82,16 @@ function watchSenders({ refusals, store }: Services): MiddlewareHandler<Env> {
   return async (c, next) => {
     await next();
     if (!isSending(c.req.method, c.req.path)) return;
-    const { project, bodyBytes, rejected = [] } = c.var;
+    const { bodyBytes, rejected = [] } = c.var;
+    const project = projectOf(c);
     const [first] = rejected;
     const reason = c.error
       ? shownError(c.error).message
       : first && `${rejected.length} rejected; the first, at ${first.line}: ${first.message}`;
-    if (reason) refusals.add(project, c.req.path, c.res.status, reason);
-    if (bodyBytes && c.res.ok) store.countReceived(project, bodyBytes).catch(() => {});
+    // The admins of every project see a stranger's refusal, so it quotes nothing of the request.
+    const route = project ? c.req.path : (routeOf(c)?.path ?? 'An unknown route');
+    if (reason) refusals.add(project, route, c.res.status, reason);
+    if (project && bodyBytes && c.res.ok) store.countReceived(project, bodyBytes).catch(() => {});
   };
 }
 

@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { Refused, RefusedRequest, Storage } from '../../lib/api/reports.ts';
+import { useAccess, useMay } from '../_access/use-access.tsx';
 import { get } from '../_api/client.ts';
 import { Panel } from '../_charts/panel.tsx';
 import { formatCount } from '../_lib/format.ts';
@@ -35,12 +36,16 @@ export function Refusals() {
     staleTime: 0,
     refetchInterval: REFRESH_MS,
   });
+  const { keysRequired } = useAccess();
+  const strangers = useMay('manage')
+    ? 'Those without a known key may be meant for another project.'
+    : 'Only admins see those without a known key.';
   if (!data) return null;
   const { refused } = data;
   return (
     <Panel
       title="Refused requests"
-      hint="By this server since it started, newest first. This list refreshes by itself."
+      hint={`By this server since it started, newest first. ${keysRequired ? strangers : 'This list refreshes by itself.'}`}
     >
       {refused.length === 0 ? (
         <p className="text-muted">
@@ -50,7 +55,7 @@ export function Refusals() {
       ) : (
         <ul>
           {refused.map((request) => (
-            <Refusal key={`${request.route} ${request.message}`} {...request} />
+            <Refusal key={`${request.at} ${request.route} ${request.message}`} {...request} />
           ))}
         </ul>
       )}

@@ -6,10 +6,8 @@ const MAX_ADDRESSES = 10_000;
 
 export class RateLimited extends TurnreelError {
   constructor(readonly retryAfterSeconds: number) {
-    super(
-      'rate_limited',
-      `This key is not valid, and too many such keys came from your address. Send a valid one, or wait ${retryAfterSeconds} s.`,
-    );
+    // Always the same words, so that the Storage page counts them on one line.
+    super('rate_limited', 'This key is not valid, and too many such keys came from your address. Send a valid one.');
   }
 }
 

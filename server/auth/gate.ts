@@ -63,11 +63,18 @@ export class Gate {
     this.failures = new Failures(elapsed);
   }
 
-  async keysRequired(): Promise<boolean> {
-    return (await this.keyring.current()).byId.size > 0;
+  keysRequired(): Promise<boolean> {
+    return this.keyring.hasAny();
   }
 
-  async identify({ secrets, tickets = new Map(), project, address }: Credentials): Promise<Caller> {
+  /** Whom to tell that these were refused. */
+  projectNamedBy(secrets: string[]): string | undefined {
+    return secrets.map((secret) => this.keyring.projectNamedBy(secret)).find(Boolean);
+  }
+
+  /** With `despiteOutage`, the keys last read decide while the store is away. */
+  async identify(credentials: Credentials, { despiteOutage = false } = {}): Promise<Caller> {
+    const { secrets, tickets = new Map(), project, address } = credentials;
     const hashes = secrets.map(hashOf);
     if (hashes.includes(this.runTokenHash)) {
       if (project !== undefined && !isProjectName(project))
@@ -76,7 +83,7 @@ export class Gate {
     }
     // A key made a moment ago on another server must not be refused, nor its events filed under the default project.
     const ids = secrets.length > 0 ? secrets.flatMap((secret) => idOfKey(secret) ?? []) : [...tickets.keys()];
-    let keys = await this.keyring.current();
+    let keys = await (despiteOutage ? this.keyring.currentOrLast() : this.keyring.current());
     if (ids.length > 0 && !ids.some((id) => keys.byId.has(id))) keys = await this.keyring.fresh();
     if (keys.byId.size === 0) return inProject(ANYONE, project);
 
@@ -86,8 +93,8 @@ export class Gate {
     if (valid) return inProject(holderOf(valid, 'key'), project);
     this.failures.count(address);
     throw unauthorized(
-      known.length > 0
-        ? 'This key was revoked. Ask an admin of the project for a new one.'
+      known[0]
+        ? `The key ${known[0].id} was revoked. Ask an admin of the project for a new one.`
         : 'This key is not known here. Check that it is whole, and was made for this server.',
     );
   }

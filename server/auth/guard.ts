@@ -5,7 +5,7 @@ import { KnownHosts } from '../http/known-hosts.ts';
 import { routeOf } from '../http/routing.ts';
 import { isPageRequest } from '../http/viewer.ts';
 import { ticketsOf } from './cookies.ts';
-import { type Gate, requireRight } from './gate.ts';
+import { type Caller, type Gate, requireRight } from './gate.ts';
 import { isOtlpPath, type Need, needOf } from './route-needs.ts';
 import { secretsIn } from './secrets.ts';
 
@@ -18,11 +18,27 @@ function needOfRequest(c: RequestContext): Need {
   return isPageRequest(c) ? 'nothing' : 'key';
 }
 
+async function identify(gate: Gate, c: RequestContext): Promise<Caller> {
+  const credentials = {
+    secrets: secretsOf(c),
+    tickets: ticketsOf(c),
+    project: c.req.header(PROJECT_HEADER) || c.req.query('project') || undefined,
+    address: c.env.incoming.socket.remoteAddress ?? '',
+  };
+  try {
+    // An operator needs the metrics most when the store is down, and they then hold nothing of it.
+    return await gate.identify(credentials, { despiteOutage: c.req.path === '/metrics' });
+  } catch (error) {
+    c.set('refusedProject', gate.projectNamedBy(credentials.secrets));
+    throw error;
+  }
+}
+
 /** Lets a request in, and settles its project, before any of its body is read. */
 export function guard(gate: Gate, allowedHosts: readonly string[]): MiddlewareHandler<Env> {
   const hosts = new KnownHosts(allowedHosts);
   return async (c, next) => {
-    const { headers, socket } = c.env.incoming;
+    const { headers } = c.env.incoming;
     if (c.req.method === 'POST' && isOtlpPath(c.req.path))
       c.set('otlpEncoding', headers['content-type']?.includes('protobuf') ? 'protobuf' : 'json');
     const need = needOfRequest(c);
@@ -31,18 +47,13 @@ export function guard(gate: Gate, allowedHosts: readonly string[]): MiddlewareHa
       if (refusal && !(await gate.keysRequired())) throw refusal;
       return next();
     }
-    const caller = await gate.identify({
-      secrets: secretsOf(c),
-      tickets: ticketsOf(c),
-      project: c.req.header(PROJECT_HEADER) || c.req.query('project') || undefined,
-      address: socket.remoteAddress ?? '',
-    });
+    const caller = await identify(gate, c);
+    c.set('project', caller.project);
     const refusal =
       (caller.by === 'open' && hosts.refusalWithoutKeys(headers)) ||
       (caller.by === 'cookie' && hosts.refusalOfCookie(headers));
     if (refusal) throw refusal;
     c.set('caller', caller);
-    c.set('project', caller.project);
     if (need !== 'key') requireRight(caller, need);
     return next();
   };

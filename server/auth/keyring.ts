@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Store, StoredKey } from '../../db/store.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
-import { SECOND } from '../../lib/units.ts';
+import { MINUTE, SECOND } from '../../lib/units.ts';
 import { hashOf, mintKey } from './secrets.ts';
 
 /** How long another server's revocation may go unseen. */
@@ -10,6 +10,10 @@ const MAX_AGE_MS = SECOND;
 const RECHECK_MS = 50;
 /** Under the 10 s after which exporters give up, so that they hear 503 and send again. */
 const READ_TIMEOUT_MS = 8 * SECOND;
+/** With the scraper's own wait for the store, under the 10 s after which Prometheus gives up. */
+const OUTAGE_PATIENCE_MS = 2 * SECOND;
+/** Longer than Prometheus leaves between scrapes. */
+const LONGEST_GAP_MS = 5 * MINUTE;
 
 export interface Keys {
   /** Revoked ones too, so that revoking the last key opens nothing. */
@@ -28,6 +32,9 @@ export interface KeyringOptions {
 /** The store's keys, as this server last read them. */
 export class Keyring {
   private latest?: { startedAt: number; keys: Promise<Keys> };
+  /** `confirmedAt` is when the store last gave these keys or, since then, was found to be away. */
+  private lastRead?: { startedAt: number; confirmedAt: number; keys: Keys };
+  private reportedAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly store: Store,
@@ -40,11 +47,37 @@ export class Keyring {
     if (!this.latest || (this.options.shared && now - this.latest.startedAt >= maxAge)) {
       const keys = this.read();
       this.latest = { startedAt: now, keys };
-      keys.catch(() => {
-        if (this.latest?.keys === keys) this.latest = undefined;
-      });
+      keys.then(
+        (read) => {
+          if (now >= (this.lastRead?.startedAt ?? now))
+            this.lastRead = { startedAt: now, confirmedAt: now, keys: read };
+        },
+        () => {
+          if (this.latest?.keys === keys) this.latest = undefined;
+        },
+      );
     }
     return this.latest.keys;
+  }
+
+  /** While the store is away, the keys as they were when it went. Throws if this server did not know them then. */
+  async currentOrLast(): Promise<Keys> {
+    const reading = this.current();
+    const read = await Promise.race([reading.catch(() => {}), sleep(OUTAGE_PATIENCE_MS, undefined, { ref: false })]);
+    const [last, now] = [this.lastRead, this.options.elapsed()];
+    if (read || !last || now - last.confirmedAt > LONGEST_GAP_MS) return reading;
+    last.confirmedAt = now;
+    return last.keys;
+  }
+
+  /** Keys are never removed, so once there is one the store need not be asked. */
+  async hasAny(): Promise<boolean> {
+    return Boolean(this.lastRead?.keys.byId.size) || (await this.current()).byId.size > 0;
+  }
+
+  /** The project of the key whose id this has, be it valid, revoked or cut short. It proves nothing. */
+  projectNamedBy(secret: string): string | undefined {
+    return this.lastRead?.keys.byId.get(secret.split('_')[1] ?? '')?.project;
   }
 
   /** Includes whatever another server has added up to now. */
@@ -76,7 +109,16 @@ export class Keyring {
   private changing<T>(write: Promise<T>): Promise<T> {
     return write.finally(() => {
       this.latest = undefined;
+      if (this.lastRead) this.lastRead.confirmedAt = Number.NEGATIVE_INFINITY;
     });
+  }
+
+  /** Once a minute: in an outage, every request tries again. */
+  private report(error: unknown): void {
+    const now = this.options.elapsed();
+    if (now - this.reportedAt < MINUTE) return;
+    this.reportedAt = now;
+    this.options.report(error);
   }
 
   private async read(): Promise<Keys> {
@@ -90,7 +132,7 @@ export class Keyring {
       });
       return { byId: new Map(keys.map((key) => [key.id, key])), byHash: new Map(keys.map((key) => [key.hash, key])) };
     } catch (error) {
-      this.options.report(error);
+      this.report(error);
       throw new TurnreelError('unavailable', 'The keys cannot be read from the store just now. Try again shortly.');
     }
   }

@@ -7,9 +7,11 @@ import type { Caller } from '../auth/gate.ts';
 export interface Env {
   Bindings: HttpBindings;
   Variables: {
+    /** This and `caller` are set for every route that needs a key. */
     project: string;
-    /** Set for every route that needs a key. */
     caller: Caller;
+    /** Set in their place when a key that was refused names a project. */
+    refusedProject?: string;
     bodyBytes?: number;
     /** The parts of a request that were left out, for the Storage page. */
     rejected?: readonly Rejection[];

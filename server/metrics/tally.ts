@@ -92,3 +92,6 @@ export const tally = {
   jobFailures: new Counter('turnreel_job_failures_total', 'Failures of background work', ['job']),
   alertMessages: new Counter('turnreel_alert_messages_total', 'Attempts to post to a webhook', ['kind', 'result']),
 };
+
+// Prometheus sees no increase in a series that is born above zero, and would miss the first overload.
+tally.refusals.add(['503'], 0);

@@ -1,7 +1,9 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import type { Arrival, Rejection } from '../../ingest/batch.ts';
 import { readId } from '../../ingest/checks.ts';
 import { FORMAT_NAMES } from '../../ingest/import/formats.ts';
 import { importFile } from '../../ingest/import/index.ts';
+import { may } from '../../lib/access.ts';
 import type { App } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
 import type { Services } from '../services.ts';
@@ -27,6 +29,9 @@ async function* inChunks(body: Buffer): AsyncGenerator<Buffer> {
   }
 }
 
+const NO_DISMISSALS = 'An ingest key cannot dismiss a finding. To keep dismissals, import with an admin key.';
+const isDismissal = ({ event }: Arrival) => event.type === 'feedback' && event.findingId !== undefined;
+
 export function addImportRoutes(app: App, { pipeline }: Services): void {
   app.openapi(
     createRoute({
@@ -51,10 +56,14 @@ export function addImportRoutes(app: App, { pipeline }: Services): void {
       const query = c.req.valid('query');
       const options = { experiment: readId('?experiment=', query.experiment), sessionId: query.session_id };
       const how = { imported: true, tally: new Map<string, number>() };
-      const report = await importFile(inChunks(await readJsonBody(c)), options, (arrivals) =>
-        pipeline.accept(c.var.project, arrivals, how),
-      );
-      return c.json(report, 200);
+      const isAllowed = (arrival: Arrival) => !isDismissal(arrival) || may(c.var.caller.role, 'review');
+      const store = async (arrivals: Arrival[]): Promise<Rejection[]> => [
+        ...arrivals.flatMap((arrival) =>
+          isAllowed(arrival) ? [] : { line: arrival.line ?? 1, message: NO_DISMISSALS },
+        ),
+        ...(await pipeline.accept(c.var.project, arrivals.filter(isAllowed), how)),
+      ];
+      return c.json(await importFile(inChunks(await readJsonBody(c)), options, store), 200);
     },
   );
 }

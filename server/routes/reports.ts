@@ -1,4 +1,5 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import { may } from '../../lib/access.ts';
 import { Groups, KeyedFields, Overview, Refused, Storage, ToolCallPage, ToolFigures } from '../../lib/api/reports.ts';
 import { invalid } from '../../lib/errors.ts';
 import { parseGrouping } from '../../lib/query/grouping.ts';
@@ -116,6 +117,6 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
       summary: 'The requests lately refused, and why',
       responses: json(Refused),
     }),
-    (c) => c.json({ refused: refusals.of(c.var.project) }),
+    (c) => c.json({ refused: refusals.of(c.var.project, { withUnknown: may(c.var.caller.role, 'manage') }) }),
   );
 }
