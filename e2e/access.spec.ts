@@ -7,6 +7,7 @@ test('keys are made, used and revoked in the viewer, and each shows only its own
   page,
   product,
 }) => {
+  test.slow();
   const button = (name) => page.getByRole('button', { name, exact: true });
   const choose = async (project, item) => {
     await button(`Project: ${project}`).click();
@@ -32,6 +33,17 @@ test('keys are made, used and revoked in the viewer, and each shows only its own
 
   await product.send({ session_id: 's', turn: 1, input: 'Asked in default', response: 'Hi.' });
   await page.goto(`${product.url}/keys`);
+  // On a slow store, the page is refused for a while before the first key's cookie arrives.
+  const answerLate = async (route) => {
+    const made = await fetch(route.request().url(), {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: route.request().postData(),
+    });
+    for (let refused = 0; refused < 2; refused++) await page.waitForRequest(/\/api\/live/);
+    await route.fulfill({ headers: { 'set-cookie': made.headers.get('set-cookie') }, json: await made.json() });
+  };
+  await page.route(/\/api\/keys/, answerLate, { times: 1 });
   const admin = await create('Create the first key', 'Laptop');
   const reader = await create('Create a key', 'Dashboard', /^read/);
   await expectAccessible(page);
@@ -44,16 +56,22 @@ test('keys are made, used and revoked in the viewer, and each shows only its own
   await expect(button('Revoke Other')).toBeVisible();
   await page.getByRole('link', { name: 'Sessions' }).click();
   await expect(rows(page)).toHaveText([/Asked in other/]);
+  const link = await rows(page).getAttribute('href');
   await choose('other', /^default/);
   await expect(rows(page)).toHaveText([/Asked in default/]);
+  await page.goto(product.url + link);
+  await expect(page.getByRole('heading', { name: 'Asked in other' })).toBeVisible();
 
+  await choose('other', /^default/);
   await choose('default', 'Sign out');
   await choose('other', 'Keys');
+  await expect(page).toHaveURL(/keys\?project=other$/);
   await button('Revoke Other').click();
   await button('Revoke').click();
   await expect(page.getByText('Your access to “other” has ended')).toBeVisible();
 
-  await page.goto(`${product.url}/session?id=s`);
+  await page.goto(`${product.url}/session?id=s&project=default`);
+  await expect(page.getByText('This page is in the project “default”')).toBeVisible();
   await signIn(other.secret);
   await expect(page.getByRole('main').getByRole('alert')).toContainText('revoked');
   await signIn(reader);

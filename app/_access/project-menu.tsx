@@ -58,7 +58,12 @@ export function ProjectMenu({ grant }: { grant: Grant }) {
           .map(({ project, role, keyId }) => {
             const current = project === grant.project;
             return (
-              <MenuItem key={keyId} aria-current={current} onSelect={() => current || openProject(project, href)}>
+              <MenuItem
+                key={keyId}
+                title={project}
+                aria-current={current}
+                onSelect={() => current || openProject(project, href)}
+              >
                 <Label icon={current ? Check : undefined}>{project}</Label> <MenuHint>{role}</MenuHint>
               </MenuItem>
             );

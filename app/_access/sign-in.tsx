@@ -1,9 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
 import { type FormEvent, useId } from 'react';
 import type { Access, Grant } from '../../lib/api/access.ts';
+import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
 import { ACCESS_PATH } from '../_api/access.ts';
 import { fetchOk, hasStatus } from '../_api/client.ts';
-import { openProject, shownProject } from '../_api/project.ts';
+import { hadAccess, openProject, shownProject } from '../_api/project.ts';
 import { Button, TextButton } from '../_ui/button.tsx';
 import { InlineError } from '../_ui/message.tsx';
 
@@ -43,7 +44,7 @@ export function SignInForm({ href }: { href?: string }) {
         autoComplete="current-password"
         placeholder="trk_…"
         aria-invalid={error !== null}
-        className="field font-mono aria-invalid:border-bad-mark"
+        className="field font-mono aria-invalid:border-bad-mark aria-invalid:outline-bad-mark"
       />
       <InlineError error={error} />
       <Button type="submit" variant="primary" className="mt-2 h-8" disabled={isPending || isSuccess}>
@@ -53,24 +54,27 @@ export function SignInForm({ href }: { href?: string }) {
   );
 }
 
+function invitation(project: string | undefined): string {
+  if (!project) return 'Paste a key. It decides which project you see, and what you can do there.';
+  return hadAccess()
+    ? `Your access to “${project}” has ended. Paste a valid key to go on where you were.`
+    : `This page is in the project “${project}”. Paste one of its keys.`;
+}
+
 /** Stands in for whichever page was asked for. `others` are projects that the browser is still signed in to. */
 export function SignIn({ others }: { others: Grant[] }) {
-  const lost = shownProject();
+  const shown = shownProject();
   return (
     <div className="mx-auto flex max-w-104 flex-col gap-4 px-4 pt-[14dvh] pb-8">
       <div className="rounded-xl border bg-surface p-6">
         <h1 className="font-semibold text-xl tracking-tight">Sign in</h1>
-        <p className="verbatim mt-1 mb-4 text-muted">
-          {lost
-            ? `Your access to “${lost}” has ended. Paste a valid key to go on where you were.`
-            : 'Paste a key. It decides which project you see, and what you can do there.'}
-        </p>
+        <p className="verbatim mt-1 mb-4 text-muted">{invitation(shown)}</p>
         <SignInForm />
         {others.length > 0 && (
-          <p className="mt-4 flex flex-wrap gap-x-3 border-t pt-3 text-muted">
-            Still signed in to
+          <p className="mt-4 flex flex-col items-start gap-1 border-t pt-3">
+            <span className="caption">Or open a project that you are signed in to</span>
             {others.map(({ project }) => (
-              <TextButton key={project} className="verbatim" onClick={() => openProject(project, '/')}>
+              <TextButton key={project} className="verbatim text-left" onClick={() => openProject(project, '/')}>
                 {project}
               </TextButton>
             ))}
@@ -79,7 +83,10 @@ export function SignIn({ others }: { others: Grant[] }) {
       </div>
       <p className="px-6 text-muted text-xs/5">
         No key? Ask an admin, or run this on the server:
-        <code className="block font-mono text-ink">turnreel keys create --role admin</code>
+        <code className="verbatim block font-mono text-ink">
+          turnreel keys create --role admin{' '}
+          {shown && shown !== DEFAULT_PROJECT && <span className="inline-block">--project {shown}</span>}
+        </code>
       </p>
     </div>
   );

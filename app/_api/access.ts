@@ -5,21 +5,31 @@ import { settleProject } from './project.ts';
 
 export const ACCESS_PATH = '/api/access';
 
+/** Marks the mutations that make or revoke a key. */
+export const KEY_CHANGE = ['key-change'];
+
+async function readAccess(): Promise<Access> {
+  try {
+    return await (await fetchOk(ACCESS_PATH)).json();
+  } catch (error) {
+    if (hasStatus(error, 401)) return { keysRequired: true, grants: [] };
+    throw error;
+  }
+}
+
 export const accessQuery = queryOptions({
   queryKey: ['access'],
   async queryFn(): Promise<Access> {
-    try {
-      const access: Access = await (await fetchOk(ACCESS_PATH)).json();
-      settleProject(access.grants);
-      return access;
-    } catch (error) {
-      if (hasStatus(error, 401)) return { keysRequired: true, grants: [] };
-      throw error;
-    }
+    const access = await readAccess();
+    settleProject(access);
+    return access;
   },
   // Another tab may have signed in or out.
   refetchOnWindowFocus: 'always',
 });
 
-export const checkAccess = (client: QueryClient) =>
-  client.invalidateQueries({ queryKey: accessQuery.queryKey }, { cancelRefetch: false });
+export async function checkAccess(client: QueryClient): Promise<void> {
+  // The first key closes the server before its cookie arrives. Signing out then would lose the dialog that shows it.
+  if (client.isMutating({ mutationKey: KEY_CHANGE })) return;
+  await client.invalidateQueries({ queryKey: accessQuery.queryKey }, { cancelRefetch: false });
+}

@@ -1,4 +1,4 @@
-import { shownProject } from './project.ts';
+import { linkedProject, shownProject } from './project.ts';
 
 /** A request that failed. `status` is 0 when the server did not answer. */
 class ApiError extends Error {
@@ -16,10 +16,10 @@ export function hasStatus(error: unknown, status: number): error is ApiError {
 
 type Params = Record<string, string | number | null | undefined>;
 
-/** Adds the parameters that have a value. */
+/** Adds the parameters that have a value, and the project, so that a link works in another tab or browser. */
 export function withParams(path: string, params: Params): string {
   const search = new URLSearchParams();
-  for (const [name, value] of Object.entries(params)) {
+  for (const [name, value] of Object.entries<Params[string]>({ ...params, project: linkedProject() })) {
     if (value !== null && value !== undefined && value !== '') search.set(name, String(value));
   }
   const text = search.toString();
@@ -29,7 +29,8 @@ export function withParams(path: string, params: Params): string {
 /** For every address of the API, links and event streams included. */
 export function inProject(path: string): string {
   const project = shownProject();
-  return project ? `${path}${path.includes('?') ? '&' : '?'}project=${encodeURIComponent(project)}` : path;
+  if (!project || /[?&]project=/.test(path)) return path;
+  return `${path}${path.includes('?') ? '&' : '?'}project=${encodeURIComponent(project)}`;
 }
 
 export function sessionPath(id: string, rest = ''): string {

@@ -1,4 +1,5 @@
-import type { Grant } from '../../lib/api/access.ts';
+import { isProjectName } from '../../lib/access.ts';
+import type { Access } from '../../lib/api/access.ts';
 import { preferences } from '../_lib/preferences.ts';
 
 const REMEMBERED = 'turnreel-project';
@@ -8,21 +9,34 @@ const REMEMBERED = 'turnreel-project';
  * anew, so that nothing cached of one project can show in another, whatever other tabs sign in to.
  */
 let shown: string | undefined;
+let hasKeys = false;
+let wasSignedIn = false;
 
 export const shownProject = () => shown;
 
-/** This tab's project before a reload, else the one last chosen in any tab. */
-export function settleProject(grants: Grant[]): void {
+/** What links name. Without keys there is only one project. */
+export const linkedProject = () => (hasKeys ? shown : undefined);
+
+/** Whether the browser has been signed in to the project on show since the page loaded. */
+export const hadAccess = () => wasSignedIn;
+
+/** The project that the address names, else this tab's before a reload, else the one last chosen in any tab. */
+export function settleProject({ keysRequired, grants }: Access): void {
+  hasKeys = keysRequired;
+  const named = new URLSearchParams(window.location.search).get('project') ?? '';
+  if (keysRequired && isProjectName(named)) shown ??= named;
   const wishes = [preferences.getItem(REMEMBERED, 'sessionStorage'), preferences.getItem(REMEMBERED)];
   const projects = grants.map(({ project }) => project);
   shown ??= wishes.find((wish) => wish !== null && projects.includes(wish)) ?? projects[0];
-  if (shown) preferences.setItem(REMEMBERED, shown, 'sessionStorage');
+  if (!shown || !projects.includes(shown)) return;
+  wasSignedIn = true;
+  preferences.setItem(REMEMBERED, shown, 'sessionStorage');
 }
 
-/** Without `href` it stays at the same address, so that a link survives signing in. */
-export function openProject(project: string, href?: string): void {
+/** Without `path` it stays at the same address, so that a link survives signing in, unless that is another project's. */
+export function openProject(project: string, path?: string): void {
   preferences.setItem(REMEMBERED, project, 'sessionStorage');
   preferences.setItem(REMEMBERED, project);
-  if (href) window.location.assign(href);
-  else window.location.reload();
+  if (!path && project === (shown ?? project)) window.location.reload();
+  else window.location.assign(`${path ?? '/'}?${new URLSearchParams({ project })}`);
 }

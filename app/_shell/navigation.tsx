@@ -1,6 +1,7 @@
 import { ChartColumn, Database, FlaskConical, List, type LucideIcon, ScanSearch, Wrench } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
+import { withParams } from '../_api/client.ts';
 
 interface PageEntry {
   label: string;
@@ -30,7 +31,7 @@ export function Navigation() {
         return (
           <Link
             key={href}
-            href={href}
+            href={withParams(href, {})}
             prefetch={false}
             aria-current={current ? 'page' : undefined}
             className="relative flex h-8 shrink-0 items-center gap-1.5 whitespace-nowrap rounded-md px-2 font-medium text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink md:h-7 md:px-2.5"

@@ -3,6 +3,7 @@
 import clsx from 'clsx';
 import Link from 'next/link';
 import { type ReactNode, useEffect } from 'react';
+import { ProjectInAddress } from '../_access/project-in-address.tsx';
 import { ProjectMenu } from '../_access/project-menu.tsx';
 import { SignIn } from '../_access/sign-in.tsx';
 import { useAccess } from '../_access/use-access.tsx';
@@ -38,7 +39,7 @@ function useReloadWhenRevived(): void {
 }
 
 export function Shell({ children }: { children: ReactNode }) {
-  const { known, grant, grants, error, refetch } = useAccess();
+  const { known, keysRequired, grant, grants, error, refetch } = useAccess();
   const signedOut = known && !grant;
   useReloadWhenRevived();
   return (
@@ -65,6 +66,7 @@ export function Shell({ children }: { children: ReactNode }) {
               <ThemeSwitch />
             </span>
             <ProjectMenu grant={grant} />
+            {keysRequired && <ProjectInAddress project={grant.project} />}
           </>
         )}
         {signedOut && <ThemeSwitch />}

@@ -14,7 +14,7 @@ export function Menu({ trigger, narrow, children }: { trigger: ReactNode; narrow
           tabIndex={0}
           className={clsx(
             'z-40 max-h-[min(26rem,var(--radix-dropdown-menu-content-available-height))] overflow-y-auto rounded-lg border bg-surface p-1 shadow-lg outline-none',
-            narrow ? 'w-60' : 'w-84',
+            narrow ? 'w-72' : 'w-84',
           )}
         >
           {children}

@@ -39,6 +39,9 @@ function Secret({ secret }: { secret: string }) {
         </output>
         <CopyButton label="Copy the key" text={() => secret} />
       </div>
+      <p className="text-muted text-xs/5">
+        Programs send it as <code className="whitespace-nowrap font-mono text-ink">Authorization: Bearer KEY</code>.
+      </p>
       <DialogClose asChild>
         <Button variant="primary" className="self-end">
           Done

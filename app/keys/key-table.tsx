@@ -48,7 +48,7 @@ export function KeyTable({ keys, ownId }: { keys: Key[]; ownId: string | null })
         <tr key={id} className={revokedAt ? 'text-muted' : undefined}>
           <td>
             <div className="flex items-center gap-2">
-              <span title={name ?? undefined} className={name ? 'truncate font-medium' : 'text-muted'}>
+              <span title={name ?? undefined} className={name ? 'truncate font-medium normal-nums' : 'text-muted'}>
                 {name ?? 'Unnamed'}
               </span>
               {id === ownId && <Badge tone="accent">yours</Badge>}
@@ -67,7 +67,10 @@ export function KeyTable({ keys, ownId }: { keys: Key[]; ownId: string | null })
                 Revoked <LocalTime iso={revokedAt} precision="day" />
               </>
             ) : (
-              <Revoke id={id} name={name} isOwn={id === ownId} />
+              <>
+                <span className="mr-3 text-muted max-sm:hidden">Active</span>
+                <Revoke id={id} name={name} isOwn={id === ownId} />
+              </>
             )}
           </td>
         </tr>

@@ -1,6 +1,6 @@
 import { queryOptions, useMutation, useQueryClient } from '@tanstack/react-query';
 import type { KeyList } from '../../lib/api/access.ts';
-import { checkAccess } from '../_api/access.ts';
+import { accessQuery, KEY_CHANGE } from '../_api/access.ts';
 import { get } from '../_api/client.ts';
 
 export const KEYS_PATH = '/api/keys';
@@ -11,7 +11,7 @@ export const keysQuery = queryOptions({ queryKey: ['keys'], queryFn: () => get<K
 export function useKeyChange<Wish, Reply>(mutationFn: (wish: Wish) => Promise<Reply>) {
   const client = useQueryClient();
   const onSuccess = () =>
-    Promise.all([checkAccess(client), client.invalidateQueries({ queryKey: keysQuery.queryKey })]);
+    Promise.all([accessQuery, keysQuery].map(({ queryKey }) => client.invalidateQueries({ queryKey })));
   // The reply holds a key, which must not outlive its dialog.
-  return useMutation({ mutationFn, onSuccess, gcTime: 0 });
+  return useMutation({ mutationKey: KEY_CHANGE, mutationFn, onSuccess, gcTime: 0 });
 }

@@ -11,6 +11,7 @@ import { LEASE_MS } from '../jobs/lease.ts';
 import { listAlerts, putAlert, testAlert } from './alerts.ts';
 import { alertingJob } from './job.ts';
 import { post } from './webhook.ts';
+import { statusLines } from './wording.ts';
 
 const PROJECT = 'team';
 const FAILURES = { query: 'outcome:failure', above: 1, window: '10m' };
@@ -19,7 +20,10 @@ const FAILURES = { query: 'outcome:failure', above: 1, window: '10m' };
 async function startWebhook() {
   const hook = { received: [], answer: () => 200 };
   const server = createServer(async (request, response) => {
-    hook.received.push({ ...(await json(request)), path: request.url, key: request.headers['idempotency-key'] });
+    // A sender that gives up may do so in the middle of its body.
+    const body = await json(request).catch(() => undefined);
+    if (!body) return;
+    hook.received.push({ ...body, path: request.url, key: request.headers['idempotency-key'] });
     response.writeHead(...[await hook.answer()].flat()).end(request.url);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -80,6 +84,7 @@ test('a rate is of the base query, and too few sessions change nothing', async (
   await add(['failure', 'success', 'success'], { agent: 'other' });
   await tick();
   expect(await status()).toMatchObject({ firingSince: null, value: null, problem: 'Fewer than 4 sessions.' });
+  expect(statusLines(await status())[0]).toBe('watch  no value');
   await add(['success'], { agent: 'b' });
   await tick();
   expect(hook.received[0].text).toContain('50% (2 of 4 sessions)');
@@ -153,7 +158,8 @@ test("users' text stays text, and the link lists the sessions that were counted"
   expect(text.match(/[<>|]/g)).toEqual(['|', '<', '|', '>']);
   store.advance(DAY);
   await add(['failure']);
-  expect(await store.ids(new URL(/<(.*)\|/.exec(text)[1]).searchParams.get('q'))).toEqual(['s0']);
+  const link = new URL(/<(.*)\|/.exec(text)[1].replaceAll('&amp;', '&')).searchParams;
+  expect([link.get('project'), await store.ids(link.get('q'))]).toEqual([PROJECT, ['s0']]);
 });
 
 test('the command and the routes manage alerts, refuse bad ones, and show no webhook', async () => {

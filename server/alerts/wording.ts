@@ -30,8 +30,8 @@ function describeReading({ measure }: AlertRule, { value, sessions, baseSessions
   return value === null ? `${counts}, too few for a rate` : `${formatPercent(value)} (${counts})`;
 }
 
-function linkTo(viewerUrl: string, q: string): string {
-  const url = Object.assign(new URL(viewerUrl), { search: new URLSearchParams({ q }).toString(), hash: '' });
+function linkTo(viewerUrl: string, q: string, project: string): string {
+  const url = Object.assign(new URL(viewerUrl), { search: new URLSearchParams({ q, project }).toString(), hash: '' });
   return `<${escaped(url.href.replaceAll('|', '%7C'))}|Open these sessions>`;
 }
 
@@ -46,14 +46,15 @@ export function slackText(
     `${HEADINGS[kind]}: ${asCode(name)} in project ${asCode(project)}`,
     `${escaped(describeReading(rule, reading))} at ${formatUtc(isoTime(now))}.`,
     describeRule(rule, asCode),
-    ...(rule.viewerUrl ? [linkTo(rule.viewerUrl, reading.query)] : []),
+    ...(rule.viewerUrl ? [linkTo(rule.viewerUrl, reading.query, project)] : []),
   ].join('\n');
 }
 
 /** For a terminal. */
 export function statusLines(status: AlertStatus): string[] {
   const { name, rule, webhook, firingSince, checkedAt, value, problem, undelivered, delivery } = status;
-  const state = firingSince ? `firing since ${formatUtc(firingSince)}` : checkedAt ? 'ok' : 'not checked yet';
+  const quiet = checkedAt ? (value === null ? 'no value' : 'ok') : 'not checked yet';
+  const state = firingSince ? `firing since ${formatUtc(firingSince)}` : quiet;
   const found = value === null ? oneLine(problem ?? '') : FORMATS[rule.measure](value);
   const details = [
     describeRule(rule, (text) => `"${oneLine(text)}"`),

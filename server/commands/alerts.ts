@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import type { AlertInput, AlertList, AlertRule, AlertStatus } from '../../lib/api/alerts.ts';
 import { flag, numberIn } from '../config.ts';
 import { withConnection } from './connection.ts';
+import { withStored } from './reading.ts';
 import { type Shown, show, subcommand } from './subcommand.ts';
 
 type AddOptions = Shown & Partial<AlertRule> & { webhook?: string };
@@ -33,7 +34,7 @@ const add = subcommand('add', 'add an alert, or replace the one of this name')
   });
 
 const list = subcommand('list', 'show the alerts, with their state and deliveries').action(async (options: Shown) => {
-  const reply = await withConnection(options, (api) => api.json<AlertList>('GET', '/api/alerts'));
+  const reply = await withStored(options, (api) => api.json<AlertList>('GET', '/api/alerts'));
   const lines = reply.alerts.flatMap((await wording()).statusLines);
   await show(options.json, reply, lines.length > 0 ? lines : ['There is no alert. "turnreel alerts add" makes one.']);
 });
@@ -41,13 +42,13 @@ const list = subcommand('list', 'show the alerts, with their state and deliverie
 const remove = subcommand('remove', 'remove an alert')
   .argument('<name>')
   .action(async (name: string, options: Shown) => {
-    await show(options.json, await withConnection(options, (api) => api.json('DELETE', pathOf(name))), ['Removed.']);
+    await show(options.json, await withStored(options, (api) => api.json('DELETE', pathOf(name))), ['Removed.']);
   });
 
 const test = subcommand('test', "post a test message to an alert's webhook")
   .argument('<name>')
   .action(async (name: string, options: Shown) => {
-    const reply = await withConnection(options, (api) => api.json('POST', pathOf(name, '/test')));
+    const reply = await withStored(options, (api) => api.json('POST', pathOf(name, '/test')));
     await show(options.json, reply, ['The webhook took the message.']);
   });
 

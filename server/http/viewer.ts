@@ -41,6 +41,8 @@ export const isPageRequest = ({ req }: RequestContext) =>
 
 /** A file of the viewer's static export, or its own "not found" page. */
 export async function viewerResponse({ req }: RequestContext): Promise<Response | undefined> {
+  // Browsers ask for this when the address changes while a page's own icon is being swapped.
+  if (req.path === '/favicon.ico') return fileResponse('/icon.svg', 200);
   const path = req.path.replace(/\/$/, '') || '/index';
   return (await fileResponse(extname(path) ? path : `${path}.html`, 200)) ?? fileResponse('/404.html', 404);
 }
