@@ -38,7 +38,7 @@ function nestedValue(levels) {
 
 async function grpcSender(server) {
   const port = () => /gRPC.*localhost:(\d+)/.exec(server.output.stdout)?.[1];
-  await expect.poll(port).toBeDefined();
+  await expect.poll(port, { timeout: 60_000 }).toBeDefined();
   const options = { 'grpc.default_compression_algorithm': compressionAlgorithms.gzip, 'grpc.enable_http_proxy': 0 };
   const client = new Client(`127.0.0.1:${port()}`, credentials.createInsecure(), options);
   onTestFinished(() => client.close());

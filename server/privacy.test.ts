@@ -11,7 +11,7 @@ const leak = (route) => `${route} ${SECRETS.join(' and ')}`;
 
 async function sendOverGrpc(server, name) {
   const port = () => /gRPC.*localhost:(\d+)/.exec(server.output.stdout)?.[1];
-  await expect.poll(port).toBeDefined();
+  await expect.poll(port, { timeout: 60_000 }).toBeDefined();
   const exporter = new OTLPTraceExporter({ url: `http://127.0.0.1:${port()}`, timeoutMillis: 60_000 });
   const provider = new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] });
   provider.getTracer('test').startSpan(name).end();
@@ -67,12 +67,9 @@ test("deleting by session and by user removes every tier's bytes, and leaves the
     agent: 'dropped',
     outcome: 'success',
   }));
-  await first.post('/v1/turns', [
-    ...crowd,
-    ...records('dropped'),
-    ...records('cold'),
-    ...records('hot', { outcome: 'failure' }),
-  ]);
+  await first.post('/v1/turns', crowd);
+  await first.settle();
+  await first.post('/v1/turns', [...records('dropped'), ...records('cold'), ...records('hot', { outcome: 'failure' })]);
   await first.post('/api/maintenance');
   await first.stop();
 

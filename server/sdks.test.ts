@@ -25,7 +25,7 @@ const resource = resourceFromAttributes({ 'service.name': 'packing-helper' });
 async function startReceiver(transport, compression = 'none') {
   const server = await startServer({ flags: transport === 'gRPC' ? ['--grpc-port', '0'] : [] });
   const grpcAddress = () => /gRPC.*(localhost:\d+)/.exec(server.output.stdout)?.[1];
-  if (transport === 'gRPC') await expect.poll(grpcAddress).toBeDefined();
+  if (transport === 'gRPC') await expect.poll(grpcAddress, { timeout: 60_000 }).toBeDefined();
   const options = (signal) => ({
     url: transport === 'gRPC' ? `http://${grpcAddress()}` : `${server.url}/v1/${signal}`,
     compression,

@@ -5,8 +5,10 @@ import { Client, credentials, Metadata, status } from '@grpc/grpc-js';
 import { expect, onTestFinished, test } from 'vitest';
 import { ROLES } from '../../lib/vocabulary.ts';
 import { tempFolder } from '../../test/folders.ts';
+import { until } from '../../test/ledger.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { createApp } from '../app.ts';
+import { FAILURES_PER_MINUTE } from './failures.ts';
 
 const bearer = (secret) => ({ authorization: `Bearer ${secret}` });
 const cookieOf = (reply) => reply.headers.getSetCookie().at(-1).split(';')[0];
@@ -97,7 +99,10 @@ test('keys keep roles and projects apart on every route, gRPC, live streams and 
     }
     expect(admitted, route).toEqual(rolesFor(route));
   }
-  expect((await server.call('GET', '/api/status', undefined, bearer('wrong'))).status).toBe(429);
+  // The limit's minute may end anywhere among these.
+  const guesses = [];
+  while (guesses.length <= 2 * FAILURES_PER_MINUTE) guesses.push((await visit('GET /info', bearer('wrong'))).status);
+  expect(guesses).toContain(429);
   for (const path of ['/api/%6beys', '/api/keys/', '/api//keys', '/api/sessions/..%2Fkeys'])
     expect([403, 404], path).toContain((await server.call('GET', path, undefined, bearer(keys.read))).status);
 
@@ -110,7 +115,7 @@ test('keys keep roles and projects apart on every route, gRPC, live streams and 
     codes.push(await exportOverGrpc(server, metadata));
   expect(codes).toEqual([status.UNAUTHENTICATED, status.PERMISSION_DENIED, status.OK]);
   const read = async (path, headers) => (await server.call('GET', path, undefined, headers)).json;
-  for (const who of [inA, inB]) await expect.poll(async () => (await read('/api/status', who)).backlog).toBe(0);
+  for (const who of [inA, inB]) await until(async () => (await read('/api/status', who)).backlog === 0);
 
   await server.call('DELETE', '/api/sessions?q=id:private', undefined, inB);
   for (const route of ROUTES.filter((route) => /^GET |:id/.test(route))) {
@@ -140,7 +145,7 @@ test('keys keep roles and projects apart on every route, gRPC, live streams and 
   const written = files.filter((file) => statSync(file).isFile()).map((file) => readFileSync(file, 'latin1'));
   expect([...written, server.output.stderr].some((text) => text.includes(keys.admin))).toBe(false);
   expect(statSync(join(server.dataDir, 'server.json')).mode & 0o077).toBe(0);
-}, 60_000);
+});
 
 test('a browser makes the first key, and its cookie works only from its own pages', async () => {
   const server = await startServer();
@@ -154,6 +159,7 @@ test('a browser makes the first key, and its cookie works only from its own page
   expect(first.headers.get('cache-control')).toBe('no-store');
 
   const host = 'traces.example';
+  expect(await statusAtHost(`${server.url}/favicon.ico`, { host })).toBe(200);
   for (const [expected, headers] of [
     [200, { host, ...bearer(first.json.secret) }],
     [200, { host, cookie, origin: `https://${host}` }],
@@ -187,6 +193,10 @@ test('commands manage keys and go on working, with or without a server', async (
   expect(imported).toMatchObject({ status: 0, stdout: expect.stringContaining('1 session') });
   expect(misnamed).toMatchObject({ status: 1, stderr: expect.stringContaining('--project') });
 
+  // An ingest key cannot wait for its import to show.
+  const askStatus = () => server.call('GET', '/api/status', undefined, bearer(reader.stdout.trim()));
+  await until(async () => (await askStatus()).json.backlog === 0);
+
   // The variables that an agent's shell has must not lead a command away from the folder that it names.
   const env = { TURNREEL_URL: server.url, TURNREEL_KEY: stdout.trim() };
   const [inA, revoked] = await Promise.all([
@@ -200,7 +210,7 @@ test('commands manage keys and go on working, with or without a server', async (
   ]);
   expect(overMcp.stdout).toContain('hello');
   expect(listed.stdout).toMatch(/ a +ingest +[\d-]{10} +[\d-]{10} +Agent\n.* a +read +[\d-]{10} +-\n$/);
-}, 60_000);
+});
 
 test('a network address gets an admin key, shown once', async () => {
   const flags = ['--host', '0.0.0.0'];
@@ -211,4 +221,4 @@ test('a network address gets an admin key, shown once', async () => {
   expect(second.output.stdout).not.toContain('trk_');
   expect((await second.call('GET', '/api/keys')).status).toBe(401);
   expect((await second.call('GET', '/api/keys', undefined, bearer(secret))).json.keys).toHaveLength(1);
-}, 60_000);
+});

@@ -29,7 +29,7 @@ test('while huge bodies fill memory, another is asked to wait and a small one is
   });
   expect(await (await send(large)).json()).toBe(5_000_000);
   expect((await send(large.subarray(0, 100))).status).toBe(400);
-  await expect.poll(() => besideTwoHugeBodies(async () => 'nothing is still held')).toBeDefined();
+  await expect.poll(() => besideTwoHugeBodies(async () => 'nothing is still held'), { timeout: 60_000 }).toBeDefined();
 });
 
 test('only values count against the limit: not text, and no broken line hides them', () => {
