@@ -10,6 +10,7 @@ export default defineConfig(({ mode }) => ({
     // The tests in server/ start the built product, which is slow on a small, busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000 } },
     // One more than a small machine has cores, because a test often waits.
     maxWorkers: 3,
     // Loading the source anew for each file would cost a fifth of the run. Tests leave no global state behind.
