@@ -1,4 +1,11 @@
+import { hash } from 'node:crypto';
+
 const SAMPLES = 8;
+/** V8 hashes a longer string by its length alone, so a Map compares it with every other key of that length. */
+const LONGEST_HASHED = 16_383;
+
+const shortened = (key: string) =>
+  key.length > LONGEST_HASHED ? hash('sha256', Buffer.from(key, 'utf16le'), 'base64') : key;
 
 /** A number made from a text's length and a few of its characters. */
 function sketchOf(text: string): number {
@@ -16,13 +23,13 @@ export class TextMap<V> {
 
   get(key: string): V | undefined {
     const entry = this.bySketch.get(sketchOf(key));
-    return entry && (entry.key === key ? entry.value : this.lookalikes.get(key));
+    return entry && (entry.key === key ? entry.value : this.lookalikes.get(shortened(key)));
   }
 
   set(key: string, value: V): void {
     const sketch = sketchOf(key);
     const entry = this.bySketch.get(sketch);
-    if (entry && entry.key !== key) this.lookalikes.set(key, value);
+    if (entry && entry.key !== key) this.lookalikes.set(shortened(key), value);
     else this.bySketch.set(sketch, { key, value });
   }
 }

@@ -15,10 +15,10 @@ test('the common prefix ends at the first difference, or with the shorter text',
   );
 });
 
-test('a TextMap tells apart keys that differ in one character', () => {
-  const keys = ['', ...Array.from({ length: 50 }, (_, at) => `${'a'.repeat(at)}b`.padEnd(50, 'a'))];
+test.each([50, 20_000])('a TextMap tells apart keys of %i characters that differ in one', (length) => {
+  const keys = ['', ...Array.from({ length: 50 }, (_, at) => `${'a'.repeat(at)}b`.padEnd(length, 'a'))];
   const map = new TextMap();
   for (const round of [0, 100]) for (const [i, key] of keys.entries()) map.set(key, round + i);
   expect(keys.map((key) => map.get(key))).toEqual(keys.map((_, i) => 100 + i));
-  expect(map.get('a'.repeat(50))).toBeUndefined();
+  expect(map.get('a'.repeat(length))).toBeUndefined();
 });
