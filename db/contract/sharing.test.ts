@@ -1,5 +1,7 @@
+import { sql } from 'drizzle-orm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { readTurnRecord } from '../../ingest/turn-records.ts';
 import { sumOf } from '../../lib/collections.ts';
 import { DAY } from '../../lib/units.ts';
 import { agentSpans, deliveries, seeded } from '../../test/arbitraries.ts';
@@ -36,6 +38,23 @@ describe.runIf(POSTGRES)('several servers on one database', () => {
       seeded(20),
     );
     expect(all.flatMap(({ errors }) => errors)).toEqual([]);
+  });
+
+  test('servers that start together on a backlog do not take each other for crashes', async () => {
+    const first = openStore();
+    await first.append(crowd(300).map((record) => readTurnRecord(record)));
+    const all = Array.from({ length: 4 }, () => openStore({}, first.dataDir));
+    await Promise.all(all.map(({ opened }) => opened));
+    const { db } = (await first.opened).context;
+    const noted = async () => (await db.run(sql`select max(unfinished) from attempts join inbox using (seq)`))[0][0];
+    let [filing, mostNoted] = [true, 0];
+    const filed = Promise.all(all.map(({ writer }) => writer.catchUp())).finally(() => {
+      filing = false;
+    });
+    while (filing) mostNoted = Math.max(mostNoted, await noted());
+    await filed;
+    expect(mostNoted).toBeLessThan(2);
+    expect([(await first.status()).sessions, all.flatMap(({ errors }) => errors)]).toEqual([300, []]);
   });
 
   test('verdicts and archiving are shared out, and none is done twice', async () => {

@@ -10,7 +10,7 @@ import type { Waiting } from './inbox.ts';
  * each one that follows. So filing what an earlier writer left behind is noted first, and the note outlives a crash.
  */
 
-/** Fewer may be chance: a kill at that moment, or other servers that are at it now. */
+/** Fewer may be chance: a kill at that moment, or another server that is at it now. */
 const CRASHES_BEFORE_WAITING = 2;
 const FIRST_WAIT_MS = 15 * SECOND;
 
@@ -19,6 +19,8 @@ export interface Suspect {
   /** Until then it is left alone. */
   waitsUntil: number;
 }
+
+type NoteAttempt = (due: Waiting[]) => Promise<void>;
 
 const all = () => select().from(attempts);
 
@@ -43,12 +45,17 @@ function count(context: Context, due: Waiting[], unfinished: 1 | -1): Promise<vo
   });
 }
 
-/** If the process or thread dies during `file`, these addresses become suspects. */
-export async function withAttemptNoted<T>(context: Context, due: Waiting[], file: () => Promise<T>): Promise<T> {
-  await count(context, due, 1);
+/** If the process or thread dies during `file`, the addresses that it has noted become suspects. */
+export async function withAttempt<T>(context: Context, file: (note: NoteAttempt) => Promise<T>): Promise<T> {
+  const noted = new Set<Waiting>();
   try {
-    return await file();
+    return await file(async (due) => {
+      // A transaction that clashed with another runs again.
+      const fresh = due.filter((waiting) => !noted.has(waiting));
+      if (fresh.length > 0) await count(context, fresh, 1);
+      for (const waiting of fresh) noted.add(waiting);
+    });
   } finally {
-    await count(context, due, -1);
+    if (noted.size > 0) await count(context, [...noted], -1);
   }
 }

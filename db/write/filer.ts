@@ -7,7 +7,7 @@ import { impatient } from '../archive/impatient.ts';
 import { Outage } from '../sql/backend.ts';
 import { type Context, inTransaction } from '../sql/context.ts';
 import type { ReportError } from '../store.ts';
-import { findSuspects, type Suspect, withAttemptNoted } from './attempts.ts';
+import { findSuspects, type Suspect, withAttempt } from './attempts.ts';
 import { type Inbox, keyOf, MAX_WAITING_BYTES, type Waiting } from './inbox.ts';
 import { Round } from './round.ts';
 
@@ -113,9 +113,7 @@ export class Filer {
     if (this.stopped) return [];
     await nextTurn();
     try {
-      const file = () => inTransaction(this.context, (context) => this.fileIn(context, due, taken));
-      const mayHaveCrashed = due.some(({ seq }) => seq <= (this.inheritedSeq ?? 0) || this.suspects.has(seq));
-      const { rests, skipped } = await (mayHaveCrashed ? withAttemptNoted(this.context, due, file) : file());
+      const { rests, skipped } = await this.claimAndFile(due, taken);
       this.inbox.discount(sumOf(due, ({ bytes }) => bytes));
       for (const [key, until] of rests) {
         this.retryDelays.delete(key);
@@ -135,14 +133,30 @@ export class Filer {
     }
   }
 
-  private async fileIn(context: Context, due: Waiting[], taken: 'wait' | 'skip') {
+  private claimAndFile(due: Waiting[], taken: 'wait' | 'skip') {
+    const { shared } = this.context.backend;
+    const mayHaveCrashed = due.some(({ seq }) => seq <= (this.inheritedSeq ?? 0) || this.suspects.has(seq));
+    return withAttempt(this.context, async (note) => {
+      // SQLite has one transaction at a time, so its note comes first.
+      if (mayHaveCrashed && !shared) await note(due);
+      return inTransaction(this.context, async (context) => {
+        const { db } = context;
+        if (due.some((waiting) => this.retryDelays.has(keyOf(waiting)))) await db.dialect.allowLongPauses?.(db);
+        const claimed = new Set(await db.dialect.claim(db, due.map(keyOf), taken));
+        const [own, skipped] = [due.filter((w) => claimed.has(keyOf(w))), due.filter((w) => !claimed.has(keyOf(w)))];
+        // Only under the claim, or servers that try at the same moment would count as crashes.
+        if (mayHaveCrashed && shared) await note(own);
+        return { rests: await this.fileIn(context, own), skipped };
+      });
+    });
+  }
+
+  /** Returns until when each address rests. */
+  private async fileIn(context: Context, own: Waiting[]) {
     const { db } = context;
-    const project = due[0]?.project ?? '';
-    if (due.some((waiting) => this.retryDelays.has(keyOf(waiting)))) await db.dialect.allowLongPauses?.(db);
-    const claimed = new Set(await db.dialect.claim(db, due.map(keyOf), taken));
-    const [own, skipped] = [due.filter((w) => claimed.has(keyOf(w))), due.filter((w) => !claimed.has(keyOf(w)))];
+    const project = own[0]?.project ?? '';
     const chunks = own.length > 0 ? await this.inbox.chunksOf(db, project, own) : [];
-    if (chunks.length === 0) return { rests: [], skipped };
+    if (chunks.length === 0) return [];
 
     const round = new Round(context, project);
     const concerned = await round.add(chunks);
@@ -152,14 +166,13 @@ export class Filer {
     await change.save();
     // Counted from the arrival, so that a session whose verdict is due is never resting.
     const arrivedAt = new Map(chunks.map((chunk) => [keyOf(chunk), chunk.receivedAt]));
-    const rests = [...concerned].map(([key, files]) => {
+    return [...concerned].map(([key, files]) => {
       const rest = Math.min(
         LONGEST_REST_MS,
         sumOf(files, (file) => restOf.get(file) ?? 0),
       );
       return [key, (arrivedAt.get(key) ?? 0) + rest] as const;
     });
-    return { rests, skipped };
   }
 
   /** A shared database that answers again has ended just this transaction, as it does one that takes too long. */
