@@ -1,4 +1,4 @@
-import { and, type Column, eq, isNotNull, or, type SQL, sql } from 'drizzle-orm';
+import { and, type Column, eq, inArray, isNotNull, or, type SQL, sql } from 'drizzle-orm';
 import type { FieldName } from '../../lib/query/fields.ts';
 import type { FieldTerm, Query } from '../../lib/query/parse.ts';
 import { indexable } from '../../lib/session/search-text.ts';
@@ -34,13 +34,19 @@ export function columnOf(field: FieldName): Column | undefined {
 /** The index holds only words, so a stray "&" between two of them must not rule everything out. */
 const isPunctuation = (text: string) => !/[\p{L}\p{N}]/u.test(text);
 
-/** A condition, and each of the key lists that holds all its matches. */
 interface Compiled {
   test: SQL;
+  /** Selects of keys, each of which holds all the matches. */
   lists: SQL[];
+  /** Ranges of the index that orders the result, each of which holds all the matches. */
+  bounds: SQL[];
 }
 
-const compiled = ({ test, keys }: Condition): Compiled => ({ test, lists: keys ? [keys] : [] });
+const compiled = ({ test, keys, bound }: Condition): Compiled => ({
+  test,
+  lists: keys ? [keys] : [],
+  bounds: bound ? [bound] : [],
+});
 
 class Filter {
   /** Percentiles are of the query's time range, so that "this week's slowest" is about this week. */
@@ -64,7 +70,11 @@ class Filter {
         );
         const parts = await this.each(query.terms.filter((term) => term.type !== 'text'));
         if (texts.length > 0) parts.push(await this.search(texts));
-        return { test: and(...parts.map(({ test }) => test)) ?? sql`true`, lists: parts.flatMap(({ lists }) => lists) };
+        return {
+          test: and(...parts.map(({ test }) => test)) ?? sql`true`,
+          lists: parts.flatMap(({ lists }) => lists),
+          bounds: parts.flatMap(({ bounds }) => bounds),
+        };
       }
       case 'or': {
         const parts = await this.each(query.terms);
@@ -74,7 +84,10 @@ class Filter {
       }
       case 'not':
         // A comparison with an unknown value is null, and its negation must still match.
-        return compiled({ test: sql`not coalesce(${(await this.compile(query.term)).test}, false)` });
+        return compiled({
+          test: sql`not coalesce(${(await this.compile(query.term)).test}, false)`,
+          keys: this.keysOtherThan(query.term),
+        });
       case 'text':
         return this.search([query.text]);
       case 'field':
@@ -86,6 +99,18 @@ class Filter {
     const parts: Compiled[] = [];
     for (const term of terms) parts.push(await this.compile(term));
     return parts;
+  }
+
+  private keysWhere(condition: SQL | undefined): SQL {
+    return sql`select ${sessions.key} from ${sessions} where ${and(eq(sessions.project, this.project), condition)}`;
+  }
+
+  /** An index lists what is not one outcome or tier as the other ones. */
+  private keysOtherThan(term: Query): SQL | undefined {
+    if (term.type !== 'field' || term.operand.type !== 'text') return undefined;
+    const [column, { text }] = [columnOf(term.field), term.operand];
+    const others = column?.enumValues?.filter((value) => value !== text);
+    return column && others && this.keysWhere(inArray(column, others));
   }
 
   private async search(texts: string[]): Promise<Compiled> {
@@ -101,11 +126,9 @@ class Filter {
     const { field, operand } = term;
     const { unindexed } = this.context.db.dialect;
     const word = operand.type === 'text' ? operand.text : undefined;
-    const keysWhere = (condition: SQL | undefined) =>
-      sql`select ${sessions.key} from ${sessions} where ${and(eq(sessions.project, this.project), condition)}`;
     if (field === 'pinned' || (field === 'kept' && word === 'pinned')) {
       if (word === 'false') return { test: eq(sessions.pinned, false) };
-      return { test: sql`${unindexed(sessions.pinned)} = true`, keys: keysWhere(sql`${sessions.pinned} = true`) };
+      return { test: sql`${unindexed(sessions.pinned)} = true`, keys: this.keysWhere(sql`${sessions.pinned} = true`) };
     }
     if (field === 'kept')
       return keptFor(this.context, this.project, isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
@@ -113,18 +136,18 @@ class Filter {
     if (!column) return this.facet(term);
 
     const compare = await this.comparison(column, term);
-    // A range of the column that orders the result narrows the walk along its index.
-    if (column === (this.pagedBy ?? sessions.startedAt)) return { test: compare(column) };
+    if (column === (this.pagedBy ?? sessions.startedAt))
+      return { test: compare(unindexed(column)), bound: compare(column) };
     const isFigure = column.dataType === 'number';
     return {
       test: compare(unindexed(column)),
-      keys: keysWhere(and(isFigure ? eq(sessions.listed, true) : undefined, compare(column))),
+      keys: this.keysWhere(and(isFigure ? eq(sessions.listed, true) : undefined, compare(column))),
     };
   }
 
   private async facet(term: FieldTerm): Promise<Condition> {
     const { field, key, operand } = term;
-    const { same, shortlist } = this.context.db.dialect;
+    const { same, steering } = this.context.db.dialect;
     const column = operand.type === 'number' ? facets.number : facets.value;
     const matching = and(
       same(facets.field, key === null ? field : `${field}.${key}`),
@@ -134,7 +157,7 @@ class Filter {
     // Without a value to look up, the index of values would be read anew for each session.
     const ofSession = and(
       eq(facets.sessionKey, sessions.key),
-      shortlist && operand.type !== 'text' ? matching : inProject,
+      steering && operand.type !== 'text' ? matching : inProject,
     );
     return {
       test: sql`exists (select 1 from ${facets} where ${ofSession})`,

@@ -13,10 +13,10 @@ import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
 import type { GroupRequest } from '../store.ts';
 import { columnOf, compileQuery } from './filter.ts';
-import { searchNotice } from './listing.ts';
 import { filterFor } from './plan.ts';
 import { rolledUp } from './rolled-up.ts';
 import { LACKS_PRICES } from './stats.ts';
+import { searchNotice } from './summaries.ts';
 
 const FIGURES = {
   sessions: count(),

@@ -18,11 +18,12 @@ import type { EventRequest, ListRequest, StoreOptions, StoreReads } from '../sto
 import { AssembledSessions, turnAt } from './assembled.ts';
 import { groups, keyedFields } from './groups.ts';
 import { histogram } from './histogram.ts';
-import { searchNotice, sessionRows, summarizer } from './listing.ts';
 import { overview } from './overview.ts';
+import { sessionRows } from './paging.ts';
 import { stats } from './stats.ts';
 import { changesSince, fullSessions, listProjects, status } from './status.ts';
 import { storage } from './storage.ts';
+import { searchNotice, summarizer } from './summaries.ts';
 import { listToolCalls, toolFigures } from './tool-calls.ts';
 import { listTraits } from './traits.ts';
 

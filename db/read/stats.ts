@@ -9,9 +9,9 @@ import { countWhere, FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
-import { searchNotice } from './listing.ts';
 import { filterFor } from './plan.ts';
 import { MAX_EXACT_SESSIONS, rolledUp } from './rolled-up.ts';
+import { searchNotice } from './summaries.ts';
 
 /** A session whose cost leaves out some or all of its calls. */
 export const LACKS_PRICES = sql`(${sessions.costPartial} or (${sessions.costUsd} is null and ${sessions.modelCallCount} > 0))`;

@@ -8,8 +8,9 @@ import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { sessions, toolCalls } from '../sql/tables.ts';
 import type { ToolCallRequest } from '../store.ts';
-import { idOrder, searchNotice } from './listing.ts';
+import { idOrder } from './paging.ts';
 import { filterFor } from './plan.ts';
+import { searchNotice } from './summaries.ts';
 
 const NEWEST_FIRST: Sort = { field: 'started', descending: true };
 const MAX_TOOLS = 500;

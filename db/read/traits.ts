@@ -5,7 +5,8 @@ import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
 import { facets, toolCalls } from '../sql/tables.ts';
 import type { ListRequest } from '../store.ts';
-import { sessionRows, summarizer } from './listing.ts';
+import { sessionRows } from './paging.ts';
+import { summarizer } from './summaries.ts';
 
 export async function listTraits(
   context: Context,

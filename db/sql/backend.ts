@@ -19,6 +19,8 @@ export interface Connection {
 export interface Condition {
   test: SQL;
   keys?: SQL;
+  /** The test, as a range of the index that orders the result. */
+  bound?: SQL;
 }
 
 export interface SearchIndex {
@@ -44,8 +46,15 @@ export interface Dialect {
   allowLongPauses?(db: Db): Promise<unknown>;
   /** The column, in a form that keeps a planner without statistics from using an index for it. */
   unindexed(column: Column): Column | SQL;
-  /** Such a planner is also told which matches are few. Runs a select of keys; undefined if there are over `most`. */
-  shortlist?(db: Db, keys: SQL, most: number): Promise<{ size: number; keys: SQL } | undefined>;
+  steering?: Steering;
+}
+
+/** What it takes to lead a planner without statistics. */
+export interface Steering {
+  /** Runs a select of keys; undefined if there are over `most`. */
+  list(db: Db, keys: SQL, most: number): Promise<number[] | undefined>;
+  /** True for these sessions and a few others. It is quick to set up, and needs no row. */
+  sieve(keys: number[]): SQL;
 }
 
 /** Runs one short piece of work with no other in between. Filing and acknowledgements go on between pieces. */
