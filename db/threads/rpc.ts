@@ -47,7 +47,12 @@ export interface WorkerHandle {
 }
 
 /** Starts a worker that runs `serveCalls`. One that dies fails its open calls and is replaced. */
-export async function startWorker(url: URL, workerData: unknown, report: ReportError): Promise<WorkerHandle> {
+export async function startWorker(
+  url: URL,
+  workerData: unknown,
+  report: ReportError,
+  maxYoungGenerationSizeMb = 48,
+): Promise<WorkerHandle> {
   const open = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   const expect = (id: number) => new Promise((resolve, reject) => open.set(id, { resolve, reject }));
   let lastId = STARTED;
@@ -55,7 +60,7 @@ export async function startWorker(url: URL, workerData: unknown, report: ReportE
   let wanted = false;
 
   const launch = async () => {
-    const worker = new Worker(url, { workerData, resourceLimits: { maxYoungGenerationSizeMb: 48 } });
+    const worker = new Worker(url, { workerData, resourceLimits: { maxYoungGenerationSizeMb } });
     worker.on('message', (message: WorkerMessage) => {
       if ('doing' in message) return report(message.doing, fromWire(message.error));
       const call = open.get(message.id);

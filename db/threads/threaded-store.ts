@@ -21,6 +21,8 @@ const SCANS: (keyof StoreReads)[] = [
 ];
 /** From this size on, a scan of SQLite would hold up lists and replays noticeably. */
 const LARGE_DATABASE_BYTES = 200e6;
+/** A busy thread fills all the room it has for young objects, and a reader gains no speed from more. */
+const READER_YOUNG_MB = 12;
 
 type Call = WorkerHandle['call'];
 
@@ -30,19 +32,22 @@ function forward(methods: string[], call: Call) {
 
 /** Assembling sessions takes time and better-sqlite3 is synchronous, so writes and reads each get a thread. */
 export async function openStore(options: StoreOptions, report: ReportError): Promise<Store> {
-  const start = (file: string) => startWorker(new URL(file, import.meta.url), options, report);
+  const startReader = () =>
+    startWorker(new URL('./reader-worker.js', import.meta.url), options, report, READER_YOUNG_MB);
   // Both load side by side; the reader connects at its first call, once the writer has migrated.
-  const startingReader = start('./reader-worker.js');
-  const writer = await start('./writer-worker.js').catch(async (error) => {
-    await (await startingReader).close();
-    throw error;
-  });
+  const startingReader = startReader();
+  const writer = await startWorker(new URL('./writer-worker.js', import.meta.url), options, report).catch(
+    async (error) => {
+      await (await startingReader).close();
+      throw error;
+    },
+  );
   const reader = await startingReader;
 
   let scanner: Promise<WorkerHandle> | undefined;
   const scan: Call = async (method, args) => {
     if (options.databaseUrl === undefined && databaseBytes(options.dataDir) >= LARGE_DATABASE_BYTES)
-      scanner ??= start('./reader-worker.js').catch(() => reader);
+      scanner ??= startReader().catch(() => reader);
     return (await (scanner ?? reader)).call(method, args);
   };
 
