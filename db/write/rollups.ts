@@ -8,7 +8,7 @@ import { HOURS_PER_DAY, rollupName } from '../sql/rollup-ranges.ts';
 import { removeSetting } from '../sql/settings.ts';
 import { rollups, type SessionRow, tokensOf } from '../sql/tables.ts';
 
-const RECOUNT_BATCH_SIZE = 5000;
+const RECOUNT_BATCH_SIZE = 1000;
 const ADD = `on conflict (project, series, hour, agent, measure, key)
   do update set sessions = rollups.sessions + excluded.sessions, amount = rollups.amount + excluded.amount`;
 
