@@ -64,9 +64,13 @@ test.each(['p\u00e4ss/w\nord', '\\share\\', 'a"b'])(
   },
 );
 
-test('so does one in JSON within JSON', () => {
-  const twice = (password) => JSON.stringify({ arguments: JSON.stringify({ password, next: 1 }) });
-  expect(redacted({ response: twice('pass\tword') }).response).toBe(twice('[redacted secret]'));
+test.each(['pass\tword', 'a"b', '"quoted"', '\\share\\', 'a\\"b'])('so does %j in JSON within JSON', (password) => {
+  const wrap = (text) => JSON.stringify({ arguments: text });
+  let [sent, clean] = [password, '[redacted secret]'].map((value) => JSON.stringify({ password: value, next: 'kept' }));
+  for (let depth = 2; depth <= 4; depth++) {
+    [sent, clean] = [wrap(sent), wrap(clean)];
+    expect(redacted({ response: sent }).response).toBe(clean);
+  }
 });
 
 test('a secret that completes itself after a clean history is found', () => {

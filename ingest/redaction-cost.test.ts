@@ -23,6 +23,7 @@ const NEAR_MISSES = {
       '\\":',
       'password":"\\',
       'password\\":\\"\\',
+      'password\\":\\"\\\\\\"',
     ],
   ],
   email: ['a@example.com', 'a', 'a@a.', 'a@'],

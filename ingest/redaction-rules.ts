@@ -56,11 +56,15 @@ const WORD_START = /^|[^A-Za-z0-9]|\\[nrtbf]|\\u[0-9a-fA-F]{4}/.source;
 /** Inside a longer word it means nothing, as "sk-" in "task-…". Looking back only after it is found is quicker. */
 const startingWord = ({ source }: RegExp) => `${source}(?<=(?:${WORD_START})${source})`;
 
-/** Follows an opening quote. In JSON within JSON that quote is escaped, and so is the one that ends the string. */
-const JSON_STRING_BODY = [
-  /(?<!\\")(?=[^"])[^"\\]*(?:\\[\s\S][^"\\]*){0,1000}/.source,
-  /(?!\\*")[^"\\]*(?:\\+[^"\\]+){0,1000}/.source,
-].join('|');
+/** What follows the opening quote of a string in JSON that is `depth` strings deep. Each level doubles the backslashes. */
+function stringBodyAt(depth: number): string {
+  const [quote, pair] = [2 ** depth - 1, 2 ** (depth + 1)];
+  const escaped = String.raw`\\{${pair}}|\\{${pair - 1}}"|\\{1,${pair - 1}}[^"\\]`;
+  return String.raw`(?<=[^\\]\\{${quote}}")(?!\\{0,${quote}}"|$)[^"\\]*(?:(?:${escaped})[^"\\]*){0,1000}`;
+}
+
+/** Escaped in any other way, a string is taken to end at its first quote. */
+const JSON_STRING_BODY = [...[0, 1, 2, 3].map(stringBodyAt), /(?!\\*")[^"\\]*(?:\\+[^"\\]+){0,1000}/.source].join('|');
 
 /** The digits after a decimal point, of which one run in ten has a valid check digit by chance. */
 const NO_FRACTION = /(?<!\d\.\d{4}(?=\d))/.source;
