@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { cleanSessionId, statedSessionId } from '../dialects/index.ts';
 import { canonicalJson } from '../json/values.ts';
 import { compareText } from '../text.ts';
-import { eventId, nanosToMs, spanEventId, type TraceEvent, traceIdOf } from './types.ts';
+import { eventId, isDismissal, nanosToMs, spanEventId, type TraceEvent, traceIdOf } from './types.ts';
 
 /**
  * An event that is built only when read. Every model call repeats the conversation, so a long session's
@@ -63,6 +63,8 @@ export function fingerprintOf(event: TraceEvent): string | undefined {
 export function supersedes(next: StoredEvent, known: StoredEvent): boolean {
   if (next.type === 'skeleton' && known.type !== 'skeleton') return false;
   const [after, before] = [next.read(), known.read()];
+  // Any sender can choose a feedback's id, but only a reviewer may take a dismissal back.
+  if (isDismissal(before) && !isDismissal(after)) return false;
   if (before.type === 'skeleton') {
     const endsLater = (end = 0) => end > (before.step.end ?? Number.POSITIVE_INFINITY);
     if (after.type === 'skeleton') return after.fingerprint !== before.fingerprint || endsLater(after.step.end);

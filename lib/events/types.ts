@@ -87,6 +87,8 @@ export function eventId(event: TraceEvent): string {
   return event.type === 'skeleton' ? event.step.id : event.id;
 }
 
+export const isDismissal = (event: TraceEvent) => event.type === 'feedback' && event.findingId !== undefined;
+
 export function traceIdOf(event: TraceEvent): string | undefined {
   return event.type === 'skeleton' ? event.step.traceId : event.traceId;
 }

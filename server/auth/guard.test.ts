@@ -75,6 +75,20 @@ test("an ingest key imports an export without its dismissals, and an admin's imp
   ]);
 });
 
+test('an ingest key cannot undo a dismissal by sending feedback with its id', async () => {
+  const { store, call, make } = await setUp();
+  const [admin, sender] = [await make('a', 'admin'), await make('a', 'ingest')];
+  await call(
+    admin,
+    '/v1/import',
+    asExport([readTurnRecord({ session_id: 's', turn: 1 }), dismissal('s', 'loop', true)]),
+  );
+  const feedback = JSON.stringify({ session_id: 's', id: 'dismissal loop', value: false });
+  expect((await call(sender, '/v1/feedback', feedback)).status).toBe(200);
+  await store.writer.catchUp();
+  expect((await call(admin, '/api/sessions/s/export')).text).toContain('"findingId":"loop"');
+});
+
 test("a refused key shows in its own project, and an unknown one to every project's admins", async () => {
   const { clock, gate, call, make } = await setUp();
   const [admin, reader, revoked] = [await make('a', 'admin'), await make('a', 'read'), await make('a', 'ingest')];

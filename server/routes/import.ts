@@ -4,6 +4,7 @@ import { readId } from '../../ingest/checks.ts';
 import { FORMAT_NAMES } from '../../ingest/import/formats.ts';
 import { importFile } from '../../ingest/import/index.ts';
 import { may } from '../../lib/access.ts';
+import { isDismissal } from '../../lib/events/types.ts';
 import type { App } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
 import type { Services } from '../services.ts';
@@ -30,7 +31,6 @@ async function* inChunks(body: Buffer): AsyncGenerator<Buffer> {
 }
 
 const NO_DISMISSALS = 'An ingest key cannot dismiss a finding. To keep dismissals, import with an admin key.';
-const isDismissal = ({ event }: Arrival) => event.type === 'feedback' && event.findingId !== undefined;
 
 export function addImportRoutes(app: App, { pipeline }: Services): void {
   app.openapi(
@@ -56,7 +56,7 @@ export function addImportRoutes(app: App, { pipeline }: Services): void {
       const query = c.req.valid('query');
       const options = { experiment: readId('?experiment=', query.experiment), sessionId: query.session_id };
       const how = { imported: true, tally: new Map<string, number>() };
-      const isAllowed = (arrival: Arrival) => !isDismissal(arrival) || may(c.var.caller.role, 'review');
+      const isAllowed = (arrival: Arrival) => !isDismissal(arrival.event) || may(c.var.caller.role, 'review');
       const store = async (arrivals: Arrival[]): Promise<Rejection[]> => [
         ...arrivals.flatMap((arrival) =>
           isAllowed(arrival) ? [] : { line: arrival.line ?? 1, message: NO_DISMISSALS },
