@@ -38,6 +38,10 @@ export type FindingKind = (typeof FINDING_KINDS)[number];
 export const NOTE_KINDS = ['retrieval', 'handoff', 'retry', 'compaction', 'pause', 'guardrail'] as const;
 export type NoteKind = (typeof NOTE_KINDS)[number];
 
+/** What a rating says. It is `unread` when its scale is unknown. */
+export const READINGS = ['negative', 'positive', 'unread'] as const;
+export type Reading = (typeof READINGS)[number];
+
 export const TOKEN_KINDS = ['input', 'cached', 'cacheWrite', 'output', 'reasoning'] as const;
 
 export const SORT_FIELDS = ['started', 'cost', 'latency', 'tokens', 'turns'] as const;

@@ -1,7 +1,6 @@
 import { and, type Column, eq, inArray, isNotNull, or, type SQL, sql } from 'drizzle-orm';
 import type { FieldName } from '../../lib/query/fields.ts';
 import type { FieldTerm, Query } from '../../lib/query/parse.ts';
-import { indexable } from '../../lib/session/search-text.ts';
 import { DAY } from '../../lib/units.ts';
 import { isOneOf, KEEP_REASONS } from '../../lib/vocabulary.ts';
 import type { Condition } from '../sql/backend.ts';
@@ -9,6 +8,7 @@ import type { Context } from '../sql/context.ts';
 import { facets, sessions } from '../sql/tables.ts';
 import { keptFor } from './kept.ts';
 import { percentileOf } from './population.ts';
+import { holdingText } from './text-search.ts';
 
 /** Fields with one value per session, each of which has an index. The others are facets. */
 export const FIELD_COLUMNS = {
@@ -114,12 +114,7 @@ class Filter {
   }
 
   private async search(texts: string[]): Promise<Compiled> {
-    const { db } = this.context;
-    // A * matches word beginnings only when it follows a word.
-    const phrases = texts.map(
-      (text) => indexable(text).replaceAll('*', ' ') + (/[\p{L}\p{N}]\*$/u.test(text) ? '*' : ''),
-    );
-    return compiled(await db.dialect.search.matching(db, phrases, this.pagedBy !== undefined));
+    return compiled(await holdingText(this.context, this.project, texts, this.pagedBy !== undefined));
   }
 
   private async field(term: FieldTerm): Promise<Condition> {

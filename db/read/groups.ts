@@ -133,7 +133,7 @@ export async function keyedFields({ db }: Context, project: string): Promise<str
   for (let after: string | undefined = ''; after !== undefined && fields.length < MAX_KEYED_FIELDS; ) {
     const later: SQL | undefined = and(eq(facets.project, project), sql`${field} > ${after}`);
     after = (await db.first(select({ field }).from(facets).where(later).orderBy(FIRST_COLUMN).limit(1)))?.field;
-    if (after?.includes('.')) fields.push(after);
+    if (after && /^\w+\./.test(after)) fields.push(after);
   }
   return fields;
 }

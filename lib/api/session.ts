@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FINDING_KINDS, KEEP_REASONS, NOTE_KINDS, OUTCOMES, TIERS } from '../vocabulary.ts';
+import { FINDING_KINDS, KEEP_REASONS, NOTE_KINDS, OUTCOMES, READINGS, TIERS } from '../vocabulary.ts';
 
 import { Match } from './inspection.ts';
 
@@ -159,7 +159,9 @@ export const Feedback = z
     comment: text,
     source: text,
     turn: figure.describe('The index of the turn it is about'),
-    negative: z.boolean(),
+    judge: text.describe('The name of the judge that gave this score'),
+    reading: z.enum(READINGS).nullable().describe('Null for a note or a label, which is no rating'),
+    negative: z.boolean().describe('Its reading is negative'),
   })
   .meta({ id: 'Feedback' });
 export type Feedback = z.infer<typeof Feedback>;

@@ -40,8 +40,13 @@ export const Limits = z.strictObject({
 export type Limits = z.infer<typeof Limits>;
 
 export const FailingScore = z
-  .strictObject({ name: z.string().min(1), below: z.number().optional(), above: z.number().optional() })
-  .describe('Scores of this name are negative in this range, instead of at zero or less');
+  .strictObject({
+    name: z.string().describe('Empty for feedback without a name'),
+    below: z.number().optional(),
+    above: z.number().optional(),
+    values: z.array(z.string().max(200)).max(100).optional().describe('The words that fail'),
+  })
+  .describe("Ratings of this name are negative in this range, and positive outside it. A judge's scores go by its own");
 export type FailingScore = z.infer<typeof FailingScore>;
 
 export const ModelName = z

@@ -1,4 +1,4 @@
-import { FINDING_KINDS, KEEP_REASONS, OUTCOMES, TIERS } from '../vocabulary.ts';
+import { FINDING_KINDS, KEEP_REASONS, OUTCOMES, READINGS, TIERS } from '../vocabulary.ts';
 
 export interface FieldInfo {
   kind: 'text' | 'word' | 'number' | 'duration' | 'time';
@@ -30,7 +30,7 @@ export const FIELDS = {
   finding: { kind: 'word', words: FINDING_KINDS, description: 'A failure pattern', example: 'finding:loop' },
   feedback: {
     kind: 'word',
-    words: ['negative', 'positive'],
+    words: READINGS,
     description: 'Ratings and scores',
     example: 'feedback:negative',
   },
@@ -40,6 +40,7 @@ export const FIELDS = {
   tag: { kind: 'text', description: 'Any tag', example: 'tag:beta' },
   meta: { kind: 'text', keyed: true, description: 'A metadata value', example: 'meta.plan:pro' },
   score: { kind: 'number', keyed: true, description: 'A named score', example: 'score.helpful:<0.5' },
+  judge: { kind: 'number', keyed: true, description: "A judge's own score", example: 'judge.polite:<0.5' },
   experiment: { kind: 'text', description: 'A set of trials', example: 'experiment:baseline' },
   task: { kind: 'text', description: 'The task id of a trial', example: 'task:17' },
   id: { kind: 'text', description: 'The session id', example: 'id:s-1' },

@@ -105,10 +105,9 @@ export class SessionAssembler {
     for (const run of runs) placeNotes(run);
 
     const ordered = concatMap(runs, (run) => run.steps).concat(repeats, turnless);
-    const { limits, failingScores, judges } = options.settings;
+    const { limits } = options.settings;
     const dismissed = new Set(this.feedback.flatMap(({ findingId, value }) => (value === true && findingId) || []));
     const findings = detect({ runs, turns, steps: ordered, limits }, dismissed);
-    const failing = [...failingScores, ...judges.map(({ name, passScore }) => ({ name, below: passScore }))];
     return {
       listed: records.length > 0 || steps.some((step) => step.kind ?? step.sessionId),
       runs,
@@ -117,7 +116,7 @@ export class SessionAssembler {
       title: findTitle(runs[0]?.question, turns, ordered),
       outcome: decideOutcome(lastWorkingRun(runs), turnless, findings),
       findings,
-      feedback: collectFeedback(ordered, this.feedback, turns, failing),
+      feedback: collectFeedback(ordered, this.feedback, turns, options.settings),
       metadata: Object.fromEntries(concatMap(ordered, ({ metadata }) => metadata && Object.entries(metadata))),
     };
   }

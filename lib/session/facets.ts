@@ -43,9 +43,10 @@ export function facetsOf(session: Session, figures: SessionFigures): Facet[] {
     ),
     ...each(
       'feedback',
-      rated.map(({ negative }) => (negative ? 'negative' : 'positive')),
+      rated.flatMap(({ reading }) => reading ?? []),
     ),
     ...rated.flatMap(({ name, value }) => (name === null ? [] : facet(`score.${name}`, value as Json))),
+    ...rated.flatMap(({ judge, value }) => (judge === null ? [] : facet(`judge.${judge}`, value as Json))),
     ...metadataFacets('meta', session.metadata).slice(0, MAX_METADATA_FACETS),
   ];
 }

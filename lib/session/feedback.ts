@@ -1,35 +1,34 @@
 import type { Feedback } from '../api/session.ts';
-import type { FailingScore } from '../api/settings.ts';
+import type { FailingScore, ProjectSettings } from '../api/settings.ts';
 import { type FeedbackEvent, spanEventId } from '../events/types.ts';
-import { asNumber, stringOf } from '../json/values.ts';
+import { readRating } from '../feedback/reading.ts';
 import type { SessionTurn } from './model.ts';
-import type { StatedFeedback, Step } from './step.ts';
+import { isBooleanScale, type StatedFeedback, type Step } from './step.ts';
 import { turnsByStep } from './turns.ts';
 
-const NEGATIVE_WORDS = new Set(['false', 'down', 'fail', 'failed']);
+type Scales = Pick<ProjectSettings, 'failingScores' | 'judges'>;
 
-function isNegative({ name, value }: StatedFeedback, failingScores: readonly FailingScore[]): boolean {
-  const number = asNumber(value);
-  const range = failingScores.find((failing) => failing.name === name);
-  if (range && number !== undefined) return number < (range.below ?? number) || number > (range.above ?? number);
-  return number === undefined ? NEGATIVE_WORDS.has(stringOf(value).trim().toLowerCase()) : number <= 0;
+/** A judge's scores carry its name in their source, which sets them apart from people's ratings of the same name. */
+const judgeOf = ({ name, source }: StatedFeedback) => (name && source?.startsWith(`judge:${name} (`) ? name : null);
+
+function scaleOf(given: StatedFeedback, { failingScores, judges }: Scales): FailingScore | undefined {
+  if (judgeOf(given) === null) return failingScores.find(({ name }) => name === (given.name ?? ''));
+  const judge = judges.find(({ name }) => name === given.name);
+  return judge && { name: judge.name, below: judge.passScore };
 }
 
-function feedbackOf(
-  id: string,
-  given: StatedFeedback,
-  turn: SessionTurn | undefined,
-  failing: readonly FailingScore[],
-): Feedback {
+function feedbackOf(id: string, given: StatedFeedback, turn: SessionTurn | undefined, scales: Scales): Feedback {
   const { name = null, value, comment = null, source = null } = given;
-  return { id, name, value, comment, source, turn: turn?.index ?? null, negative: isNegative(given, failing) };
+  const reading = readRating(given, scaleOf(given, scales));
+  const negative = reading === 'negative';
+  return { id, name, value, comment, source, turn: turn?.index ?? null, judge: judgeOf(given), reading, negative };
 }
 
 export function collectFeedback(
   steps: readonly Step[],
   events: readonly FeedbackEvent[],
   turns: SessionTurn[],
-  failing: readonly FailingScore[],
+  scales: Scales,
 ): Feedback[] {
   const rated = steps.filter((step) => step.feedback);
   if (rated.length + events.length === 0) return [];
@@ -38,11 +37,13 @@ export function collectFeedback(
     byStep.get(turnId ?? (traceId && spanId && spanEventId(traceId, spanId))) ?? turns[(turn ?? 0) - 1];
   return [
     ...rated.flatMap(({ id, parentId, feedback = [] }) =>
-      feedback.map((given, i) => feedbackOf(`${id}#${i}`, given, byStep.get(id) ?? byStep.get(parentId), failing)),
+      feedback.map((given, i) => feedbackOf(`${id}#${i}`, given, byStep.get(id) ?? byStep.get(parentId), scales)),
     ),
     // Feedback with neither a value nor a comment withdraws what had the same id.
     ...events
       .filter(({ value, comment, findingId }) => !findingId && (value !== null || comment))
-      .map((event) => feedbackOf(event.id, event, turnOf(event), failing)),
+      .map((event) =>
+        feedbackOf(event.id, { ...event, isBoolean: isBooleanScale(event.extra) }, turnOf(event), scales),
+      ),
   ];
 }

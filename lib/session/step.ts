@@ -28,7 +28,12 @@ export type Call = {
   unasked?: boolean;
 };
 
-export type StatedFeedback = { name?: string; value: Json; comment?: string; source?: string };
+export type StatedFeedback = { name?: string; value: Json; comment?: string; source?: string; isBoolean?: boolean };
+
+/** Whether the other fields of a piece of feedback say, as Langfuse's do, that its 1 and 0 are yes and no. */
+export function isBooleanScale(fields: JsonObject | undefined): boolean {
+  return String(fields?.dataType ?? fields?.data_type).toUpperCase() === 'BOOLEAN';
+}
 
 /** Something that happened around a turn and is neither a model call nor a tool call. */
 export type Note = {
