@@ -1,9 +1,9 @@
 import type { Chunk, Store } from '../db/store.ts';
 import { groupBy } from '../lib/collections.ts';
 import { pack } from '../lib/pack/pack.ts';
+import { Redactor } from '../lib/redaction/redactor.ts';
+import type { RedactionKind } from '../lib/redaction/rules.ts';
 import type { Arrival, Rejection } from './batch.ts';
-import { Redactor } from './redact.ts';
-import type { RedactionKind } from './redaction-rules.ts';
 import { SessionLimit, type Tally } from './session-limit.ts';
 import { Withholder } from './withhold.ts';
 
@@ -40,7 +40,7 @@ export class Pipeline {
     const redactor = new Redactor(this.privacy.redact);
     const withholder = this.privacy.content === 'none' ? new Withholder() : undefined;
     const storable = (arrival: Arrival) => {
-      const event = redactor.event(arrival);
+      const event = redactor.event(arrival.event, arrival.address.id);
       return withholder ? withholder.event(event) : event;
     };
     const chunks: Chunk[] = [];

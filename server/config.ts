@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
-import { REDACTION_KINDS, type RedactionKind } from '../ingest/redaction-rules.ts';
 import { isProjectName, PROJECT_NAME_RULE } from '../lib/access.ts';
+import { REDACTION_KINDS, type RedactionKind } from '../lib/redaction/rules.ts';
 import { DEFAULT_POLICY, type Policy } from '../lib/sampling/policy.ts';
 import { parseDuration, parseSize } from '../lib/units.ts';
 import { DEFAULT_PROJECT, isOneOf } from '../lib/vocabulary.ts';

@@ -51,7 +51,7 @@ async function importSource(api: Connection, source: Source, flags: Flags): Prom
   const [{ importFile }, { asExport }, { Redactor }, { Withholder }] = await Promise.all([
     import('../../ingest/import/index.ts'),
     import('../../ingest/import/turnreel-files.ts'),
-    import('../../ingest/redact.ts'),
+    import('../../lib/redaction/redactor.ts'),
     import('../../ingest/withhold.ts'),
   ]);
   let shown = '';
@@ -77,7 +77,10 @@ async function importSource(api: Connection, source: Source, flags: Flags): Prom
   // Redacted here, since a running server's own --redact and --content may ask for less.
   const report = await importFile(content, { experiment }, (arrivals) => {
     const redactor = new Redactor(redact);
-    const redacted = arrivals.map((arrival) => ({ ...arrival, event: redactor.event(arrival) }));
+    const redacted = arrivals.map((arrival) => ({
+      ...arrival,
+      event: redactor.event(arrival.event, arrival.address.id),
+    }));
     if (flags.content === 'keep') return send(redacted);
     const withholder = new Withholder();
     return send(redacted.map((arrival) => ({ ...arrival, event: withholder.event(arrival.event) })));

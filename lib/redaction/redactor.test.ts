@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { chat, noise, text } from '../test/events.ts';
-import { Redactor } from './redact.ts';
-import { REDACTION_KINDS } from './redaction-rules.ts';
-import { readTurnRecord } from './turn-records.ts';
+import { chat, noise, text } from '../../test/events.ts';
+import { Redactor } from './redactor.ts';
+import { REDACTION_KINDS } from './rules.ts';
 
 const KEY = `sk-${'Ab3x'.repeat(8)}`;
 const redacted = (fields, kinds = REDACTION_KINDS) =>
-  new Redactor(kinds).event(readTurnRecord({ session_id: 's', ...fields })).record;
+  new Redactor(kinds).event({ type: 'record', record: { session_id: 's', ...fields } }, fields.session_id ?? 's')
+    .record;
 
 test.each([
   [`use ${KEY} now`, 'use [redacted secret] now'],
@@ -76,7 +76,7 @@ test.each(['pass\tword', 'a"b', '"quoted"', '\\share\\', 'a\\"b'])('so does %j i
 test('a secret that completes itself after a clean history is found', () => {
   const redactor = new Redactor(['secrets']);
   const sent = (tail) =>
-    JSON.stringify(redactor.event({ event: chat({ id: 2, input: [text('user', `${noise(1, 5000)} ${tail}`)] }) }));
+    JSON.stringify(redactor.event(chat({ id: 2, input: [text('user', `${noise(1, 5000)} ${tail}`)] }), 't'));
   expect(sent(KEY.slice(0, 10))).toContain(KEY.slice(0, 10));
   expect(sent(KEY)).not.toContain(KEY.slice(0, 10));
 });
@@ -106,7 +106,7 @@ test.each([
 test('a skeleton keeps its ids, though they look like what is redacted', () => {
   const ids = { id: '4111111111111111', parentId: '4012888888881881', sessionId: 'a@example.com' };
   const event = { type: 'skeleton', step: { ...ids, userId: 'b@example.com' } };
-  const { step } = new Redactor(REDACTION_KINDS).event({ address: { kind: 'trace', id: 't' }, event });
+  const { step } = new Redactor(REDACTION_KINDS).event(event, 't');
   expect(step).toEqual({ ...ids, userId: '[redacted email]' });
 });
 

@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
-import { Redactor } from './redact.ts';
-import { REDACTION_KINDS } from './redaction-rules.ts';
-import { readTurnRecord } from './turn-records.ts';
+import { Redactor } from './redactor.ts';
+import { REDACTION_KINDS } from './rules.ts';
 
 /* At these sizes, work that grows with the square of the input takes minutes. */
 const LENGTH = 1_000_000;
 
-const redacted = (kind, fields) => new Redactor([kind]).event(readTurnRecord({ session_id: 's', ...fields })).record;
+const redacted = (kind, fields) =>
+  new Redactor([kind]).event({ type: 'record', record: { session_id: 's', ...fields } }, fields.session_id ?? 's')
+    .record;
 
 /** For each kind, a real match, and what keeps starting one that then fails or is passed over. */
 const NEAR_MISSES = {

@@ -1,10 +1,9 @@
-import { statedSessionId } from '../lib/dialects/index.ts';
-import type { SkeletonEvent, TraceEvent } from '../lib/events/types.ts';
-import { type Json, type JsonObject, setKey } from '../lib/json/values.ts';
-import type { Step } from '../lib/session/step.ts';
-import { commonPrefixLength } from '../lib/text.ts';
-import type { Arrival } from './batch.ts';
-import { anyOf, type RedactionKind, RULES, type Rule, SECRET_FIELD } from './redaction-rules.ts';
+import { statedSessionId } from '../dialects/index.ts';
+import type { SkeletonEvent, TraceEvent } from '../events/types.ts';
+import { type Json, type JsonObject, setKey } from '../json/values.ts';
+import type { Step } from '../session/step.ts';
+import { commonPrefixLength } from '../text.ts';
+import { anyOf, type RedactionKind, RULES, type Rule, SECRET_FIELD } from './rules.ts';
 
 /** No rule needs more than this to recognise a match, so a known-clean prefix is skipped up to here. */
 const LOOK_BEHIND = 512;
@@ -69,14 +68,14 @@ export class Redactor {
     this.secrets = kinds.includes('secrets');
   }
 
-  event({ address, event }: Arrival): TraceEvent {
+  event(event: TraceEvent, addressId: string): TraceEvent {
     if (this.rules.length === 0) return event;
     if (event.type === 'skeleton') {
-      this.sessionId = event.step.sessionId ?? address.id;
+      this.sessionId = event.step.sessionId ?? addressId;
       const step = this.object(event.step, STEP_IDS) as Step;
       return { ...(this.object({ ...event, step: null }, STRUCTURAL_FIELDS) as SkeletonEvent), step };
     }
-    this.sessionId = 'attributes' in event ? statedSessionId(event) : address.id;
+    this.sessionId = 'attributes' in event ? statedSessionId(event) : addressId;
     return this.object(event, STRUCTURAL_FIELDS) as TraceEvent;
   }
 
