@@ -3,7 +3,7 @@ import type { Judge } from '../api/settings.ts';
 import { countOf } from '../render/figures.ts';
 
 /** FNV-1a. It only has to tell one wording of a rubric from the next. */
-function fingerprint(text: string): string {
+export function fingerprint(text: string): string {
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return (hash >>> 0).toString(16).padStart(8, '0');
@@ -18,3 +18,17 @@ export function sourceOf(judge: Judge, { turnCount, toolCallCount }: Summary): s
 
 /** Whether the judge gave this source with its present rubric and model. */
 export const isFrom = (judge: Judge, source: Feedback['source']) => source?.startsWith(opening(judge)) ?? false;
+
+/**
+ * Tells a judge's scores by one rubric and model from its others: `judge.NAME.VERSION:` finds them. `source` is a
+ * score's, or its opening.
+ */
+export const versionIn = (source: Feedback['source']) => fingerprint(/^.*?, rubric \w+,/.exec(source ?? '')?.[0] ?? '');
+
+export const versionOf = (judge: Judge) => versionIn(opening(judge));
+
+/** Queries for the sessions that the judge has scored with its present rubric and model, and for those it failed. */
+export function queriesOf(judge: Judge): { scored: string; failing: string } {
+  const field = `judge.${judge.name}.${versionOf(judge)}`;
+  return { scored: `${field}:>=0`, failing: `${field}:<${judge.passScore}` };
+}
