@@ -58,7 +58,10 @@ export interface ToolCallRequest {
 
 export interface OverviewRequest {
   rangeMs?: number;
-  agent?: string;
+  /** Null for the sessions that name no agent. */
+  agent?: string | null;
+  /** The IANA zone whose days the buckets follow; UTC if absent. */
+  timeZone?: string;
 }
 
 export interface EventRequest {

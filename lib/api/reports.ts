@@ -84,8 +84,12 @@ export const Overview = z
   .object({
     bucketMs: z.number(),
     from: text.describe('The whole hour at which the range begins; null for all time'),
+    to: text.describe('The end of the present hour; null for all time'),
+    future: z
+      .object({ from: z.string(), sessions: z.number() })
+      .describe('Sessions dated after the present hour. Only all time counts them, in a last bucket with no end'),
     total: Period,
-    buckets: z.array(Period.extend({ start: z.string() })),
+    buckets: z.array(Period.extend({ start: z.string(), end: text })),
   })
   .meta({ id: 'Overview' });
 export type Overview = z.infer<typeof Overview>;

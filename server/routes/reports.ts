@@ -7,7 +7,7 @@ import { parseQuery } from '../../lib/query/parse.ts';
 import { DAY, parseDuration } from '../../lib/units.ts';
 import type { App } from '../http/app-types.ts';
 import type { Services } from '../services.ts';
-import { json, PageParams, QueryParams, wholeNumber, yesOrNo } from './schemas.ts';
+import { json, PageParams, QueryParams, TimeZone, wholeNumber, yesOrNo } from './schemas.ts';
 
 const MAX_RANGE_MS = 3660 * DAY;
 
@@ -90,13 +90,17 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
         query: z.object({
           range: z.string().default('all').describe('A duration back from now, or all'),
           agent: z.string().optional(),
+          noAgent: yesOrNo.describe('Only the sessions that name no agent'),
+          timeZone: TimeZone,
         }),
       },
       responses: json(Overview),
     }),
     async (c) => {
-      const { range, agent } = c.req.valid('query');
-      return c.json(await store.overview(c.var.project, { rangeMs: parseRange(range), agent: agent || undefined }));
+      const { range, agent, noAgent, timeZone } = c.req.valid('query');
+      if (agent && noAgent) throw invalid('Give agent or noAgent, not both.');
+      const request = { rangeMs: parseRange(range), agent: noAgent ? null : agent || undefined, timeZone };
+      return c.json(await store.overview(c.var.project, request));
     },
   );
 

@@ -1,4 +1,5 @@
 import { z } from '@hono/zod-openapi';
+import { isTimeZone } from '../../lib/time-buckets.ts';
 
 export const ErrorReply = z
   .object({ error: z.object({ code: z.string(), message: z.string() }) })
@@ -20,6 +21,11 @@ export const yesOrNo = z
   .enum(['true', 'false', '1', '0', ''], { error: 'takes true or false' })
   .transform((word) => (word === '' ? undefined : word === 'true' || word === '1'))
   .optional();
+export const TimeZone = z
+  .string()
+  .refine(isTimeZone, { error: 'takes an IANA time zone, such as Europe/Paris' })
+  .optional()
+  .describe("The reader's time zone, whose days are used; UTC by default");
 export const SessionParams = z.object({
   id: z.string().describe('A session id or one of its trace ids, percent-encoded once'),
 });
