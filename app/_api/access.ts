@@ -19,6 +19,7 @@ async function readAccess(): Promise<Access> {
 
 export const accessQuery = queryOptions({
   queryKey: ['access'],
+  meta: { live: false },
   async queryFn(): Promise<Access> {
     const access = await readAccess();
     settleProject(access);

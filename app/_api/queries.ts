@@ -4,7 +4,6 @@ import type { SessionDetail, SessionOutline, SessionPage, Turn } from '../../lib
 import type { ListView } from '../_lib/routes.ts';
 import { get, sessionPath } from './client.ts';
 
-/** Queries whose key starts with this are fetched again whenever a session changes, or only `meta.sessionId`. */
 export const LIVE = 'live';
 
 const SESSIONS_PER_PAGE = 100;
@@ -29,6 +28,7 @@ export const listHeadQuery = (view: ListView) =>
 export const listQuery = (view: ListView) =>
   infiniteQueryOptions({
     queryKey: ['list', view.q, view.sort],
+    meta: { live: false },
     queryFn: ({ pageParam, client }) =>
       pageParam ? getSessions(view, pageParam) : client.fetchQuery(listHeadQuery(view)),
     initialPageParam: '',
@@ -56,5 +56,6 @@ export const outlineQuery = (id: string) =>
 export const uncutTurnQuery = (id: string, turn: Pick<Turn, 'id' | 'index'>) =>
   queryOptions({
     queryKey: ['uncut-turn', id, turn.id, turn.index],
+    meta: { sessionId: id },
     queryFn: () => get<Turn>(sessionPath(id, `/turns/${turn.index}`)),
   });

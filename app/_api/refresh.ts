@@ -3,7 +3,10 @@ import type { SessionPage } from '../../lib/api/session.ts';
 import { quoteValue } from '../../lib/query/fields.ts';
 import { get, hasStatus } from './client.ts';
 import type { ChangedIds } from './pace-changes.ts';
-import { detailQuery, LIVE, statusQuery } from './queries.ts';
+import { detailQuery } from './queries.ts';
+
+/** Every query is fetched again when a session changes, unless it opts out with `meta: { live: false }`. */
+export const isLive = ({ meta }: Query) => meta?.live !== false;
 
 /** A query about one session says so with `meta: { sessionId }`. */
 const sessionIdOf = ({ meta }: Query) => (typeof meta?.sessionId === 'string' ? meta.sessionId : undefined);
@@ -21,7 +24,7 @@ async function hasChanged(client: QueryClient, id: string, changed: ReadonlySet<
 
 /** Fetches again what the changes may have touched, and whatever failed while the server was away. */
 export async function refresh(client: QueryClient, changed: ChangedIds): Promise<void> {
-  const live = client.getQueryCache().findAll({ queryKey: [LIVE] });
+  const live = client.getQueryCache().findAll({ predicate: isLive });
   const untouched = new Set<string | undefined>();
   for (const id of new Set(live.map(sessionIdOf))) {
     if (changed && id !== undefined && !(await hasChanged(client, id, changed))) untouched.add(id);
@@ -31,7 +34,7 @@ export async function refresh(client: QueryClient, changed: ChangedIds): Promise
     if (hasStatus(error, 0)) return true;
     // A query that was refused will be refused again.
     if (hasStatus(error, 400) || untouched.has(sessionIdOf(query))) return false;
-    return query.queryKey[0] === LIVE || query.queryKey[0] === statusQuery.queryKey[0];
+    return isLive(query);
   };
   // A request under way may predate the change, and restarting it could starve a slow one, so it ends first.
   const underWay = client.getQueryCache().findAll({ predicate, fetchStatus: 'fetching' });

@@ -1,13 +1,18 @@
 import { useEffect, useEffectEvent } from 'react';
+import { PRESSABLE, wasClicked } from './presses.ts';
+
+const TAKES_KEYS =
+  'input:not([type=checkbox]), textarea, select, [contenteditable], [role=dialog], [role=alertdialog], [role=menu]';
 
 function belongsToTarget({ target, key }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false;
-  if (target.closest('input, textarea, select, [contenteditable], [role=dialog]')) return true;
-  // Space presses the focused button, unless that button leaves it to the page.
-  return key === ' ' && target.closest('button:not([data-yields-space])') !== null;
+  if (target.closest(TAKES_KEYS)) return true;
+  // Space presses a control that was reached by keyboard. A click leaves focus behind without meaning to.
+  const control = key === ' ' && target.closest(PRESSABLE);
+  return control ? !wasClicked(control) && !control.hasAttribute('data-yields-space') : false;
 }
 
-/** Page-wide shortcuts by `event.key`. They yield to typing, dialogs and the browser's own shortcuts. */
+/** Page-wide shortcuts by `event.key`. They yield to typing, dialogs, menus and the browser's own shortcuts. */
 export function useKeys(actions: Record<string, () => void>): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const action = actions[event.key];
@@ -18,7 +23,11 @@ export function useKeys(actions: Record<string, () => void>): void {
     action();
   });
   useEffect(() => {
-    window.addEventListener('keydown', onKeyDown);
-    return () => window.removeEventListener('keydown', onKeyDown);
+    const listening = new AbortController();
+    const { signal } = listening;
+    // Space is taken on its way down, before the button of a menu or a tab answers it.
+    window.addEventListener('keydown', (event) => event.key === ' ' && onKeyDown(event), { signal, capture: true });
+    window.addEventListener('keydown', (event) => event.key !== ' ' && onKeyDown(event), { signal });
+    return () => listening.abort();
   }, []);
 }

@@ -21,7 +21,7 @@ export const PAGES: PageEntry[] = [
   { label: 'Storage', href: '/storage', icon: Database },
 ];
 
-/** On a phone the entries are icons, and only the current one shows its name. */
+/** On a phone the entries are icons, which leaves each the room of a finger. */
 export function Navigation() {
   const pathname = usePathname();
   return (
@@ -34,10 +34,10 @@ export function Navigation() {
             href={withParams(href, {})}
             prefetch={false}
             aria-current={current ? 'page' : undefined}
-            className="relative flex h-8 shrink-0 items-center gap-1.5 whitespace-nowrap rounded-md px-2 font-medium text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink md:h-7 md:px-2.5"
+            className="touch-target relative flex h-8 shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md px-2 font-medium text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink md:h-7 md:px-2.5"
           >
             <Icon size={16} className="md:hidden" />
-            <span className={current ? undefined : 'max-md:sr-only'}>{label}</span>
+            <span className={current ? 'max-sm:sr-only' : 'max-md:sr-only'}>{label}</span>
           </Link>
         );
       })}

@@ -31,7 +31,7 @@ function Commands({ onRun }: { onRun: () => void }) {
                   onRun();
                   run();
                 }}
-                className="flex h-8 cursor-pointer items-center gap-2.5 rounded-md px-2 data-[selected=true]:bg-accent-tint"
+                className="touch-target flex h-8 cursor-pointer items-center gap-2.5 rounded-md px-2 data-[selected=true]:bg-accent-tint"
               >
                 <Icon size={15} className="shrink-0 text-muted" />
                 <span className="truncate">{label}</span>

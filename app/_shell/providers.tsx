@@ -2,9 +2,10 @@
 
 import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { checkAccess } from '../_api/access.ts';
 import { hasStatus } from '../_api/client.ts';
+import { watchPresses } from '../_lib/presses.ts';
 
 function createClient() {
   const onError = (error: Error) => {
@@ -28,6 +29,11 @@ function createClient() {
 
 export function Providers({ children }: { children: ReactNode }) {
   const [client] = useState(createClient);
+  useEffect(() => {
+    const watching = new AbortController();
+    watchPresses(watching.signal);
+    return () => watching.abort();
+  }, []);
   return (
     <QueryClientProvider client={client}>
       <NuqsAdapter>{children}</NuqsAdapter>

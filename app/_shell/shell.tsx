@@ -44,7 +44,7 @@ export function Shell({ children }: { children: ReactNode }) {
   useReloadWhenRevived();
   return (
     <>
-      <header className="sticky top-0 z-30 flex h-11 items-center gap-1 border-b bg-surface px-4">
+      <header className="sticky top-0 z-30 flex h-11 items-center border-b bg-surface px-2 sm:gap-1 sm:px-4">
         <Link
           href="/"
           prefetch={false}

@@ -12,7 +12,7 @@ const VARIANTS = {
 type Variant = keyof typeof VARIANTS;
 
 const BASE =
-  'inline-flex h-7 shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md font-medium disabled:pointer-events-none disabled:opacity-45';
+  'touch-target inline-flex h-7 shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md font-medium disabled:pointer-events-none disabled:opacity-45';
 
 export const ICON_BUTTON = clsx(BASE, VARIANTS.quiet, 'w-7');
 
@@ -47,7 +47,7 @@ export function TextButton({ className, ...rest }: ComponentProps<'button'>) {
   return (
     <button
       type="button"
-      className={clsx('rounded-sm font-medium font-sans text-accent hover:underline', className)}
+      className={clsx('touch-area rounded-sm font-medium font-sans text-accent hover:underline', className)}
       {...rest}
     />
   );

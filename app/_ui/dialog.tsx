@@ -1,35 +1,108 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import type { ReactNode } from 'react';
-import { IconButton } from './button.tsx';
+import { type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
+import { Button, IconButton } from './button.tsx';
 
 interface DialogProps extends Radix.DialogProps {
   trigger?: ReactNode;
   title: string;
   description: string;
-  /** A stray click outside does not close it. */
+  /** It shows something that cannot be shown again, so only its own `DialogClose` closes it. */
   insistent?: boolean;
 }
 
 export const DialogClose = Radix.Close;
 
-export function Dialog({ trigger, title, description, insistent, children, ...rest }: DialogProps) {
+type TextField = HTMLInputElement | HTMLTextAreaElement;
+
+const isTextField = (target: EventTarget): target is TextField =>
+  target instanceof HTMLTextAreaElement ||
+  (target instanceof HTMLInputElement && !['radio', 'checkbox'].includes(target.type));
+
+function DiscardQuestion({ onKeep }: { onKeep: () => void }) {
   return (
-    <Radix.Root {...rest}>
+    <div className="sticky -bottom-5 -mx-5 mt-4 -mb-5 flex flex-wrap items-center gap-2 border-t bg-warn-tint px-5 py-3">
+      <p role="alert" className="mr-auto font-medium text-warn">
+        This is not saved.
+      </p>
+      <Radix.Close asChild>
+        <Button>Discard</Button>
+      </Radix.Close>
+      <Button onClick={onKeep}>Keep editing</Button>
+    </div>
+  );
+}
+
+/** Mounted only while the dialog is open, so each opening starts with nothing typed. */
+function OpenDialog({ title, description, insistent, children }: DialogProps) {
+  const [opener] = useState(document.activeElement);
+  const [asking, setAsking] = useState(false);
+  const edited = useRef(new Set<TextField>());
+  const close = useRef<HTMLButtonElement>(null);
+
+  const noteEdit = ({ target }: SyntheticEvent) => {
+    if (isTextField(target)) edited.current.add(target);
+    setAsking(false);
+  };
+  const guard = (event: { preventDefault: () => void }) => {
+    const holdsText = [...edited.current].some((field) => field.isConnected && field.value.trim() !== '');
+    if (insistent || holdsText) event.preventDefault();
+    setAsking(holdsText);
+  };
+  const keepEditing = () => {
+    setAsking(false);
+    [...edited.current].at(-1)?.focus();
+  };
+  // A dialog opened by a shortcut must not leave focus on its button, where Space would open it again.
+  const restoreFocus = (event: Event) => {
+    if (!(opener instanceof HTMLElement && opener.isConnected)) return;
+    event.preventDefault();
+    opener.focus({ preventScroll: true });
+  };
+
+  return (
+    <>
+      <Radix.Overlay
+        className="fixed inset-0 z-40 bg-scrim"
+        onMouseDown={(event) => event.preventDefault()}
+        // The second half of a double click on the trigger lands here too.
+        onClick={({ detail }) => detail === 1 && close.current?.click()}
+      />
+      <Radix.Content
+        onChange={noteEdit}
+        onEscapeKeyDown={guard}
+        onInteractOutside={(event) => event.preventDefault()}
+        onCloseAutoFocus={restoreFocus}
+        className="fixed inset-x-4 top-[14dvh] z-50 mx-auto max-h-[76dvh] max-w-md overflow-y-auto rounded-xl border bg-surface p-5 shadow-xl"
+      >
+        <Radix.Title className="verbatim pr-8 font-semibold text-base">{title}</Radix.Title>
+        <Radix.Description className="verbatim mt-1 mb-4 text-muted">{description}</Radix.Description>
+        {children}
+        {asking && <DiscardQuestion onKeep={keepEditing} />}
+        {!insistent && (
+          <Radix.Close asChild onClick={guard}>
+            <IconButton
+              ref={close}
+              icon={X}
+              label="Close"
+              className="absolute touch:top-1 top-4 touch:right-1 right-4"
+            />
+          </Radix.Close>
+        )}
+      </Radix.Content>
+    </>
+  );
+}
+
+/** Once text has been typed in it, Escape, the cross and a click outside ask before they close it. */
+export function Dialog({ trigger, open, defaultOpen, onOpenChange, ...content }: DialogProps) {
+  return (
+    <Radix.Root open={open} defaultOpen={defaultOpen} onOpenChange={onOpenChange}>
       {trigger && <Radix.Trigger asChild>{trigger}</Radix.Trigger>}
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-40 bg-scrim" />
-        <Radix.Content
-          onInteractOutside={(event) => insistent && event.preventDefault()}
-          className="fixed inset-x-4 top-[14dvh] z-50 mx-auto max-h-[76dvh] max-w-md overflow-y-auto rounded-xl border bg-surface p-5 shadow-xl"
-        >
-          <Radix.Title className="font-semibold text-base">{title}</Radix.Title>
-          <Radix.Description className="mt-1 mb-4 text-muted">{description}</Radix.Description>
-          {children}
-          <Radix.Close asChild>
-            <IconButton icon={X} label="Close" className="absolute top-4 right-4" />
-          </Radix.Close>
-        </Radix.Content>
+        <div>
+          <OpenDialog {...content} />
+        </div>
       </Radix.Portal>
     </Radix.Root>
   );

@@ -28,7 +28,7 @@ export function MenuItem({ className, ...rest }: DropdownMenu.DropdownMenuItemPr
   return (
     <DropdownMenu.Item
       className={clsx(
-        'flex h-7 cursor-pointer items-center justify-between gap-3 rounded-md px-2 outline-none data-highlighted:bg-accent-tint',
+        'touch-target flex h-7 cursor-pointer items-center justify-between gap-3 rounded-md px-2 outline-none data-highlighted:bg-accent-tint',
         className,
       )}
       {...rest}

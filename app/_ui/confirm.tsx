@@ -1,0 +1,51 @@
+import { type ReactNode, useState } from 'react';
+import { Button } from './button.tsx';
+import { Dialog, DialogClose } from './dialog.tsx';
+import { InlineError } from './message.tsx';
+
+interface ConfirmProps {
+  trigger: ReactNode;
+  /** The question. */
+  title: string;
+  /** What follows from a yes. */
+  description: string;
+  /** The word on the button that does it. */
+  verb: string;
+  /** From `useChange` or `useAction`. */
+  action: {
+    mutate: (input: undefined, callbacks: { onSuccess: () => void }) => void;
+    reset: () => void;
+    isPending: boolean;
+    error: Error | null;
+  };
+  children?: ReactNode;
+}
+
+/** Asks before an action that cannot be undone. It shows a failure, and closes on success. */
+export function Confirm({ verb, action, children, ...dialog }: ConfirmProps) {
+  const [open, setOpen] = useState(false);
+  const onOpenChange = (next: boolean) => {
+    if (action.error) action.reset();
+    setOpen(next);
+  };
+  return (
+    <Dialog open={open} onOpenChange={onOpenChange} {...dialog}>
+      <div className="flex flex-col gap-3">
+        {children}
+        <InlineError error={action.error} />
+        <div className="flex justify-end gap-2">
+          <DialogClose asChild>
+            <Button>Cancel</Button>
+          </DialogClose>
+          <Button
+            variant="danger"
+            disabled={action.isPending}
+            onClick={() => action.mutate(undefined, { onSuccess: () => setOpen(false) })}
+          >
+            {verb}
+          </Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
