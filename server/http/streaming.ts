@@ -1,5 +1,16 @@
 import { Readable } from 'node:stream';
 
+const LONGEST_NAME = 120;
+
+/** The name may come from a sender, so only letters, digits and harmless marks stay. Its end holds the extension. */
+function attachment(fileName: string): string {
+  const safe = [...fileName.replace(/[^\p{L}\p{M}\p{N}.-]+/gu, '_')].slice(-LONGEST_NAME).join('');
+  const name = safe.replace(/^[.-]+/, '_');
+  const ascii = name.replace(/[^\w.-]+/g, '_');
+  const header = `attachment; filename="${ascii}"`;
+  return name === ascii ? header : `${header}; filename*=UTF-8''${encodeURIComponent(name)}`;
+}
+
 /** Sends text as it is produced, no faster than the client reads it. */
 export function downloadResponse(
   pieces: Iterable<string> | AsyncIterable<string>,
@@ -7,11 +18,10 @@ export function downloadResponse(
   fileName: string,
 ): Response {
   const body = Readable.toWeb(Readable.from(pieces, { objectMode: false }));
-  const plainName = fileName.replace(/[^\w.-]+/g, '_').slice(-120);
   return new Response(body as ReadableStream, {
     headers: {
       'content-type': `${contentType}; charset=utf-8`,
-      'content-disposition': `attachment; filename="${plainName}"`,
+      'content-disposition': attachment(fileName),
     },
   });
 }
