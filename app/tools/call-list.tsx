@@ -6,7 +6,7 @@ import { Button } from '../_ui/button.tsx';
 import { ListFooter } from '../_ui/list-footer.tsx';
 import { Failure, Loading, Message } from '../_ui/message.tsx';
 import { CallTable } from './call-table.tsx';
-import { type CallView, callHref, callsQuery, sessionsOf } from './view.ts';
+import { type CallView, callHref, callsQuery } from './view.ts';
 
 export function CallList({ view, onWiden }: { view: CallView; onWiden: () => void }) {
   const [inUse, setInUse] = useState(false);
@@ -18,11 +18,9 @@ export function CallList({ view, onWiden }: { view: CallView; onWiden: () => voi
     // While rows are being read they keep their places, and new calls wait.
     enabled: ({ state }) => !steady || !state.data?.pages[0]?.toolCalls.length,
   });
-  const sessions = sessionsOf(view);
   const calls = useMemo(
-    () =>
-      list.data?.pages.flatMap((page) => page.toolCalls.map((call) => ({ ...call, href: callHref(call, sessions) }))),
-    [list.data, sessions],
+    () => list.data?.pages.flatMap((page) => page.toolCalls.map((call) => ({ ...call, href: callHref(call, view) }))),
+    [list.data, view],
   );
   const loadMore = () => {
     if (list.hasNextPage && !list.isFetching && !list.isError) void list.fetchNextPage();

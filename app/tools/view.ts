@@ -1,10 +1,8 @@
 import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
 import { parseAsBoolean, parseAsString, useQueryStates } from 'nuqs';
 import type { ToolCallPage, ToolCallRow, ToolFigures } from '../../lib/api/reports.ts';
-import { quoteValue } from '../../lib/query/fields.ts';
 import { get, withParams } from '../_api/client.ts';
 import { LIVE } from '../_api/queries.ts';
-import { queryError } from '../_query/filters.ts';
 
 /** Which calls are listed: `q` chooses sessions, the other two choose among their calls. */
 export interface CallView {
@@ -34,13 +32,6 @@ export const callsQuery = ({ q, tool, failed }: CallView) =>
     getNextPageParam: (page) => page.nextCursor,
   });
 
-/** The query for the sessions that made the listed calls. */
-export function sessionsOf({ q, tool, failed }: CallView): string {
-  const term = `${failed ? 'failedTool' : 'tool'}:${tool ? quoteValue(tool) : '*'}`;
-  const both = `${/\bOR\b/.test(q) ? `(${q})` : q} ${term}`.trim();
-  return queryError(both) ? q : both;
-}
-
-/** The call's turn. The replay gets the list's sessions too, to step between them. */
-export const callHref = ({ sessionId, turn }: ToolCallRow, q: string) =>
-  withParams('/session', { id: sessionId, turn, q });
+/** The call's turn. The replay gets the view too, to step through the same calls and to come back to them. */
+export const callHref = ({ sessionId, turn }: ToolCallRow, { q, tool, failed }: CallView) =>
+  withParams('/session', { id: sessionId, turn, from: 'tools', q, tool, failed: failed ? 'true' : null });

@@ -12,7 +12,8 @@ import { coveringFrom, hourlyFrom, rollupName } from '../sql/rollup-ranges.ts';
 import { rollups } from '../sql/tables.ts';
 import type { OverviewRequest } from '../store.ts';
 
-const CHART_BUCKETS = 60;
+/** Few enough that each mark is wide enough to click. */
+const CHART_BUCKETS = 40;
 
 /** Sums rollups by bucket. `ends` are the hours at which the buckets end; later rows go in one bucket more. */
 function talliesByBucket(db: Db, rows: SQL | undefined, ends: number[]) {
