@@ -4,17 +4,18 @@ import { Button } from '../_ui/button.tsx';
 import { Menu, MenuHint, MenuItem } from '../_ui/menu.tsx';
 
 const FORMATS = [
-  { format: 'ndjson', label: 'NDJSON', hint: 'Whole sessions, one a line' },
-  { format: 'csv', label: 'CSV', hint: 'A row of figures a session' },
+  { format: 'events', label: 'Events', hint: 'Lossless, to import again' },
+  { format: 'ndjson', label: 'NDJSON', hint: 'Assembled, for scripts' },
+  { format: 'csv', label: 'CSV', hint: 'Figures, for spreadsheets' },
 ];
 
-/** Downloads every session that matches, not only the rows that are loaded. */
-export function ExportMenu({ q }: { q: string }) {
+/** Downloads every session that matches, not only the rows that are loaded, in the list's order. */
+export function ExportMenu({ q, sort }: { q: string; sort?: string }) {
   return (
     <Menu trigger={<Button icon={Download}>Export</Button>}>
       {FORMATS.map(({ format, label, hint }) => (
         <MenuItem key={format} asChild>
-          <a href={inProject(withParams('/api/export', { q, format }))} download={`sessions.${format}`}>
+          <a href={inProject(withParams('/api/export', { q, sort, format }))} download>
             {label} <MenuHint>{hint}</MenuHint>
           </a>
         </MenuItem>
