@@ -31,6 +31,7 @@ test('offers every word of a field, the commonest first', () => {
   expect(offered.map(({ label, count }) => [label, count])).toEqual([
     ['positive', 2],
     ['negative', 0],
+    ['unread', 0],
   ]);
 });
 

@@ -1,22 +1,14 @@
-import { messageOf } from '../../lib/errors.ts';
 import type { FieldName } from '../../lib/query/fields.ts';
-import { type FieldTerm, parseQuery, type Query } from '../../lib/query/parse.ts';
+import { type FieldTerm, parseQuery, type Query, queryError } from '../../lib/query/parse.ts';
+
+export { queryTime } from '../../lib/query/write.ts';
+export { queryError };
 
 /** The filter controls have no state of their own: they read and rewrite the top-level terms of the query's text. */
 
 export interface FilterProps {
   q: string;
   onChange: (q: string) => void;
-}
-
-/** Why a query cannot be read, or null when it can. */
-export function queryError(q: string): string | null {
-  try {
-    parseQuery(q);
-    return null;
-  } catch (error) {
-    return messageOf(error);
-  }
 }
 
 function topTerms(q: string): Query[] {
@@ -80,6 +72,3 @@ export function withRange(q: string, field: FieldName, range: Range): string {
   const to = range.to.replace(/\s/g, '');
   return withTerms(q, field, [from && `${field}:>=${from}`, to && `${field}:<${to}`].filter(Boolean));
 }
-
-/** An instant as it reads best in a query. */
-export const queryTime = (ms: number) => new Date(ms).toISOString().replace('.000Z', 'Z');

@@ -57,7 +57,12 @@ test('queries find what they name', async () => {
     'model:gpt-4o': 'a',
     'tool:get failedTool:get lastTool:get': 'b',
     'tag:beta meta.plan:pro meta.seats:>10': 'a',
-    'score.helpful:<0.5 feedback:positive': 'c',
+    'score.helpful:<0.5 feedback:*': 'c',
+    'model:gpt-4*': 'ab',
+    'agent:my* OR id:c*': 'ac',
+    'model:"gpt-4*"': '',
+    '(started:>-7d latency:>p50) id:*': 'b',
+    'latency:>p50 (started:>-7d started:*)': '',
     'feedback:negative': 'd',
     'tier:held -(id:a OR id:b)': 'cd',
     stale: 'ac',
@@ -66,7 +71,7 @@ test('queries find what they name', async () => {
     東京: 'b',
     京東: '',
     city: 'd',
-    '"x\' OR 1=1 --" OR "\\" NEAR(" OR *': '',
+    '"x\' OR 1=1 --" OR "\\" NEAR("': '',
   };
   for (const [q, ids] of Object.entries(expected)) expect((await store.ids(q)).join(''), q).toBe(ids);
 });
@@ -82,7 +87,7 @@ test('search ignores accents and width in any alphabet, and reads escapes inside
     feedback: { name: 'fine', value: true },
   });
   for (const q of [
-    'lodz & αθηνα',
+    'lodz αθηνα',
     'моск*',
     'abc',
     'zebra 大阪',

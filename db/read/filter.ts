@@ -1,6 +1,7 @@
-import { and, type Column, eq, inArray, isNotNull, or, type SQL, sql } from 'drizzle-orm';
+import { and, type Column, eq, inArray, isNotNull, or, SQL, type SQLWrapper, sql } from 'drizzle-orm';
 import type { FieldName } from '../../lib/query/fields.ts';
-import type { FieldTerm, Query } from '../../lib/query/parse.ts';
+import { type FieldTerm, isTimeTerm, type Query } from '../../lib/query/parse.ts';
+import { clip } from '../../lib/text.ts';
 import { DAY } from '../../lib/units.ts';
 import { isOneOf, KEEP_REASONS } from '../../lib/vocabulary.ts';
 import type { Condition } from '../sql/backend.ts';
@@ -31,8 +32,14 @@ export function columnOf(field: FieldName): Column | undefined {
   return (FIELD_COLUMNS as Partial<Record<FieldName, Column>>)[field];
 }
 
-/** The index holds only words, so a stray "&" between two of them must not rule everything out. */
-const isPunctuation = (text: string) => !/[\p{L}\p{N}]/u.test(text);
+const LAST_CHARACTER = '\u{10ffff}';
+
+/** A range, which an index can serve: both databases sort text by its bytes. */
+export function beginsWith({ db }: Context, subject: Column | SQL, text: string): SQL {
+  const within = (part: SQLWrapper, start: string) => sql`${part} between ${start} and ${start + LAST_CHARACTER}`;
+  if (subject instanceof SQL) return within(subject, text);
+  return sql`(${within(db.dialect.indexed(subject), clip(text, 50))} and ${within(subject, text)})`;
+}
 
 interface Compiled {
   test: SQL;
@@ -49,26 +56,21 @@ const compiled = ({ test, keys, bound }: Condition): Compiled => ({
 });
 
 class Filter {
-  /** Percentiles are of the query's time range, so that "this week's slowest" is about this week. */
-  private readonly timeRange: FieldTerm[];
-
   constructor(
     private readonly context: Context,
     private readonly project: string,
-    query: Query,
     private readonly pagedBy: Column | undefined,
-  ) {
-    const terms = query.type === 'and' ? query.terms : [];
-    this.timeRange = terms.flatMap((term) => (term.type === 'field' && term.field === 'started' ? term : []));
-  }
+    /** Percentiles are of the time range around them, so that "this week's slowest" is about this week. */
+    private readonly timeRange: FieldTerm[] = [],
+  ) {}
 
   async compile(query: Query): Promise<Compiled> {
     switch (query.type) {
       case 'and': {
-        const texts = query.terms.flatMap((term) =>
-          term.type === 'text' && !isPunctuation(term.text) ? term.text : [],
-        );
-        const parts = await this.each(query.terms.filter((term) => term.type !== 'text'));
+        const texts = query.terms.flatMap((term) => (term.type === 'text' ? term.text : []));
+        const timeRange = [...this.timeRange, ...query.terms.filter(isTimeTerm)];
+        const within = new Filter(this.context, this.project, this.pagedBy, timeRange);
+        const parts = await within.each(query.terms.filter((term) => term.type !== 'text'));
         if (texts.length > 0) parts.push(await this.search(texts));
         return {
           test: and(...parts.map(({ test }) => test)) ?? sql`true`,
@@ -176,6 +178,10 @@ class Filter {
         return (subject) =>
           subject === column && chosenByUsers ? this.context.db.dialect.same(column, text) : sql`${subject} = ${text}`;
       }
+      case 'prefix': {
+        const text = field === 'trace' ? operand.text.toLowerCase() : operand.text;
+        return (subject) => beginsWith(this.context, subject, text);
+      }
       case 'ago':
         return against(this.context.now() - operand.ms, fromThenOn);
       case 'percentile': {
@@ -199,5 +205,5 @@ class Filter {
 
 /** What a query asks of a session, whatever its project. */
 export function compileQuery(context: Context, project: string, query: Query, pagedBy?: Column): Promise<Compiled> {
-  return new Filter(context, project, query, pagedBy).compile(query);
+  return new Filter(context, project, pagedBy).compile(query);
 }

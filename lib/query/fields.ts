@@ -54,7 +54,9 @@ export function findField(name: string): FieldName | undefined {
   return FIELD_NAMES.find((field) => field.toLowerCase() === name.toLowerCase());
 }
 
+export const quoted = (text: string) => `"${text.replace(/["”\\]/g, '\\$&')}"`;
+
 /** A value as it must be written in a query. */
 export function quoteValue(value: string): string {
-  return /^[^\s"“()<>=*\\/][^\s"()\\]*$/.test(value) ? value : `"${value.replace(/["”\\]/g, '\\$&')}"`;
+  return value === '' || /^[“<>=/:!'‘`]|[\s"()\\*]|\|\||&&/.test(value) ? quoted(value) : value;
 }

@@ -1,4 +1,8 @@
-import { invalid } from '../errors.ts';
+import { invalid, messageOf } from '../errors.ts';
+import { isSearchable } from '../search/words.ts';
+import { excerpt } from '../text.ts';
+import { filterSlip, joiningSlip, refusal, textSlip, valueSlip } from './slips.ts';
+import { matchAt, NAME, QUOTED, unquoted } from './syntax.ts';
 import { type Comparison, type Condition, readCondition } from './term.ts';
 
 /** Where a node stands in the query's text. */
@@ -26,8 +30,8 @@ const OR = /OR(?=[\s(]|$)/y;
 const AND = /AND(?=[\s(]|$)/y;
 const NOT = /NOT(?=[\s(]|$)|-(?=[^\s)])/y;
 // A colon before "//" belongs to an address, which is text to search for.
-const FIELD = /([A-Za-z]\w*(?:\.(?:"[^"]*"|[^\s:"()]*))?):(?!\/\/)(>=|<=|>|<|=)?/y;
-const QUOTED = /["“]((?:[^"”\\]|\\.)*)["”]/sy;
+const FIELD = new RegExp(`(${NAME}):(?!//)(>=|<=|>|<|=)?`, 'y');
+const IN_QUOTES = new RegExp(QUOTED, 'y');
 const BARE = /[^\s()]*/y;
 
 class Parser {
@@ -47,8 +51,7 @@ class Parser {
   }
 
   private take(pattern: RegExp): RegExpExecArray | null {
-    pattern.lastIndex = this.at;
-    const match = pattern.exec(this.source);
+    const match = matchAt(pattern, this.source, this.at);
     if (match) this.at = pattern.lastIndex;
     return match;
   }
@@ -60,8 +63,7 @@ class Parser {
 
   private endsSequence(): boolean {
     const next = this.peek();
-    OR.lastIndex = this.at;
-    return next === '' || next === ')' || OR.test(this.source);
+    return next === '' || next === ')' || matchAt(OR, this.source, this.at) !== null;
   }
 
   private alternatives(depth: number): Query {
@@ -76,14 +78,18 @@ class Parser {
       this.take(AND);
       terms.push(this.term(depth));
     }
+    const slip = joiningSlip(this.source, terms);
+    if (slip) throw refusal(this.source, slip);
     return joined('and', terms);
   }
 
   private term(depth: number): Query {
     if (depth > MAX_DEPTH) throw invalid(`The query nests deeper than ${MAX_DEPTH} levels. Simplify it.`);
     if (++this.termCount > MAX_TERMS) throw invalid(`The query has more than ${MAX_TERMS} terms. Simplify it.`);
-    if (this.endsSequence()) {
-      throw invalid(`A term is missing at character ${this.at + 1}. Add one, or remove the OR, NOT or bracket there.`);
+    if (this.endsSequence() || matchAt(AND, this.source, this.at)) {
+      throw invalid(
+        `A term is missing at character ${this.at + 1}. Add one, or remove the AND, OR, NOT or bracket there.`,
+      );
     }
     const start = this.at;
     if (this.take(NOT)) {
@@ -97,16 +103,40 @@ class Parser {
       return { ...inner, start, end: ++this.at };
     }
     const [, name, comparison = '='] = this.take(FIELD) ?? [];
+    return name === undefined ? this.text(start) : this.field(start, name, comparison as Comparison);
+  }
+
+  private text(start: number): TextTerm {
+    const slip = textSlip(this.source, start);
+    if (slip) throw refusal(this.source, slip);
+    const { text } = this.value();
+    if (isSearchable(text)) return { type: 'text', text, start, end: this.at };
+    const shown = excerpt(this.source.slice(start, this.at), 40);
+    throw invalid(
+      `${shown} at character ${start + 1} cannot be searched for, as search reads only letters and digits. Remove it, or put it in quotes with the words around it.`,
+    );
+  }
+
+  private field(start: number, name: string, comparison: Comparison): FieldTerm {
     const { text, quoted } = this.value();
-    if (name === undefined) return { type: 'text', text, start, end: this.at };
-    return { type: 'field', ...readCondition(name, comparison as Comparison, text, quoted), start, end: this.at };
+    let condition: Condition;
+    try {
+      condition = readCondition(name, comparison, text, quoted);
+    } catch (error) {
+      const slip = filterSlip(this.source, start, messageOf(error));
+      throw slip ? refusal(this.source, slip) : error;
+    }
+    const term: FieldTerm = { type: 'field', ...condition, start, end: this.at };
+    const slip = quoted ? undefined : valueSlip(this.source, term);
+    if (slip) throw refusal(this.source, slip);
+    return term;
   }
 
   private value(): { text: string; quoted: boolean } {
     if (!/["“]/.test(this.source.charAt(this.at))) return { text: this.take(BARE)?.[0] ?? '', quoted: false };
-    const text = this.take(QUOTED)?.[1];
+    const text = this.take(IN_QUOTES)?.[0];
     if (text === undefined) throw invalid(`The quote at character ${this.at + 1} is never closed. Add a ".`);
-    return { text: text.replace(/\\(["”\\])/g, '$1'), quoted: true };
+    return { text: unquoted(text), quoted: true };
   }
 }
 
@@ -120,10 +150,35 @@ export function parseQuery(text: string): Query {
   return new Parser(text).parse();
 }
 
+/** Why a query cannot be read, or null when it can. */
+export function queryError(text: string): string | null {
+  try {
+    parseQuery(text);
+    return null;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** The terms that must all hold. */
+export const topTerms = (query: Query): Query[] => (query.type === 'and' ? query.terms : [query]);
+
+/** Every field and text term. With `negated` false, those under a NOT are left out. */
+export function leavesOf(query: Query, { negated = true } = {}): (FieldTerm | TextTerm)[] {
+  if (query.type === 'text' || query.type === 'field') return [query];
+  if (query.type === 'not') return negated ? leavesOf(query.term) : [];
+  return query.terms.flatMap((term) => leavesOf(term, { negated }));
+}
+
 /** The words and phrases that a query searches for. */
 export function textTerms(query: Query, { negated = true } = {}): TextTerm[] {
-  if (query.type === 'text') return [query];
-  if (query.type === 'field') return [];
-  if (query.type === 'not') return negated ? textTerms(query.term) : [];
-  return query.terms.flatMap((term) => textTerms(term, { negated }));
+  return leavesOf(query, { negated }).filter((term) => term.type === 'text');
 }
+
+export function fieldTerms(query: Query, { negated = true } = {}): FieldTerm[] {
+  return leavesOf(query, { negated }).filter((term) => term.type === 'field');
+}
+
+/** A percentile ranks among the sessions of the `started:` terms that stand beside it, or beside brackets around it. */
+export const isTimeTerm = (term: Query): term is FieldTerm & { field: 'started' } =>
+  term.type === 'field' && term.field === 'started';

@@ -1,13 +1,17 @@
 import { closest } from 'fastest-levenshtein';
 import { invalid } from '../errors.ts';
 import { excerpt } from '../text.ts';
-import { parseDuration, parseIsoTime } from '../units.ts';
-import { FIELD_NAMES, FIELDS, type FieldInfo, type FieldName, findField } from './fields.ts';
+import { isoTime, parseDuration, parseIsoTime } from '../units.ts';
+import { FIELDS, type FieldInfo, type FieldName, findField } from './fields.ts';
+import { unknownField, wordMeant } from './meanings.ts';
+import { splitName } from './syntax.ts';
 
 export type Comparison = '=' | '>' | '>=' | '<' | '<=';
 
 export type Operand =
   | { type: 'text'; text: string }
+  /** `field:gpt-4*`: the value begins with this. */
+  | { type: 'prefix'; text: string }
   | { type: 'number'; number: number }
   | { type: 'percentile'; percent: number }
   | { type: 'ago'; ms: number }
@@ -24,10 +28,17 @@ export interface Condition {
   operand: Operand;
 }
 
-function readNumber(value: string): number | null {
+export function readNumber(value: string): number | null {
   const [, digits, suffix] = /^\$?(-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)([km]?)$/i.exec(value) ?? [];
   if (digits === undefined) return null;
   return Number(digits) * (suffix ? (suffix.toLowerCase() === 'k' ? 1e3 : 1e6) : 1);
+}
+
+/** `Date` would read 31 February as a day in March. */
+function readTime(value: string): number | null {
+  const date = value.slice(0, 10);
+  const midnight = parseIsoTime(date);
+  return midnight !== null && isoTime(midnight).startsWith(date) ? parseIsoTime(value) : null;
 }
 
 function readQuantity(info: FieldInfo, value: string): Operand | null {
@@ -38,7 +49,7 @@ function readQuantity(info: FieldInfo, value: string): Operand | null {
   }
   const number =
     info.kind === 'time'
-      ? parseIsoTime(value)
+      ? readTime(value)
       : ((info.kind === 'duration' ? parseDuration(value) : null) ?? readNumber(value));
   return number === null ? null : { type: 'number', number };
 }
@@ -49,14 +60,23 @@ const EXPECTED = {
   time: 'a date such as 2026-01-31, or a time ago such as -7d',
 };
 
-function readOperand(field: FieldName, comparison: Comparison, value: string): Operand {
+function readText(field: FieldName, value: string, quoted: boolean): Operand {
+  if (quoted || !value.includes('*')) return { type: 'text', text: value };
+  if (value.indexOf('*') === value.length - 1) return { type: 'prefix', text: value.slice(0, -1) };
+  throw invalid(`${field}: takes a * only at the end of a value. If the * is part of the value, put it in quotes.`);
+}
+
+/** A score may be a word, or a number that was sent as text. */
+export const takesAnyValue = (field: FieldName) => field === 'score' || field === 'judge';
+
+function readOperand(field: FieldName, comparison: Comparison, value: string, quoted: boolean): Operand {
   const info: FieldInfo = FIELDS[field];
   const shown = excerpt(value, 40);
   if (info.kind !== 'text' && info.kind !== 'word') {
+    if (takesAnyValue(field) && comparison === '=' && quoted) return { type: 'text', text: value };
     const operand = readQuantity(info, value);
     if (operand) return operand;
-    // A score may be a word.
-    if (field === 'score' && comparison === '=') return { type: 'text', text: value };
+    if (field === 'score' && comparison === '=') return readText(field, value, quoted);
     throw invalid(`${field}: takes ${EXPECTED[info.kind]}, not "${shown}". For example, ${info.example}`);
   }
   if (comparison !== '=') {
@@ -64,26 +84,19 @@ function readOperand(field: FieldName, comparison: Comparison, value: string): O
     if (number !== null) return { type: 'number', number };
     throw invalid(`${field}: matches whole values and takes no ${comparison}. For example, ${info.example}`);
   }
-  if (!info.words) return { type: 'text', text: value };
+  if (!info.words) return readText(field, value, quoted);
   if (info.words.includes(value.toLowerCase())) return { type: 'text', text: value.toLowerCase() };
-  throw invalid(
-    `${field}: has no value "${shown}". Did you mean ${closest(shown, info.words)}? It takes ${info.words.join(', ')}.`,
-  );
+  const meant = wordMeant(field, shown) ?? closest(shown, info.words);
+  throw invalid(`${field}: has no value "${shown}". Did you mean ${meant}? It takes ${info.words.join(', ')}.`);
 }
 
 /** Checks one `name:value` of a query and gives the value its type. */
 export function readCondition(name: string, comparison: Comparison, value: string, quoted: boolean): Condition {
-  const [head = '', ...rest] = name.split('.');
+  const { head, key } = splitName(name);
   const field = findField(head);
-  const key = rest.join('.').replace(/^"(.*)"$/s, '$1') || null;
   const info: FieldInfo | undefined = field && FIELDS[field];
-  if (!field || !info || (key && !info.keyed)) {
-    const shown = excerpt(name, 40);
-    throw invalid(
-      `Unknown field "${shown}". Did you mean "${closest(shown, FIELD_NAMES)}"? To search for the text itself, put it in quotes.`,
-    );
-  }
-  if (info.keyed && !key) throw invalid(`${field} needs a name after a dot, as in ${info.example}`);
+  if (!field || !info || (key !== null && !info.keyed)) throw invalid(unknownField(name));
+  if (info.keyed && key === null) throw invalid(`${field} needs a name after a dot, as in ${info.example}`);
   if (value === '' && !quoted) throw invalid(`${field}: needs a value, as in ${info.example}`);
   const present = value === '*' && !quoted;
   return {
@@ -91,6 +104,6 @@ export function readCondition(name: string, comparison: Comparison, value: strin
     key,
     comparison,
     value,
-    operand: present ? { type: 'present' } : readOperand(field, comparison, value),
+    operand: present ? { type: 'present' } : readOperand(field, comparison, value, quoted),
   };
 }

@@ -1,0 +1,146 @@
+import { TurnreelError } from '../errors.ts';
+import { excerpt } from '../text.ts';
+import { FIELDS, findField, quoted } from './fields.ts';
+import { looseFilterAt, SUFFIX } from './loose-filter.ts';
+import type { FieldTerm, Query, SourceSpan } from './parse.ts';
+import { matchAt } from './syntax.ts';
+
+/*
+ * Text that could be read as a query, but not as the one that its writer meant. Each slip is refused with the cure,
+ * and never mended in silence, because the same query may be one that deletes.
+ */
+
+interface Slip extends SourceSpan {
+  message: string;
+  /** What to write in its place. */
+  instead?: string;
+}
+
+export class QueryError extends TurnreelError {
+  /** The whole query, with this one slip mended. */
+  readonly mended: string | undefined;
+
+  constructor(message: string, mended: string | undefined) {
+    super('invalid', message);
+    this.mended = mended;
+  }
+}
+
+export function refusal(source: string, { start, end, message, instead }: Slip): QueryError {
+  return new QueryError(
+    message,
+    instead === undefined ? undefined : source.slice(0, start) + instead + source.slice(end),
+  );
+}
+
+const OR_QUOTE = 'To search for the text itself, put it in quotes.';
+const shown = (text: string) => excerpt(text, 80);
+
+/** Adds to the reason why a field term was refused how to write it, where that can be told. */
+export function filterSlip(source: string, start: number, why: string): Slip | undefined {
+  const { end, meant } = looseFilterAt(source, start) ?? {};
+  if (end === undefined || meant === undefined) return undefined;
+  const reason = why.replace(/(,? as in|\. For example,) \S+$/, '.');
+  return { start, end, instead: meant, message: `${reason} As a filter, write ${shown(meant)}` };
+}
+
+const SPACED_SUFFIX = new RegExp(SUFFIX, 'iy');
+const SECOND_BOUND = /\s+(?=[<>]=?[-$\d.p])/y;
+
+/** For a field term that is valid, and whose value has no quotes. */
+export function valueSlip(source: string, { start, end, field, operand, value }: FieldTerm): Slip | undefined {
+  if (operand.type === 'text' || operand.type === 'prefix') {
+    if (!/^[!=:'‘`]|\|\||&&/.test(value)) return undefined;
+    const why = `${field}: would look for ${shown(value)}, signs and all. If that is the value, put it in double quotes.`;
+    const slip = /&&|^:/.test(value) ? undefined : filterSlip(source, start, why);
+    return slip ?? { start, end, message: why };
+  }
+  const suffix = /\d$/.test(value) && matchAt(SPACED_SUFFIX, source, end)?.[0].trim();
+  if (suffix) {
+    const why = `"${suffix}" would be searched for as a word, apart from ${shown(value)}. If that is meant, put it in quotes.`;
+    const slip = filterSlip(source, start, why);
+    // A word that is no unit of this field, as in `cost:>1 days`, is a word.
+    if (slip && slip.end > end) return slip;
+  }
+  const gap = matchAt(SECOND_BOUND, source, end)?.[0];
+  if (!gap) return undefined;
+  const name = source.slice(start, end - value.length).replace(/[<>=]+$/, '');
+  return { start: end, end: end + gap.length, instead: ` ${name}`, message: `Each bound needs its own ${shown(name)}` };
+}
+
+const ADDRESS = /[a-z]+:\/\//iy;
+
+interface TextSlip {
+  /** Matches what is to be replaced, from the start of a term. */
+  pattern: RegExp;
+  message: string;
+  instead?: (match: RegExpExecArray) => string;
+}
+
+const TEXT_SLIPS: TextSlip[] = [
+  {
+    pattern: /([^\s()|"“]*)\|\|?(?=([^\s])?)/y,
+    message: 'For either of two terms, write OR between them, not |.',
+    instead: ([, before, after]) => `${before && `${before} `}OR${after ? ' ' : ''}`,
+  },
+  {
+    pattern: /(?:([^\s()&"“]*)&&|&(?!\S))(?=([^\s])?)/y,
+    message: 'For both of two terms, write a space or AND between them, not &.',
+    instead: ([, before, after]) => `${before ? `${before} ` : ''}AND${after ? ' ' : ''}`,
+  },
+  {
+    pattern: /[!–—−](?=[\p{L}\p{N}"“(])/uy,
+    message: 'To leave something out, write - or NOT before it, as in -outcome:success.',
+    instead: () => '-',
+  },
+  { pattern: /[+@](?=[A-Za-z][\w.]*:)/y, message: 'A field takes no sign before its name.', instead: () => '' },
+  {
+    pattern: /['‘`]([^'’`"]*\s[^'’`"]*)['’`](?![^\s)])/y,
+    message: 'A phrase takes double quotes.',
+    instead: ([, phrase = '']) => quoted(phrase),
+  },
+  {
+    pattern: /[^\s()"“]*?\*\p{L}/uy,
+    message: 'A * works only at the end of a word, as in refund*.',
+  },
+  { pattern: /[<>]=?\s*[$\d]/y, message: 'A bound needs a field before it, as in cost:>0.05.' },
+];
+
+/** For a term that would be searched for as text. */
+export function textSlip(source: string, start: number): Slip | undefined {
+  const filter = looseFilterAt(source, start);
+  const field = filter && findField(filter.name);
+  // `status=500` is text from a log, while `status=failed` asks for a field.
+  if (filter && (field || filter.meant)) {
+    const { end, meant } = filter;
+    const cure = meant ? `Write ${shown(meant)}` : `Write it like ${field && FIELDS[field].example}`;
+    const message = `${cure} for a filter, with a colon right after the field. ${OR_QUOTE}`;
+    return { start, end, message, instead: meant };
+  }
+  if (matchAt(ADDRESS, source, start)) return undefined;
+  for (const { pattern, message, instead } of TEXT_SLIPS) {
+    const match = matchAt(pattern, source, start);
+    if (match)
+      return { start, end: start + match[0].length, message: `${message} ${OR_QUOTE}`, instead: instead?.(match) };
+  }
+  return undefined;
+}
+
+/** `or`, `and` or `not` in small letters, where it joins terms rather than belongs to a sentence. */
+export function joiningSlip(source: string, terms: Query[]): Slip | undefined {
+  const isWord = (term: Query) => term.type === 'text' && source.slice(term.start, term.end) === term.text;
+  for (const [index, term] of terms.entries()) {
+    const before = terms[index - 1];
+    const after = terms[index + 1];
+    if (!isWord(term) || !after) continue;
+    const { start, end } = term;
+    const word = source.slice(start, end);
+    const instead = word.toUpperCase();
+    const joins =
+      (instead === 'OR' && before) ||
+      (instead === 'AND' && before && (terms.length === 3 || !isWord(before) || !isWord(after))) ||
+      (instead === 'NOT' && !isWord(after));
+    if (joins) return { start, end, instead, message: `Write ${instead} in capitals, not "${word}". ${OR_QUOTE}` };
+  }
+  return undefined;
+}
