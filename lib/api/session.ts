@@ -106,6 +106,7 @@ export type Turn = z.infer<typeof Turn>;
 export const TurnOutline = z
   .object({
     index: z.number(),
+    id: z.string(),
     run: z.number().describe('From 1'),
     agent: text,
     depth: z.number(),

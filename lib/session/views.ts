@@ -99,6 +99,7 @@ export function outlineOf({ runs, turns }: Session): TurnOutline[] {
   return runs.flatMap((run, position) =>
     run.turns.map((turn) => ({
       index: turn.index,
+      id: turn.stepIds[0],
       run: position + 1,
       agent: turn.agent ?? null,
       depth: turn.depth,
