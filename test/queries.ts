@@ -9,7 +9,15 @@ export const awkwardText = fc
 
 const term = fc.oneof(
   fc.constantFrom('refund', 'stal*', '"a b"', 'or', 'and', 'not', 's', 'cost', '"OR"', 'a/b', "it's", "'x", '9'),
-  fc.constantFrom('outcome:failure', 'OUTCOME:Paused', 'finding:loop', 'finding:budget', 'finding:*', 'model:gpt*'),
+  fc.constantFrom(
+    'outcome:failure',
+    'OUTCOME:Paused',
+    'finding:loop',
+    'finding:budget',
+    'finding:*',
+    'model:gpt*',
+    'agent:"my a"*',
+  ),
   fc.constantFrom('cost:p90', 'cost:<=0.008', 'cost:>1', 'cost:0.5', 'latency:>10', 'latency:<"2 s"', 'score.x:1'),
   fc.constantFrom('started:>-7d', 'started:<=2026-12-29', 'started:2026-01-01', 'started:<2026-01-01T09:30:15.5Z'),
   fc.tuple(awkwardText, awkwardText).map(([value, key]) => fieldTerm('meta', value, key)),

@@ -1,4 +1,5 @@
 import { and, type Column, eq, inArray, isNotNull, or, SQL, type SQLWrapper, sql } from 'drizzle-orm';
+import { MAX_ID_LENGTH } from '../../lib/events/types.ts';
 import type { FieldName } from '../../lib/query/fields.ts';
 import { type FieldTerm, isTimeTerm, type Query } from '../../lib/query/parse.ts';
 import { clip } from '../../lib/text.ts';
@@ -27,6 +28,18 @@ export const FIELD_COLUMNS = {
   task: sessions.taskId,
   id: sessions.id,
 } satisfies Partial<Record<FieldName, Column>>;
+
+/** Figures that have no index. */
+const TOKEN_PARTS: Partial<Record<FieldName, SQL>> = {
+  inputTokens: sql`${sessions.inputTokens}`,
+  cachedTokens: sql`${sessions.cachedTokens}`,
+  uncachedTokens: sql`(${sessions.inputTokens} - ${sessions.cachedTokens})`,
+  outputTokens: sql`${sessions.outputTokens}`,
+};
+
+/** Facets keep only the start of a very long name or value. */
+export const facetName = ({ field, key }: Pick<FieldTerm, 'field' | 'key'>) =>
+  clip(key === null ? field : `${field}.${key}`, MAX_ID_LENGTH);
 
 export function columnOf(field: FieldName): Column | undefined {
   return (FIELD_COLUMNS as Partial<Record<FieldName, Column>>)[field];
@@ -129,6 +142,8 @@ class Filter {
     }
     if (field === 'kept')
       return keptFor(this.context, this.project, isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
+    const part = TOKEN_PARTS[field];
+    if (part) return { test: (await this.comparison(sessions.totalTokens, term))(part) };
     const column = columnOf(field);
     if (!column) return this.facet(term);
 
@@ -143,13 +158,10 @@ class Filter {
   }
 
   private async facet(term: FieldTerm): Promise<Condition> {
-    const { field, key, operand } = term;
+    const { operand } = term;
     const { same, steering } = this.context.db.dialect;
     const column = operand.type === 'number' ? facets.number : facets.value;
-    const matching = and(
-      same(facets.field, key === null ? field : `${field}.${key}`),
-      (await this.comparison(column, term))(column),
-    );
+    const matching = and(same(facets.field, facetName(term)), (await this.comparison(column, term))(column));
     const inProject = and(eq(facets.project, this.project), matching);
     // Without a value to look up, the index of values would be read anew for each session.
     const ofSession = and(
@@ -172,15 +184,14 @@ class Filter {
     switch (operand.type) {
       case 'present':
         return isNotNull;
-      case 'text': {
-        const text = field === 'trace' ? operand.text.toLowerCase() : operand.text;
+      case 'text':
+      case 'prefix': {
+        const whole = field === 'trace' ? operand.text.toLowerCase() : operand.text;
+        const text = column === facets.value ? clip(whole, MAX_ID_LENGTH) : whole;
+        if (operand.type === 'prefix') return (subject) => beginsWith(this.context, subject, text);
         const chosenByUsers = column.enumValues === undefined;
         return (subject) =>
           subject === column && chosenByUsers ? this.context.db.dialect.same(column, text) : sql`${subject} = ${text}`;
-      }
-      case 'prefix': {
-        const text = field === 'trace' ? operand.text.toLowerCase() : operand.text;
-        return (subject) => beginsWith(this.context, subject, text);
       }
       case 'ago':
         return against(this.context.now() - operand.ms, fromThenOn);

@@ -26,10 +26,12 @@ function startOf({ now }: Context, term: Query): number | undefined {
   return term.operand.type === 'number' ? term.operand.number : undefined;
 }
 
+/** Rollups cannot tell apart long names that begin alike. */
+export const isWholeInRollups = (name: string) => rollupName(`${name}..`).length > name.length + 1;
+
 function agentOf(term: Query): string | undefined {
   const name = term.type === 'field' && term.field === 'agent' && term.operand.type === 'text' && term.operand.text;
-  // Rollups cannot tell apart an empty name and none, or long names that begin alike.
-  return name && rollupName(`${name}..`).length > name.length + 1 ? name : undefined;
+  return name && isWholeInRollups(name) ? name : undefined;
 }
 
 /** Undefined unless the project is large, and the query asks for no more than an agent and a start, as pages do at first. */

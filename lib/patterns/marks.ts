@@ -1,5 +1,5 @@
 import type { PatternTarget, Trait } from '../api/patterns.ts';
-import { quoteValue } from '../query/fields.ts';
+import { fieldTerm } from '../query/write.ts';
 import type { Traits } from '../traits.ts';
 import type { FindingKind } from '../vocabulary.ts';
 import { errorSignature } from './signature.ts';
@@ -29,22 +29,20 @@ const OTHER_ERROR = /^(The model call|The run) failed: (.+)/;
 const SEQUENCE_LENGTHS = [2, 3];
 const LEAST_REPEATS = 3;
 
-const term = (field: string, value: string) => `${field}:${quoteValue(value)}`;
-
 function* toolMarks({ calls, lastTool }: Traits): Generator<Mark> {
-  if (lastTool === null) yield { kind: 'lastTool', label: 'No tool is called', term: '-tool:*' };
+  if (lastTool === null) yield { kind: 'lastTool', label: 'No tool is called', term: fieldTerm('tool', null) };
   else {
     const label = `The last tool called is ${lastTool}`;
-    yield { kind: 'lastTool', label, term: term('lastTool', lastTool), turn: calls.at(-1)?.turn };
+    yield { kind: 'lastTool', label, term: fieldTerm('lastTool', lastTool), turn: calls.at(-1)?.turn };
   }
   let streak = 0;
   for (const [index, { name, error, turn }] of calls.entries()) {
     streak = name === calls[index - 1]?.name ? streak + 1 : 1;
-    if (streak === 1) yield { kind: 'tool', label: `${name} is called`, term: term('tool', name), turn };
+    if (streak === 1) yield { kind: 'tool', label: `${name} is called`, term: fieldTerm('tool', name), turn };
     if (streak === LEAST_REPEATS)
       yield { kind: 'repeat', label: `${name} is called ${LEAST_REPEATS} or more times in a row`, turn };
     if (error === null) continue;
-    yield { kind: 'failedTool', label: `${name} fails`, term: term('failedTool', name), turn };
+    yield { kind: 'failedTool', label: `${name} fails`, term: fieldTerm('failedTool', name), turn };
     yield { kind: 'error', label: `${name} fails with "${errorSignature(error)}"`, turn };
   }
 }
@@ -63,15 +61,14 @@ function* sequenceMarks({ calls }: Traits): Generator<Mark> {
 }
 
 function* setupMarks({ agent, models, experiment, metadata }: Traits): Generator<Mark> {
-  if (agent !== null) yield { kind: 'agent', label: `The agent is ${agent}`, term: term('agent', agent) };
-  for (const model of models) yield { kind: 'model', label: `The model is ${model}`, term: term('model', model) };
+  if (agent !== null) yield { kind: 'agent', label: `The agent is ${agent}`, term: fieldTerm('agent', agent) };
+  for (const model of models) yield { kind: 'model', label: `The model is ${model}`, term: fieldTerm('model', model) };
   if (experiment !== null)
-    yield { kind: 'experiment', label: `The experiment is ${experiment}`, term: term('experiment', experiment) };
+    yield { kind: 'experiment', label: `The experiment is ${experiment}`, term: fieldTerm('experiment', experiment) };
   for (const [key, values] of Object.entries(metadata)) {
     if (!VERSION_KEY.test(key)) continue;
-    const queryable = !/[\s:"()]/.test(key);
     for (const value of values)
-      yield { kind: 'version', label: `${key} is ${value}`, term: queryable ? term(`meta.${key}`, value) : undefined };
+      yield { kind: 'version', label: `${key} is ${value}`, term: fieldTerm('meta', value, key) };
   }
 }
 
@@ -90,7 +87,7 @@ export function* marksOf(session: Traits, target: PatternTarget, topic?: string)
   for (const finding of session.findings) {
     // Giving up is what makes a session abandoned, so it explains nothing.
     if (finding === 'abandonment' && target === 'failed') continue;
-    yield { kind: 'finding', label: FINDING_PHRASES[finding], term: `finding:${finding}` };
+    yield { kind: 'finding', label: FINDING_PHRASES[finding], term: fieldTerm('finding', finding) };
   }
   if (topic !== undefined) yield { kind: 'topic', label: `The topic is "${topic}"` };
 }

@@ -1,4 +1,5 @@
 import type { Pattern, Patterns, PatternTarget } from '../api/patterns.ts';
+import { narrowQuery } from '../query/edit.ts';
 import type { Traits } from '../traits.ts';
 import { rateOf, without } from './fisher.ts';
 import { type Mark, marksOf } from './marks.ts';
@@ -48,7 +49,6 @@ export function minePatterns({ sessions: found, target, q = '', topics = [] }: M
   const all = { sessions: sessions.length, affected: affected.filter(Boolean).length };
   const topicOf = new Map(topics.flatMap(({ label, sessionIds }) => sessionIds.map((id) => [id, label] as const)));
   const marks = (session: Traits) => marksOf(session, target, topicOf.get(session.id));
-  const scope = /\bOR\b/.test(q) ? `(${q})` : q;
 
   function describe(selection: Selection): Pattern {
     const { lead, also } = selection;
@@ -65,7 +65,7 @@ export function minePatterns({ sessions: found, target, q = '', topics = [] }: M
       lift: rateWithout > 0 ? rate / rateWithout : null,
       evidence: lead.evidence,
       also: also.slice(0, MOST_ALSO).map(({ mark: { kind, label } }) => ({ kind, label })),
-      query: term ? `${scope} ${term} ${termsFor(showing)}`.trim() : null,
+      query: term ? narrowQuery(q, term, termsFor(showing)) : null,
       examples: showing
         .sort((a, b) => Number(a.tier === 'dropped') - Number(b.tier === 'dropped'))
         .slice(0, MOST_EXAMPLES)

@@ -1,7 +1,7 @@
 import type { PatternTarget } from '../api/patterns.ts';
 import type { Summary } from '../api/session.ts';
 import { distinct, groupBy } from '../collections.ts';
-import { quoteValue } from '../query/fields.ts';
+import { anyOf, boundTerm, fieldTerm } from '../query/write.ts';
 import { percentile } from '../statistics.ts';
 import { wentWrong } from '../vocabulary.ts';
 
@@ -18,13 +18,11 @@ interface Population<T> {
 /** With fewer, an agent's P90 is merely its slowest session. */
 const LEAST_TIMED = 10;
 
-const anyOf = (terms: string[]) => (terms.length > 1 ? `(${terms.join(' OR ')})` : terms.join(''));
-
 function failedPopulation<T extends Session>(sessions: T[]): Population<T> {
   return {
     sessions: sessions.filter((session) => wentWrong(session) || session.outcome === 'success'),
     isAffected: wentWrong,
-    termsFor: (affected) => anyOf(distinct(affected.map(({ outcome }) => `outcome:${outcome}`)).sort()),
+    termsFor: (affected) => anyOf(distinct(affected.map(({ outcome }) => fieldTerm('outcome', outcome))).sort()),
   };
 }
 
@@ -40,7 +38,7 @@ function slowPopulation<T extends Session>(sessions: T[]): Population<T> {
   const agents = [...groupBy(timed, ({ agent }) => agent)].filter(([, own]) => own.length >= LEAST_TIMED);
   const thresholds = new Map(agents.map(([agent, own]) => [agent, slowFrom(own)]));
   const termsOf = ({ agent }: T) =>
-    `${agent === null ? '-agent:*' : `agent:${quoteValue(agent)}`} latency:>=${thresholds.get(agent)}ms`;
+    `${fieldTerm('agent', agent)} ${boundTerm('latency', '>=', thresholds.get(agent) ?? 0)}`;
   return {
     sessions: timed.filter(({ agent }) => thresholds.has(agent)),
     isAffected: ({ agent, latencyMs }) => (latencyMs ?? 0) >= (thresholds.get(agent) ?? Infinity),

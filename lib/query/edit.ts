@@ -39,12 +39,13 @@ export function editQuery(q: string, change: (term: Query) => string | undefined
     : asTyped;
 }
 
+export const hasPercentile = (query: Query) => fieldTerms(query).some(({ operand }) => operand.type === 'percentile');
+
 /** The terms of `addition`, written so that they do not change what the percentiles of `query` rank among. */
 export function termsToAdd(query: Query, addition: string): string[] {
   const terms = topTerms(parseQuery(addition));
   const texts = terms.map((term) => besideOthers(addition, term));
-  const ranks = fieldTerms(query).some(({ operand }) => operand.type === 'percentile');
-  if (!ranks || !terms.some(isTimeTerm)) return texts;
+  if (!hasPercentile(query) || !terms.some(isTimeTerm)) return texts;
   // Brackets around a single term count for nothing.
   return [`(${[...texts, ...(texts.length === 1 ? [presentTerm('started')] : [])].join(' ')})`];
 }

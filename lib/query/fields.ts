@@ -45,6 +45,10 @@ export const FIELDS = {
   task: { kind: 'text', description: 'The task id of a trial', example: 'task:17' },
   id: { kind: 'text', description: 'The session id', example: 'id:s-1' },
   trace: { kind: 'text', description: 'Any trace id', example: 'trace:4bf92f3577b34da6a3ce929d0e0e4736' },
+  inputTokens: { kind: 'number', description: 'Input tokens', example: 'inputTokens:>10k' },
+  cachedTokens: { kind: 'number', description: 'Input read from a cache', example: 'cachedTokens:>0' },
+  uncachedTokens: { kind: 'number', description: 'Input not read from a cache', example: 'uncachedTokens:>10k' },
+  outputTokens: { kind: 'number', description: 'Output tokens', example: 'outputTokens:>1k' },
 } as const satisfies Record<string, FieldInfo>;
 
 export type FieldName = keyof typeof FIELDS;

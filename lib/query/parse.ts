@@ -1,6 +1,7 @@
 import { invalid, messageOf } from '../errors.ts';
 import { isSearchable } from '../search/words.ts';
 import { excerpt } from '../text.ts';
+import { FIELDS } from './fields.ts';
 import { filterSlip, joiningSlip, refusal, textSlip, valueSlip } from './slips.ts';
 import { matchAt, NAME, QUOTED, unquoted } from './syntax.ts';
 import { type Comparison, type Condition, readCondition } from './term.ts';
@@ -32,6 +33,7 @@ const NOT = /NOT(?=[\s(]|$)|-(?=[^\s)])/y;
 // A colon before "//" belongs to an address, which is text to search for.
 const FIELD = new RegExp(`(${NAME}):(?!//)(>=|<=|>|<|=)?`, 'y');
 const IN_QUOTES = new RegExp(QUOTED, 'y');
+const STAR = /\*(?![^\s)])/y;
 const BARE = /[^\s()]*/y;
 
 class Parser {
@@ -122,6 +124,8 @@ class Parser {
     let condition: Condition;
     try {
       condition = readCondition(name, comparison, text, quoted);
+      if (quoted && FIELDS[condition.field].kind === 'text' && comparison === '=' && this.take(STAR))
+        condition.operand = { type: 'prefix', text };
     } catch (error) {
       const slip = filterSlip(this.source, start, messageOf(error));
       throw slip ? refusal(this.source, slip) : error;

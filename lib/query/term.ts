@@ -23,7 +23,7 @@ export interface Condition {
   /** The KEY of `meta.KEY` and `score.KEY`. */
   key: string | null;
   comparison: Comparison;
-  /** As written, without quotes. */
+  /** As written, without quotes or the * of a prefix. */
   value: string;
   operand: Operand;
 }
@@ -76,7 +76,7 @@ function readOperand(field: FieldName, comparison: Comparison, value: string, qu
     if (takesAnyValue(field) && comparison === '=' && quoted) return { type: 'text', text: value };
     const operand = readQuantity(info, value);
     if (operand) return operand;
-    if (field === 'score' && comparison === '=') return readText(field, value, quoted);
+    if (field === 'score' && comparison === '=') return { type: 'text', text: value };
     throw invalid(`${field}: takes ${EXPECTED[info.kind]}, not "${shown}". For example, ${info.example}`);
   }
   if (comparison !== '=') {
@@ -99,11 +99,6 @@ export function readCondition(name: string, comparison: Comparison, value: strin
   if (info.keyed && key === null) throw invalid(`${field} needs a name after a dot, as in ${info.example}`);
   if (value === '' && !quoted) throw invalid(`${field}: needs a value, as in ${info.example}`);
   const present = value === '*' && !quoted;
-  return {
-    field,
-    key,
-    comparison,
-    value,
-    operand: present ? { type: 'present' } : readOperand(field, comparison, value, quoted),
-  };
+  const operand: Operand = present ? { type: 'present' } : readOperand(field, comparison, value, quoted);
+  return { field, key, comparison, value: operand.type === 'prefix' ? operand.text : value, operand };
 }

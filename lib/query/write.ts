@@ -16,6 +16,10 @@ export function fieldTerm(field: FieldName, value: string | null, key: string | 
   return `${writeName(field, key)}:${needsQuotes ? quoted(value) : quoteValue(value)}`;
 }
 
+/** The sessions with a value that begins like this. */
+export const prefixTerm = (field: FieldName, start: string, key: string | null = null) =>
+  `${fieldTerm(field, start, key)}*`;
+
 /** A comparison with a figure: a number, or text such as `2s`, `p90` or `-7d`. */
 export function boundTerm(field: FieldName, comparison: Comparison, bound: string | number, key: string | null = null) {
   const unit = field === 'latency' && typeof bound === 'number' ? 'ms' : '';
@@ -34,7 +38,7 @@ export const anyOf = (terms: string[]) => (terms.length === 1 ? terms.join('') :
 
 function printField({ field, key, comparison, value, operand }: FieldTerm): string {
   if (operand.type === 'present') return presentTerm(field, key);
-  if (operand.type === 'prefix') return `${writeName(field, key)}:${value}`;
+  if (operand.type === 'prefix') return prefixTerm(field, value, key);
   return operand.type === 'text' ? fieldTerm(field, value, key) : boundTerm(field, comparison, value, key);
 }
 

@@ -2,10 +2,11 @@ import { createRoute, z } from '@hono/zod-openapi';
 import { exportLines } from '../../ingest/export-format.ts';
 import { dismissal } from '../../ingest/feedback.ts';
 import { SessionDetail, SessionOutline, SessionPage, Turn } from '../../lib/api/session.ts';
-import { invalid, TurnreelError } from '../../lib/errors.ts';
+import { TurnreelError } from '../../lib/errors.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { parseSort } from '../../lib/query/sort.ts';
 import { SORT_FIELDS } from '../../lib/vocabulary.ts';
+import { queryToDelete } from '../deleting.ts';
 import type { App } from '../http/app-types.ts';
 import { downloadResponse, NDJSON } from '../http/streaming.ts';
 import type { Services } from '../services.ts';
@@ -169,9 +170,8 @@ function addChangeRoutes(app: App, { store }: Services): void {
       responses: json(Deleted),
     }),
     async (c) => {
-      const { q } = c.req.valid('query');
-      if (q.trim() === '') throw invalid('q is missing. Name the sessions to delete; for all of them, use q=id:*');
-      return c.json({ deleted: await store.deleteSessions(c.var.project, parseQuery(q)) });
+      const query = await queryToDelete(store, c.var.project, c.req.valid('query').q);
+      return c.json({ deleted: await store.deleteSessions(c.var.project, query) });
     },
   );
 }

@@ -1,0 +1,36 @@
+import type { StoreReads } from '../db/store.ts';
+import { invalid } from '../lib/errors.ts';
+import { MAX_ID_LENGTH } from '../lib/events/types.ts';
+import { type FieldTerm, fieldTerms, parseQuery, type Query } from '../lib/query/parse.ts';
+import { parseSort } from '../lib/query/sort.ts';
+import { printQuery } from '../lib/query/write.ts';
+import { excerpt } from '../lib/text.ts';
+
+/** Of their values only the start is stored. */
+const CUT_FIELDS = ['meta', 'score', 'tag', 'model', 'tool', 'failedTool'];
+
+/** A script may put any user's id into a deletion, and one that ends in * must not take others with it. */
+function checkWhole(term: FieldTerm): void {
+  const shown = excerpt(printQuery(term), 80);
+  if (term.operand.type === 'prefix')
+    throw invalid(
+      `A deletion takes whole values, not ${shown}. Name each, or put a * that is part of a value in quotes.`,
+    );
+  if (CUT_FIELDS.includes(term.field) && term.value.length > MAX_ID_LENGTH)
+    throw invalid(`Only the first ${MAX_ID_LENGTH} characters of ${shown} can be compared. Delete by id instead.`);
+}
+
+/** Reads the query of a deletion, and refuses one that would remove more than it seems to. */
+export async function queryToDelete(store: StoreReads, project: string, q: string): Promise<Query> {
+  if (q.trim() === '') throw invalid('q is missing. Name the sessions to delete; for all of them, use q=id:*');
+  const query = parseQuery(q);
+  const wanted = fieldTerms(query, { negated: false });
+  for (const term of fieldTerms(query)) {
+    checkWhole(term);
+    if (wanted.includes(term)) continue;
+    // `-agent:QA` spares nothing where the agent is `qa`.
+    const { notice } = await store.listSessions(project, { query: term, sort: parseSort('-started'), limit: 1 });
+    if (notice) throw invalid(`Nothing was deleted, as a term that should spare sessions spares none. ${notice}`);
+  }
+  return query;
+}
