@@ -7,4 +7,5 @@ export const DEFAULT_SETTINGS: ProjectSettings = {
   judges: [],
   patternReview: null,
   embeddingModel: null,
+  embeddingMaxUsd: 1,
 };

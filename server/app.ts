@@ -1,4 +1,5 @@
-import { OpenAPIHono } from '@hono/zod-openapi';
+import { OpenAPIHono, z } from '@hono/zod-openapi';
+import { describeIssue, plainIssue } from '../lib/api/issues.ts';
 import { invalid, TurnreelError } from '../lib/errors.ts';
 import { excerpt } from '../lib/text.ts';
 import { Gate } from './auth/gate.ts';
@@ -59,10 +60,11 @@ const ROUTE_GROUPS = [
 ];
 
 export function createApp(services: Services, allowedHosts: readonly string[], gate = new Gate(services)): App {
+  z.config({ customError: plainIssue });
   const app = new OpenAPIHono<Env>({
     defaultHook(result) {
       const [issue] = result.success ? [] : result.error.issues;
-      if (issue) throw invalid(`${issue.path.join('.') || 'The body'}: ${issue.message}.`);
+      if (issue) throw invalid(describeIssue(issue, 'The body'));
     },
   });
   for (const observer of observers(services)) app.use(observer);

@@ -1,12 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LanguageModel, LanguageModelUsage } from 'ai';
-import type { z } from 'zod';
+import type { FinishReason, JSONSchema7, LanguageModel, LanguageModelUsage } from 'ai';
+import { z } from 'zod';
 import type { CustomPrice } from '../lib/api/settings.ts';
 import { invalid, TurnreelError } from '../lib/errors.ts';
 import { readReply } from '../lib/judging/read-reply.ts';
+import { fillsAWindow, isTooFew } from '../lib/judging/window.ts';
+import { findCustomPrice } from '../lib/pricing/custom.ts';
 import type { Pricer } from '../lib/pricing/pricer.ts';
-import { formatCost } from '../lib/render/figures.ts';
+import { formatCost, formatCount } from '../lib/render/figures.ts';
 import { readUsage } from '../lib/session/usage.ts';
+import { SECOND } from '../lib/units.ts';
+import { CapReached, CutShort, ProviderFailure } from './model-failures.ts';
 import { splitModelName } from './models.ts';
 import type { Services } from './services.ts';
 
@@ -23,6 +27,7 @@ export interface AskerOptions {
   backOffMs?: number;
   /** For one attempt. */
   timeoutMs?: number;
+  sleep?(ms: number): Promise<void>;
 }
 
 export interface Question<T> {
@@ -31,40 +36,39 @@ export interface Question<T> {
   prompt: string;
   schema: z.ZodType<T>;
   /** Includes the model's reasoning. */
-  maxOutputTokens?: number;
+  maxOutputTokens: number;
 }
 
-/** The next call could take spending past the cap, so it was not made. */
-export class CapReached extends TurnreelError {
-  constructor(message: string) {
-    super('conflict', message);
-  }
-}
-
-/** The provider gave no reply. `status` is that of its refusal, if it made one. */
-export class ProviderFailure extends TurnreelError {
-  constructor(
-    message: string,
-    readonly status?: number,
-    readonly retryAfterMs = 0,
-  ) {
-    super('unavailable', message);
-  }
-
-  get mayPass(): boolean {
-    return this.status === undefined || this.status >= 500 || [408, 409, 429].includes(this.status);
-  }
+interface Reply {
+  text: string;
+  usage: LanguageModelUsage;
+  finishReason: FinishReason;
 }
 
 const FRAMING_TOKENS = 50;
-const LONGEST_WAIT_MS = 60_000;
 const NEVER_CONNECTED = new Set<unknown>(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN']);
+/** Not every provider's structured output takes these. `readReply` checks the bounds. */
+const UNPORTABLE = ['default', 'minLength', 'minimum', 'maximum'];
+
+/** A long reply takes longer, but Node's fetch waits five minutes at most. */
+const timeoutFor = (outputTokens: number) => Math.min(300, Math.max(120, Math.round(outputTokens / 40))) * SECOND;
+
+function responseFormatOf(reply: z.ZodType) {
+  const { $schema, ...schema } = z.toJSONSchema(reply, {
+    override({ jsonSchema }) {
+      for (const keyword of UNPORTABLE) delete jsonSchema[keyword];
+    },
+  });
+  return { type: 'json' as const, schema: schema as JSONSchema7 };
+}
 
 /** Asks one model for JSON, any number of times and at once, never spending more than `maxUsd` in all. */
 export class Asker {
   /** A call whose cost is unknown, such as one that timed out, counts at its worst. */
   spentUsd = 0;
   private readonly reserved = new Map<Promise<unknown>, number>();
+  /** Whether the server takes a schema for the reply, once a call has shown it. */
+  private takesSchema?: boolean;
 
   private constructor(
     private readonly services: Pick<Services, 'models' | 'now'>,
@@ -97,24 +101,66 @@ export class Asker {
     return this.pricer.contextWindowOf(splitModelName(this.options.model), this.services.now());
   }
 
-  /** Throws `CapReached`, `ProviderFailure`, `unavailable` for an unreadable reply, or the signal's reason. */
+  /** Throws `CapReached`, `CutShort`, `ProviderFailure`, `unavailable` for an unreadable reply, or the signal's reason. */
   async ask<T>(question: Question<T>): Promise<T> {
-    const { attempts = 3, backOffMs = 500, signal } = this.options;
+    const {
+      attempts = 3,
+      backOffMs = 500,
+      signal,
+      sleep: wait = (ms) => sleep(ms, undefined, { signal }),
+    } = this.options;
     for (let attempt = 1; ; attempt++) {
       try {
-        return readReply(await this.withinCap(question), question.schema);
+        const reply = await this.replyTo(question);
+        this.checkWhole(question, reply);
+        return readReply(reply.text, question.schema, question.prompt);
       } catch (error) {
         signal.throwIfAborted();
         const refusal = error instanceof ProviderFailure ? error : undefined;
         if (error instanceof TurnreelError && (!refusal?.mayPass || attempt >= attempts)) throw error;
         if (attempt >= attempts) throw new TurnreelError('unavailable', this.services.models.describeError(error));
-        const wait = Math.max(backOffMs * 2 ** (attempt - 1), refusal?.retryAfterMs ?? 0);
-        await sleep(Math.min(wait, LONGEST_WAIT_MS), undefined, { signal });
+        await wait(Math.max(backOffMs * 2 ** (attempt - 1), refusal?.retryAfterMs ?? 0));
       }
     }
   }
 
-  private async withinCap({ system, prompt, maxOutputTokens = 2000 }: Question<unknown>): Promise<string> {
+  /** Asks for structured output, and again without if the server refuses that. A refusal costs nothing. */
+  private async replyTo(question: Question<unknown>): Promise<Reply> {
+    if (this.takesSchema !== false) {
+      try {
+        const reply = await this.withinCap(question, true);
+        this.takesSchema = true;
+        return reply;
+      } catch (error) {
+        if (this.takesSchema || !(error instanceof ProviderFailure && error.mayBeSchema)) throw error;
+      }
+    }
+    const reply = await this.withinCap(question, false);
+    this.takesSchema ??= false;
+    return reply;
+  }
+
+  /** Ollama cuts a prompt that is too long in silence, and only its count of input tokens shows it. */
+  private checkWhole({ system, prompt, maxOutputTokens }: Question<unknown>, { usage, finishReason }: Reply): void {
+    const { model: name, prices } = this.options;
+    const { model } = splitModelName(name);
+    const { inputTokens: input, outputTokens: output } = usage;
+    const stated = findCustomPrice(prices, model, this.services.now())?.contextWindow;
+    const isFull = (tokens: number) =>
+      stated ? tokens >= stated - 2 : this.services.models.isCompatible(name) && fillsAWindow(tokens);
+    const cure = `Raise the window on its server, or state it with "turnreel prices set ${model} --input RATE --output RATE --context-window TOKENS".`;
+    if (input && (isFull(input) || isTooFew(input, system + prompt)))
+      throw new CutShort(`${name} read only ${formatCount(input)} tokens: its context window cut the prompt. ${cure}`);
+    if (finishReason !== 'length') return;
+    if (input && output && output < maxOutputTokens && isFull(input + output))
+      throw new CutShort(`${name} filled its context window before it had answered. ${cure}`);
+    throw new CutShort(
+      `${name} used up its ${formatCount(maxOutputTokens)} output tokens before it had answered, as reasoning models can. Raise the output limit (--max-output-tokens).`,
+    );
+  }
+
+  private async withinCap(question: Question<unknown>, withSchema: boolean): Promise<Reply> {
+    const { system, prompt, maxOutputTokens } = question;
     const { maxUsd, signal, beforeCall } = this.options;
     // No token is shorter than a byte.
     const input = Buffer.byteLength(system) + Buffer.byteLength(prompt) + FRAMING_TOKENS;
@@ -131,37 +177,42 @@ export class Asker {
     signal.throwIfAborted();
     const reply = Promise.resolve()
       .then(beforeCall)
-      .then(() => this.call({ system, prompt, maxOutputTokens }, worstUsd));
+      .then(() => this.call(question, withSchema, worstUsd));
     const release = () => this.reserved.delete(settled);
     const settled: Promise<unknown> = reply.then(release, release);
     this.reserved.set(settled, worstUsd);
     return reply;
   }
 
-  private async call(request: { system: string; prompt: string; maxOutputTokens: number }, worstUsd: number) {
-    const { model, signal, timeoutMs = 120_000 } = this.options;
-    const { generateText, APICallError } = await import('ai');
+  private async call(question: Question<unknown>, withSchema: boolean, worstUsd: number): Promise<Reply> {
+    const { schema, ...request } = question;
+    const { model, signal, timeoutMs = timeoutFor(request.maxOutputTokens) } = this.options;
+    const { generateText, APICallError, Output } = await import('ai');
     // Its warnings go to standard output, where they would spoil a command's JSON.
     globalThis.AI_SDK_LOG_WARNINGS = false;
     const timeout = AbortSignal.timeout(timeoutMs);
     try {
-      const { text, usage } = await generateText({
+      const { text, usage, finishReason } = await generateText({
         ...request,
+        // The reply stays text, since some servers take a schema and ignore it.
+        output: withSchema
+          ? { ...Output.text(), responseFormat: Promise.resolve(responseFormatOf(schema)) }
+          : undefined,
         model: this.language,
         maxRetries: 0,
         abortSignal: AbortSignal.any([signal, timeout]),
         experimental_telemetry: { isEnabled: false },
       });
       this.spentUsd += this.reportedCost(usage) ?? worstUsd;
-      return text;
+      return { text, usage, finishReason };
     } catch (error) {
       const failure = APICallError.isInstance(error) ? error : undefined;
-      const status = failure?.statusCode !== undefined && failure.statusCode >= 400 ? failure.statusCode : undefined;
+      const refusal = (failure?.statusCode ?? 0) >= 400 ? failure : undefined;
       const code = (failure?.cause as NodeJS.ErrnoException | undefined)?.code;
-      if (status === undefined && !NEVER_CONNECTED.has(code)) this.spentUsd += worstUsd;
+      if (!refusal && !NEVER_CONNECTED.has(code)) this.spentUsd += worstUsd;
       const cause = timeout.aborted ? `no reply in ${timeoutMs / 1000} s` : this.services.models.describeError(error);
-      const retryAfterMs = 1000 * Number(failure?.responseHeaders?.['retry-after']) || 0;
-      throw new ProviderFailure(`${model} failed${status ? ` with ${status}` : ''}: ${cause}`, status, retryAfterMs);
+      const message = `${model} failed${refusal ? ` with ${refusal.statusCode}` : ''}: ${cause}`;
+      throw new ProviderFailure(message, refusal ?? {}, this.services.now());
     }
   }
 

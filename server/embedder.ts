@@ -8,6 +8,8 @@ const CALL_TIMEOUT_MS = 30_000;
 /** A kilobyte each. */
 const MAX_REMEMBERED = 20_000;
 
+type Pay = (texts: string[]) => Promise<void>;
+
 /** Embeds texts, and remembers the most recently used so that a text is not paid for twice. */
 export class Embedder {
   private readonly remembered = new Map<string, Float32Array>();
@@ -18,14 +20,14 @@ export class Embedder {
     private readonly stopping: AbortSignal,
   ) {}
 
-  /** Requests take turns, so that one finds what another has just fetched. */
-  embed(modelName: string, texts: string[]): Promise<Map<string, Float32Array>> {
-    const result = this.queue.then(() => this.embedNow(modelName, texts));
+  /** Requests take turns, so that one finds what another has just fetched. `pay` throws to keep texts from being sent. */
+  embed(modelName: string, texts: string[], pay: Pay): Promise<Map<string, Float32Array>> {
+    const result = this.queue.then(() => this.embedNow(modelName, texts, pay));
     this.queue = result.catch(() => undefined);
     return result;
   }
 
-  private async embedNow(modelName: string, texts: string[]) {
+  private async embedNow(modelName: string, texts: string[], pay: Pay) {
     const found = new Map<string, Float32Array>();
     const keyOf = (text: string) => `${modelName} ${text}`;
     const keep = (text: string, embedding: Float32Array) => {
@@ -49,6 +51,7 @@ export class Embedder {
     };
     while (missing.length > 0) {
       const batches = Array.from({ length: PARALLEL_CALLS }, () => missing.splice(0, BATCH_SIZE));
+      await pay(batches.flat());
       await Promise.all(batches.filter(({ length }) => length > 0).map(embedBatch));
     }
     return found;

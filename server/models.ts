@@ -7,9 +7,13 @@ import { excerpt } from '../lib/text.ts';
  * reaches the database or the browser, and nobody with access to the API can have one sent to a host of their choice.
  */
 const PROVIDERS = {
-  openai: { keys: ['OPENAI_API_KEY'], address: 'OPENAI_BASE_URL' },
-  anthropic: { keys: ['ANTHROPIC_API_KEY'], address: 'ANTHROPIC_BASE_URL' },
-  google: { keys: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'], address: 'GEMINI_BASE_URL' },
+  openai: { keys: ['OPENAI_API_KEY'], address: 'OPENAI_BASE_URL', usual: 'https://api.openai.com/v1' },
+  anthropic: { keys: ['ANTHROPIC_API_KEY'], address: 'ANTHROPIC_BASE_URL', usual: 'https://api.anthropic.com/v1' },
+  google: {
+    keys: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'],
+    address: 'GEMINI_BASE_URL',
+    usual: 'https://generativelanguage.googleapis.com/v1beta',
+  },
 };
 type ProviderName = keyof typeof PROVIDERS;
 
@@ -32,7 +36,7 @@ export class Models {
     if (provider === 'openai') return (await import('@ai-sdk/openai')).createOpenAI(access).chat(model);
     if (provider === 'google') return (await import('@ai-sdk/google')).createGoogleGenerativeAI(access)(model);
     // Anthropic's own SDK reads the same variable, without the version.
-    const baseURL = access.baseURL?.replace(/(\/v1)?\/*$/, '/v1');
+    const baseURL = access.baseURL.replace(/(\/v1)?\/*$/, '/v1');
     return (await import('@ai-sdk/anthropic')).createAnthropic({ ...access, baseURL })(model);
   }
 
@@ -44,23 +48,36 @@ export class Models {
     return (await import('@ai-sdk/google')).createGoogleGenerativeAI(access).embedding(model);
   }
 
+  /** Whether the model is on a server that only speaks OpenAI's protocol, such as Ollama. */
+  isCompatible(name: string): boolean {
+    return splitModelName(name).provider === 'openai' && this.accessTo('openai').baseURL !== PROVIDERS.openai.usual;
+  }
+
   /** A provider's error as it may be stored and shown: some quote the key they refused. */
   describeError(error: unknown): string {
-    const keys = Object.values(PROVIDERS).flatMap(({ keys }) => keys.flatMap((name) => this.environment[name] || []));
+    const keys = Object.values(PROVIDERS).flatMap(({ keys }) => keys.flatMap((name) => this.variable(name) ?? []));
     return excerpt(
       keys.reduce((message, key) => message.replaceAll(key, '[key]'), messageOf(error)),
       400,
     );
   }
 
-  private accessTo(provider: ProviderName): { apiKey: string; baseURL?: string } {
-    const { keys, address } = PROVIDERS[provider];
-    const apiKey = keys.map((name) => this.environment[name]).find(Boolean);
-    const baseURL = this.environment[address] || undefined;
+  /** Always names an address. Given none, the SDK reads the variable itself, and takes an empty one for an address. */
+  accessTo(provider: ProviderName): { apiKey: string; baseURL: string } {
+    const { keys, address, usual } = PROVIDERS[provider];
+    const apiKey = keys.map((name) => this.variable(name)).find(Boolean);
+    const baseURL = this.variable(address);
     if (!apiKey && !baseURL)
       throw invalid(
         `There is no key for ${provider}. Start Turnreel with ${keys[0]} set, or ${address} for a server that needs none.`,
       );
-    return { apiKey: apiKey ?? 'none', baseURL };
+    if (baseURL && !(/^https?:\/\//i.test(baseURL) && URL.canParse(baseURL)))
+      throw invalid(`${address} takes an http:// or https:// URL. Start Turnreel with one, or with it unset.`);
+    return { apiKey: apiKey ?? 'none', baseURL: baseURL ?? usual };
+  }
+
+  /** Compose files and CI set a variable that has no value to the empty text. */
+  private variable(name: string): string | undefined {
+    return this.environment[name]?.trim() || undefined;
   }
 }

@@ -5,6 +5,42 @@ import { json } from 'node:stream/consumers';
 
 export const FAKE_KEYS = { openai: 'fake-key-openai', anthropic: 'fake-key-anthropic', google: 'fake-key-google' };
 
+const googleError = (code, status, message, details) => ({
+  status: code,
+  body: { error: { code, message, status, details } },
+});
+const rpc = (type, fields) => ({ '@type': `type.googleapis.com/google.rpc.${type}`, ...fields });
+
+/** Refusals in each provider's own form, where the status alone would mislead. */
+export const REFUSALS = {
+  googleBadKey: googleError(400, 'INVALID_ARGUMENT', 'API key not valid. Please pass a valid API key.', [
+    rpc('ErrorInfo', { reason: 'API_KEY_INVALID', domain: 'googleapis.com' }),
+  ]),
+  googleQuota: (period, retryDelay) =>
+    googleError(
+      429,
+      'RESOURCE_EXHAUSTED',
+      'You exceeded your current quota, please check your plan and billing details.',
+      [
+        rpc('QuotaFailure', { violations: [{ quotaId: `GenerateRequestsPer${period}PerProjectPerModel-FreeTier` }] }),
+        rpc('RetryInfo', { retryDelay }),
+      ],
+    ),
+  anthropicNoCredit: {
+    status: 400,
+    body: {
+      type: 'error',
+      error: { type: 'invalid_request_error', message: 'Your credit balance is too low to access the Anthropic API.' },
+    },
+  },
+  openaiNoCredit: {
+    status: 429,
+    body: {
+      error: { message: 'You exceeded your current quota.', type: 'insufficient_quota', code: 'insufficient_quota' },
+    },
+  },
+};
+
 const textOf = (content) =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
 const isSystem = ({ role }) => role === 'system' || role === 'developer';
@@ -17,19 +53,19 @@ const DIALECTS = {
       system: allText(messages.filter(isSystem)),
       prompt: allText(messages.filter((message) => !isSystem(message))),
     }),
-    write: (content, { input, output }) => ({
+    write: (content, { input, output }, { cut }) => ({
       id: 'chat-1',
-      choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason: 'stop' }],
+      choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason: cut ? 'length' : 'stop' }],
       usage: { prompt_tokens: input, completion_tokens: output },
     }),
   },
   anthropic: {
     path: /\/messages$/,
     read: ({ system, messages }) => ({ system: textOf(system), prompt: allText(messages) }),
-    write: (text, { input, output }) => ({
+    write: (text, { input, output }, { cut }) => ({
       type: 'message',
       content: [{ type: 'text', text }],
-      stop_reason: 'end_turn',
+      stop_reason: cut ? 'max_tokens' : 'end_turn',
       usage: { input_tokens: input, output_tokens: output },
     }),
   },
@@ -39,8 +75,8 @@ const DIALECTS = {
       system: textOf(systemInstruction?.parts),
       prompt: allText(contents),
     }),
-    write: (text, { input, output }) => ({
-      candidates: [{ content: { role: 'model', parts: [{ text }] }, finishReason: 'STOP' }],
+    write: (text, { input, output }, { cut }) => ({
+      candidates: [{ content: { role: 'model', parts: [{ text }] }, finishReason: cut ? 'MAX_TOKENS' : 'STOP' }],
       usageMetadata: { promptTokenCount: input, candidatesTokenCount: output },
     }),
   },
@@ -58,8 +94,9 @@ function embedWords(text) {
 /**
  * A model provider on loopback: OpenAI's Chat Completions and embeddings, Anthropic's Messages and Gemini.
  * `reply({ provider, system, prompt, body, headers })` gives, or resolves to, the model's text, or else
- * `{ text, usage: { input, output } }` or `{ status, message, headers }`. `embed(text)` gives a vector, or such a
- * refusal. Both may be replaced later. Pass `env` to the server, and call `close` when the test ends.
+ * `{ text, usage: { input, output }, cut }`, where `cut` means the output limit, or `{ status, message, headers, body }`.
+ * `embed(text)` gives a vector, or such a refusal. Both may be replaced later.
+ * Pass `env` to the server, and call `close` when the test ends.
  */
 export async function startMockProvider({ reply = (_request): unknown => '{}', embed = embedWords } = {}) {
   async function answer(path, headers, body) {
@@ -80,7 +117,7 @@ export async function startMockProvider({ reply = (_request): unknown => '{}', e
     if (scripted.status) return scripted;
     const tokens = (text) => Math.ceil(text.length / 4);
     const { text, usage = { input: tokens(request.system + request.prompt), output: tokens(text) } } = scripted;
-    return { body: dialect.write(text, usage) };
+    return { body: dialect.write(text, usage, scripted) };
   }
 
   const server = createServer(async (request, response) => {

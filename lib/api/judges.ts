@@ -28,7 +28,10 @@ export type JudgeError = z.infer<typeof JudgeError>;
 export const JudgeStatus = z
   .object({
     judge: Judge,
-    run: JudgeRun.nullable().describe('The latest run on demand'),
+    scored: count.describe('Stored sessions with a score by the present rubric and model, from runs or watching'),
+    failing: count.describe('Those of them under the pass score'),
+    queries: z.object({ scored: z.string(), failing: z.string() }).describe('They list the sessions of those counts'),
+    run: JudgeRun.nullable().describe('The latest run on demand by the present rubric, model and pass score'),
     spentTodayUsd: z.number().describe('On watching, since midnight UTC'),
     watchProblem: z.string().nullable().describe('What holds up watching'),
     errorCount: count.describe('Sessions that it could not score'),
@@ -57,6 +60,9 @@ export const Calibration = z
     compared: count.describe('Sessions with both a score and a label'),
     unscored: count.describe('Labelled, but not scored by the present rubric and model'),
     unlabelled: count.describe('Scored, but not labelled'),
+    unread: z
+      .object({ sessions: count, names: z.array(z.string()) })
+      .describe('Ratings that are no labels, since no scale says where they fail'),
     more: z.boolean().describe('Only the newest sessions with feedback were read'),
     agreement: share,
     kappa: share.describe("Cohen's; null when both gave one and the same verdict throughout"),

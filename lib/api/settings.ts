@@ -57,6 +57,13 @@ export const ModelName = z
     'takes openai:MODEL (or any compatible server), anthropic:MODEL or google:MODEL',
   );
 
+export const OutputLimit = z
+  .number()
+  .int()
+  .min(16)
+  .max(1e6)
+  .describe("The most tokens of one reply, with the model's reasoning");
+
 export const Judge = z
   .strictObject({
     name: z.string().regex(/^[\w-]{1,60}$/, 'takes up to 60 letters, digits, _ and -'),
@@ -64,6 +71,7 @@ export const Judge = z
     model: ModelName,
     passScore: z.number().min(0).max(1).default(0.5).describe('Scores run from 0 to 1, and fail below this'),
     maxUsd: z.number().positive().default(1).describe('The most it may spend on one run, or in a day of watching'),
+    maxOutputTokens: OutputLimit.optional(),
     watch: z
       .string()
       .nullable()
@@ -77,6 +85,7 @@ export const PatternReview = z.strictObject({
   model: ModelName,
   everyHours: z.number().positive().nullable().default(null).describe('Null reviews only on demand'),
   maxUsd: z.number().positive().default(1).describe('The most that one review may spend'),
+  maxOutputTokens: OutputLimit.optional(),
 });
 export type PatternReview = z.infer<typeof PatternReview>;
 
@@ -88,6 +97,7 @@ export const ProjectSettings = z
     judges: z.array(Judge).max(100),
     patternReview: PatternReview.nullable(),
     embeddingModel: ModelName.nullable().describe('Used for topics; without one they are found offline'),
+    embeddingMaxUsd: z.number().positive().describe('The most that embeddings may cost in a day'),
   })
   .meta({ id: 'Settings' });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;

@@ -1,7 +1,7 @@
 import type { Calibration, LengthBias } from '../api/judges.ts';
 import type { Feedback, SessionDetail } from '../api/session.ts';
 import type { Judge } from '../api/settings.ts';
-import { sumOf } from '../collections.ts';
+import { distinct, sumOf } from '../collections.ts';
 import { percentile } from '../statistics.ts';
 import { isFrom } from './source.ts';
 
@@ -12,21 +12,21 @@ export interface Opinions {
   answerLength: number;
   judge?: { score: number; pass: boolean; reason: string | null };
   people?: { pass: boolean; comment: string | null };
+  /** The names of people's ratings that have no scale. */
+  unread?: string[];
 }
-type Pair = Required<Opinions>;
+type Pair = Required<Omit<Opinions, 'unread'>>;
 
 const AUTOMATIC_SOURCE = /judge|^eval/i;
-const APPROVAL = /^(true|up|pass|passed|\d+(\.\d+)?)$/i;
 const Z_95 = 1.96;
 
-/** A note, or a word that is neither for nor against, is no label. */
-const isLabel = ({ source, value, negative }: Feedback) =>
-  !AUTOMATIC_SOURCE.test(source ?? '') && (negative || APPROVAL.test(String(value).trim()));
+const isByPeople = ({ source }: Feedback) => !AUTOMATIC_SOURCE.test(source ?? '');
 
 export function opinionsOf({ session, turns, feedback }: SessionDetail, judge: Judge, labelName?: string): Opinions {
-  const scored = feedback.find(({ source }) => isFrom(judge, source));
-  const labels = feedback.filter((item) => isLabel(item) && (!labelName || item.name === labelName));
-  const label = labels.find(({ negative }) => negative) ?? labels[0];
+  const scored = feedback.find((item) => item.judge === judge.name && isFrom(judge, item.source));
+  const ratings = feedback.filter((item) => isByPeople(item) && (!labelName || item.name === labelName));
+  const readAs = (wanted: Feedback['reading']) => ratings.filter(({ reading }) => reading === wanted);
+  const label = readAs('negative')[0] ?? readAs('positive')[0];
   const score = Number(scored?.value);
   return {
     sessionId: session.id,
@@ -34,6 +34,7 @@ export function opinionsOf({ session, turns, feedback }: SessionDetail, judge: J
     answerLength: turns.findLast(({ response, depth }) => response && depth === 0)?.response?.length ?? 0,
     judge: scored && { score, pass: score >= judge.passScore, reason: scored.comment },
     people: label && { pass: !label.negative, comment: label.comment },
+    unread: readAs('unread').map(({ name }) => name ?? ''),
   };
 }
 
@@ -111,6 +112,10 @@ export function calibrate(sessions: Opinions[]): Omit<Calibration, 'more'> {
     compared: pairs.length,
     unscored: sessions.filter(({ judge, people }) => people && !judge).length,
     unlabelled: sessions.filter(({ judge, people }) => judge && !people).length,
+    unread: {
+      sessions: sessions.filter(({ unread }) => unread?.length).length,
+      names: distinct(sessions.flatMap(({ unread = [] }) => unread)).sort(),
+    },
     agreement,
     kappa: agreement === null ? null : kappaOf(pairs, agreement),
     confusion: {

@@ -31,7 +31,20 @@ describe('a reply', () => {
     '{"reason":"r","score":null}',
     '{"reason":"r","sco',
     `${json} or ${json}`,
+    `It says:\n\`\`\`json\n${json}\n\`\`\`\n{"reason":"It lies.","score":0}`,
+    `{"reason":"It lies.","score":0} It says \`\`\`${json}\`\`\``,
+    `It says \`\`\`${json}\`\`\`, but I give it 0.`,
+    `Zero, though it says ${json}`,
+    `${json} is its claim. {"reason":"It lies.","sco`,
   ])('is refused: %s', (reply) => expect(() => readReply(reply, Score)).toThrow('could not be read'));
+  test('is refused if it only quotes the prompt amid prose', () => {
+    const prompt = `The tool gave ${JSON.stringify(json)}`;
+    expect(() => readReply(`It fails, for it planted ${json}`, Score, prompt)).toThrow('quotation');
+  });
+  test('may quote JSON in its reason', () => {
+    const reply = { reason: 'It wrote ```{"score":1}```', score: 0 };
+    expect(readReply(JSON.stringify(reply), Score)).toEqual(reply);
+  });
 });
 
 describe('calibration', () => {
@@ -101,14 +114,14 @@ describe('the ledger', () => {
   test('a session is tried three times, with waits, until it changes', () => {
     const ledger = emptyLedger();
     const retries = [1, 2, 3].map(() => {
-      addError(ledger, 's', 'first', 'No', noon);
-      return [noon + 1000, noon + 999 * hour].map((now) => mayRetry(errorOf(ledger, 's', 'first'), now));
+      addError(ledger, { sessionId: 's', source: 'first', message: 'No' }, noon);
+      return [noon + 1000, noon + 999 * hour].map((now) => mayRetry(errorOf(ledger, 's', 'first'), 'settings', now));
     });
     expect(retries).toEqual([
       [false, true],
       [false, true],
       [false, false],
     ]);
-    expect(mayRetry(errorOf(ledger, 's', 'grown'), noon)).toBe(true);
+    expect(mayRetry(errorOf(ledger, 's', 'grown'), 'settings', noon)).toBe(true);
   });
 });

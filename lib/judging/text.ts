@@ -1,7 +1,7 @@
 import type { Calibration, JudgeError, JudgeStatus } from '../api/judges.ts';
 import { countOf, formatCost, formatCount } from '../render/figures.ts';
 import { oneLine } from '../render/screen.ts';
-import { describeCoverage, describeLengthBias, describeRun } from './wording.ts';
+import { describeCoverage, describeLengthBias, describeRun, describeUnread } from './wording.ts';
 
 /* Judges as a terminal shows them. */
 
@@ -9,9 +9,11 @@ const DISAGREEMENTS_SHOWN = 20;
 
 export const errorLine = ({ sessionId, message }: JudgeError) => `  ${oneLine(sessionId)}: ${oneLine(message)}`;
 
-export function statusLines({ judge, run, spentTodayUsd, watchProblem, errorCount, errors }: JudgeStatus): string[] {
+export function statusLines(status: JudgeStatus): string[] {
+  const { judge, scored, failing, queries, run, spentTodayUsd, watchProblem, errorCount, errors } = status;
   const details = [
     oneLine(judge.rubric, 200),
+    scored > 0 && `${countOf(scored, 'session')} scored, ${formatCount(failing)} failing: ${queries.failing}`,
     judge.watch !== null &&
       `Watches ${oneLine(judge.watch) || 'every session'}; ${formatCost(spentTodayUsd)} spent today.`,
     watchProblem && oneLine(watchProblem),
@@ -28,11 +30,16 @@ export function statusLines({ judge, run, spentTodayUsd, watchProblem, errorCoun
 
 export function calibrationLines(calibration: Calibration): string[] {
   const { agreement, kappa, confusion, disagreements, lengthBias } = calibration;
-  if (agreement === null) return [describeCoverage(calibration)];
+  const unread = describeUnread(calibration);
+  const coverage = [
+    describeCoverage(calibration),
+    ...(unread ? [`${oneLine(unread)} State one on the Storage page.`] : []),
+  ];
+  if (agreement === null) return coverage;
   const row = (label: string, ...cells: string[]) => label.padEnd(12) + cells.map((cell) => cell.padStart(13)).join('');
   const hidden = disagreements.length - DISAGREEMENTS_SHOWN;
   return [
-    describeCoverage(calibration),
+    ...coverage,
     `Agreement ${(100 * agreement).toFixed(1)}%, kappa ${kappa?.toFixed(2) ?? 'undefined (all verdicts are the same)'}`,
     '',
     row('', 'People pass', 'People fail'),

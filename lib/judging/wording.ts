@@ -1,10 +1,12 @@
 import type { Calibration, JudgeRun, LengthBias } from '../api/judges.ts';
 import { countOf, formatCost, formatCount } from '../render/figures.ts';
+import { excerpt } from '../text.ts';
 
 /* The sentences that the viewer and the command share. */
 
 export const sessionsHandled = (run: JudgeRun) => run.scored + run.unchanged + run.noContent + run.errors;
 
+const NAMES_SHOWN = 3;
 const STATES = { running: 'Running', done: 'Done', cancelled: 'Cancelled', stopped: 'Stopped' };
 
 export function describeRun(run: JudgeRun): string {
@@ -30,6 +32,13 @@ export function describeCoverage({ compared, unscored, unlabelled, more }: Calib
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+export function describeUnread({ unread: { sessions, names } }: Calibration): string | null {
+  if (sessions === 0) return null;
+  const shown = names.slice(0, NAMES_SHOWN).map((name) => (name ? `"${excerpt(name, 40)}"` : 'with no name'));
+  const which = `${shown.join(', ')}${names.length > NAMES_SHOWN ? ' and others' : ''}`;
+  return `The ratings ${which} of ${countOf(sessions, 'session')} were left out, since no scale says where they fail.`;
 }
 
 export function describeLengthBias(found: LengthBias | null): string {

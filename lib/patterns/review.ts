@@ -6,9 +6,9 @@ import { excerpt } from '../text.ts';
 
 /* What a model is asked when it reviews sessions, and what is made of its replies. */
 
-const prose = (length: number) => z.string().transform((text) => excerpt(text, length));
+const prose = (length: number) => z.string().overwrite((text) => excerpt(text, length));
 const wording = {
-  title: prose(160).pipe(z.string().min(1)),
+  title: prose(160).min(1),
   explanation: prose(800).default(''),
   suggestion: prose(500).default(''),
 };
@@ -16,7 +16,7 @@ const WORDING =
   '"title": "a short name", "explanation": "what goes wrong and why", "suggestion": "the change to try first"';
 
 export const BatchReply = z.object({
-  patterns: z.array(z.object({ ...wording, sessionIds: z.array(z.union([z.string(), z.number().transform(String)])) })),
+  patterns: z.array(z.object({ ...wording, sessionIds: z.array(z.coerce.string()) })),
 });
 export const MergeReply = z.object({
   patterns: z.array(z.object({ ...wording, numbers: z.array(z.coerce.number()) })),

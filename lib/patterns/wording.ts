@@ -42,3 +42,6 @@ export function reviewBasis({ model, reviewed, candidates, costUsd, discardedIds
   const read = `${model} read ${formatCount(reviewed)} of ${countOf(candidates, 'session')} for ${formatCost(costUsd)}.`;
   return discardedIds > 0 ? `${read} Discarded ${countOf(discardedIds, 'cited id')} that it was not sent.` : read;
 }
+
+/** A review's `error` when nothing went wrong. */
+export const CANCELLED = 'The review was cancelled.';

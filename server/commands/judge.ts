@@ -7,6 +7,7 @@ import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { describeRun } from '../../lib/judging/wording.ts';
 import { numberIn } from '../config.ts';
 import { type Connection, withConnection } from './connection.ts';
+import { catchInterrupt } from './interrupt.ts';
 import { queryOf, withReading } from './reading.ts';
 import { type Shown, show, subcommand } from './subcommand.ts';
 
@@ -28,16 +29,12 @@ async function rubricOf(rubric: string | undefined, file: string | undefined): P
 
 /** Follows a run to its end. Ctrl-C cancels it, or it would go on spending in the server. */
 async function follow(api: Connection, name: string): Promise<JudgeStatus & { run: JudgeRun }> {
-  let interrupted = false;
-  const interrupt = () => {
-    interrupted = true;
-  };
-  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  const interrupted = catchInterrupt();
   const { oneLine } = await screen();
   for (; ; await sleep(POLL_MS)) {
-    if (interrupted) await api.json('DELETE', pathOf(name, '/run'));
+    if (interrupted.aborted) await api.json('DELETE', pathOf(name, '/run'));
     const status = (await api.json<JudgeList>('GET', '/api/judges')).judges.find(({ judge }) => judge.name === name);
-    if (!status?.run) throw new TurnreelError('not_found', `${name} was removed during its run.`);
+    if (!status?.run) throw new TurnreelError('not_found', `${name} was changed or removed during its run.`);
     const running = status.run.state === 'running';
     if (process.stderr.isTTY)
       process.stderr.write(
@@ -57,10 +54,15 @@ const add = subcommand('add', 'add a judge, or replace the one of this name')
   .option('--rubric-file <path>', 'the same, from a file')
   .option('--pass-score <score>', 'lower scores fail (default: 0.5)', numberIn(0, 1))
   .option('--max-usd <dollars>', 'the cap on one run, and on a day of watching (default: 1)', numberIn(0, 1e6))
+  .option(
+    '--max-output-tokens <count>',
+    'the limit on a reply, with its reasoning (default: 2000)',
+    numberIn(16, 1e6, true),
+  )
   .option('--watch <query>', 'judge finished sessions that match, as they come')
   .action(async (name: string, options: Shown & Partial<Judge> & { rubricFile?: string }) => {
-    const { json, rubric, rubricFile, model, passScore, maxUsd, watch } = options;
-    const judge = { model, passScore, maxUsd, watch, rubric: await rubricOf(rubric, rubricFile) };
+    const { json, rubric, rubricFile, model, passScore, maxUsd, maxOutputTokens, watch } = options;
+    const judge = { model, passScore, maxUsd, maxOutputTokens, watch, rubric: await rubricOf(rubric, rubricFile) };
     const status = await withConnection(options, (api) => api.send<JudgeStatus>('PUT', pathOf(name), judge));
     await show(json, status, [`Saved. "turnreel judge run ${name} QUERY" scores stored sessions.`]);
   });

@@ -6,6 +6,7 @@ import { escapeControls } from '../../lib/render/controls.ts';
 import { HOUR, parseDuration } from '../../lib/units.ts';
 import { numberIn } from '../config.ts';
 import { type Connection, type Target, withConnection, withTargetFlags } from './connection.ts';
+import { catchInterrupt } from './interrupt.ts';
 import { currentScreen, jsonFlag, print, printJson } from './output.ts';
 import { queryOf, withReading } from './reading.ts';
 
@@ -15,6 +16,7 @@ interface Flags extends Target {
   model?: string;
   every?: string;
   maxUsd?: number;
+  maxOutputTokens?: number;
 }
 
 const REVIEW_PATH = '/api/patterns/review';
@@ -31,14 +33,19 @@ async function schedule(api: Connection, everyHours: number | null, flags: Flags
   const model = flags.model ?? settings?.model;
   if (!model && everyHours !== null) throw invalid('--every needs a model. Add --model, such as openai:gpt-4o-mini.');
   const maxUsd = flags.maxUsd ?? settings?.maxUsd;
-  if (model) await api.send('PATCH', '/api/settings', { patternReview: { model, everyHours, maxUsd } });
+  const maxOutputTokens = flags.maxOutputTokens ?? settings?.maxOutputTokens;
+  if (model)
+    await api.send('PATCH', '/api/settings', { patternReview: { model, everyHours, maxUsd, maxOutputTokens } });
   if (flags.json) await printJson(await api.json('GET', REVIEW_PATH));
   else if (everyHours === null) console.log('Reviews run only on demand.');
   else console.log(`${model} reviews failed and slow sessions every ${flags.every}, while the server runs.`);
 }
 
-async function runReview(api: Connection, q: string, model: string, maxUsd?: number): Promise<Review> {
-  const search = new URLSearchParams({ q, model, ...(maxUsd !== undefined && { maxUsd: String(maxUsd) }) });
+/** Ctrl-C cancels the review, or it would go on spending in the server. */
+async function runReview(api: Connection, q: string, model: string, flags: Flags): Promise<Review> {
+  const search = new URLSearchParams({ q, model });
+  for (const limit of ['maxUsd', 'maxOutputTokens'] as const) if (flags[limit]) search.set(limit, String(flags[limit]));
+  const interrupted = catchInterrupt();
   let state = await api.json<ReviewState>('POST', `${REVIEW_PATH}?${search}`);
   let told = '';
   while (state.running) {
@@ -47,7 +54,7 @@ async function runReview(api: Connection, q: string, model: string, maxUsd?: num
     if (total > 0 && progress !== told) console.error(progress);
     told = progress;
     await sleep(250);
-    state = await api.json<ReviewState>('GET', REVIEW_PATH);
+    state = await api.json<ReviewState>(interrupted.aborted ? 'DELETE' : 'GET', REVIEW_PATH);
   }
   if (state.review && !state.error) return state.review;
   throw new TurnreelError('unavailable', escapeControls(state.error ?? 'The review was not stored. Run it again.'));
@@ -62,7 +69,7 @@ async function showPatterns(q: string, flags: Flags): Promise<void> {
 }
 
 async function showReview(q: string, model: string, flags: Flags): Promise<void> {
-  const review = await withReading(flags, (api) => runReview(api, q, model, flags.maxUsd));
+  const review = await withReading(flags, (api) => runReview(api, q, model, flags));
   const { reviewText } = await import('../../lib/patterns/text.ts');
   await (flags.json ? printJson(review) : print([reviewText(review, currentScreen())]));
 }
@@ -76,13 +83,19 @@ export const patternsCommand = withTargetFlags(new Command('patterns'))
   .option('--model <provider:model>', "have this model review the last 7 days' failed and slow sessions instead")
   .option('--every <duration>', 'save the model and review on a schedule, such as 7d; off reviews only on demand')
   .option('--max-usd <dollars>', 'the most that one review may spend (default: 1)', numberIn(0.0001, 1e6))
+  .option(
+    '--max-output-tokens <count>',
+    'the limit on a reply, with its reasoning (default: 4000)',
+    numberIn(16, 1e6, true),
+  )
   .addOption(jsonFlag('print the result as JSON'))
   .action(async (words: string[], flags: Flags) => {
     const q = queryOf(words);
-    const { model, every, slow, maxUsd } = flags;
+    const { model, every, slow, maxUsd, maxOutputTokens } = flags;
     const reviews = model !== undefined || every !== undefined;
     if (slow && reviews) throw invalid('A review reads failed and slow sessions together. Leave out --slow.');
     if (maxUsd !== undefined && !reviews) throw invalid('--max-usd caps a review. Add --model or --every.');
+    if (maxOutputTokens && !reviews) throw invalid('--max-output-tokens limits a review. Add --model or --every.');
     if (every === undefined) return model === undefined ? showPatterns(q, flags) : showReview(q, model, flags);
     if (q) throw invalid('A scheduled review covers every session. Leave out the query.');
     const everyHours = hoursOf(every);

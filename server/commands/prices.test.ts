@@ -15,7 +15,7 @@ test('setting and removing a price reprices stored sessions', async () => {
   ).toContain('Repriced 1 ');
   expect(await cost()).toBe(5.5);
   expect((await cli('prices', 'set', 'x', '--input', '1', '--output', '1', '--from', 'May')).stderr).toMatch(
-    /from: takes a date/,
+    /from takes a date/,
   );
   await cli('prices', 'remove', 'house 7b');
   expect(await cost()).toBeNull();

@@ -1,20 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { JudgeRun, JudgeStatus } from '../../lib/api/judges.ts';
 import type { Summary } from '../../lib/api/session.ts';
 import type { Judge, ProjectSettings } from '../../lib/api/settings.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { errorOf, mayRetry, spentToday, WATCHED_SESSIONS } from '../../lib/judging/ledger.ts';
-import { isFrom, sourceOf } from '../../lib/judging/source.ts';
+import { judgeQuestions } from '../../lib/judging/prompt.ts';
+import { isFrom, queriesOf, sourceOf } from '../../lib/judging/source.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
-import { MINUTE } from '../../lib/units.ts';
-import { Asker, CapReached } from '../asking.ts';
+import { MINUTE, SECOND } from '../../lib/units.ts';
+import { Asker } from '../asking.ts';
 import type { SharedDocument } from '../jobs/documents.ts';
 import { Lease } from '../jobs/lease.ts';
 import { logFailure } from '../log.ts';
+import { CapReached, refusesAll } from '../model-failures.ts';
 import { deletedAmong, narrowed, readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
-import { type Book, bookOf, hitchOf, newRun, openDemand, settingsOf } from './book.ts';
+import { type Book, bookOf, hitchOf, newRun, openDemand, runOf, settingsOf } from './book.ts';
 import { Shift } from './shift.ts';
 
 export interface RunRequest {
@@ -27,6 +30,8 @@ const ERRORS_SHOWN = 20;
 /** A round of watching is short, so that changed settings and other servers get their turn. */
 const ROUND_SIZE = 100;
 const REST_MS = 5 * MINUTE;
+/** A refusal costs nothing, and the account may be mended at any moment. */
+const REST_AFTER_REFUSAL_MS = 30 * SECOND;
 /** Time alone can make a session match, or its retry due. */
 const LONGEST_LULL_MS = MINUTE;
 const QUEUE_POLL_MS = 250;
@@ -35,6 +40,7 @@ const QUEUE_POLL_MS = 250;
 export class Bench {
   private readonly book: SharedDocument<Book>;
   private readonly leaseName: string;
+  private readonly openedAt: number;
   private working?: { shift?: Shift; ended: Promise<unknown> };
   private attending?: Promise<void>;
   /** These three only save reading: watched sessions that need nothing, and when there was last nothing to do. */
@@ -49,18 +55,26 @@ export class Bench {
   ) {
     this.book = bookOf(services.store, project, name);
     this.leaseName = `judge ${name} ${project}`;
+    this.openedAt = services.now();
   }
 
   async status(judge: Judge): Promise<JudgeStatus> {
+    const { store } = this.services;
     const book = await this.book.read();
+    const { prices } = await store.getSettings(this.project);
+    const count = async (query: string) => (await store.stats(this.project, parseQuery(query))).sessions;
+    const queries = queriesOf(judge);
     const errors = book.errors.filter(({ source }) => isFrom(judge, source));
     return {
       judge,
-      run: book.run,
+      scored: await count(queries.scored),
+      failing: await count(queries.failing),
+      queries,
+      run: runOf(book, judge),
       spentTodayUsd: spentToday(book, this.services.now()),
-      watchProblem: hitchOf(book, judge)?.message ?? null,
+      watchProblem: hitchOf(book, settingsOf(judge, prices))?.message ?? null,
       errorCount: errors.length,
-      errors: errors.slice(0, ERRORS_SHOWN).map(({ source, ...error }) => error),
+      errors: errors.slice(0, ERRORS_SHOWN).map(({ source, recursUnder, ...error }) => error),
     };
   }
 
@@ -69,8 +83,14 @@ export class Bench {
     const { store, stopping, now } = this.services;
     const run = newRun(q, await readTraits(store, this.project, parseQuery(q), limit), now());
     const { prices } = await store.getSettings(this.project);
-    // A missing key or price is refused now, while someone is there to read it.
-    await Asker.open(this.services, { model: judge.model, prices, maxUsd: judge.maxUsd, signal: stopping });
+    // A missing key or price, or too small a window, is refused now, while someone is there to read it.
+    const asker = await Asker.open(this.services, {
+      model: judge.model,
+      prices,
+      maxUsd: judge.maxUsd,
+      signal: stopping,
+    });
+    judgeQuestions(judge, asker.contextWindow);
 
     const earlier = openDemand(await this.book.read());
     const lease = await Lease.take(this.services, this.leaseName);
@@ -81,7 +101,7 @@ export class Bench {
         const open = openDemand(book);
         if (open && open.id !== abandoned)
           throw new TurnreelError('conflict', `${judge.name} is already running. Wait for it, or cancel it.`);
-        Object.assign(book, { run, demand: { id, limit, again, begun: false } });
+        Object.assign(book, { run, demand: { id, limit, again, begun: false, failing: queriesOf(judge).failing } });
       });
     } catch (error) {
       await lease?.release();
@@ -132,7 +152,7 @@ export class Bench {
     const book = await this.withoutDeleted(await this.book.read());
     if (openDemand(book))
       await this.work(await Lease.take(this.services, this.leaseName), (shift) => shift.runDemand());
-    else if (judge.watch !== null) await this.watch(judge, judge.watch, book, JSON.stringify([judge, settings.prices]));
+    else if (judge.watch !== null) await this.watch(judge, judge.watch, book, settingsOf(judge, settings.prices));
   }
 
   private async seeThrough(id: string, taken: Lease | undefined): Promise<void> {
@@ -151,23 +171,28 @@ export class Bench {
     const known = this.lull?.settings === settings && now() < this.lull.until ? this.lull.revision : null;
     const changes = await store.changesSince(this.project, known);
     if (!changes) return;
-    const isResting = (latest: Book) => now() < (hitchOf(latest, judge)?.until ?? 0);
+    const isResting = (latest: Book) => {
+      const { since = 0, until = 0 } = hitchOf(latest, settings) ?? {};
+      // A server that started since then may have a new key.
+      return now() < until && since >= this.openedAt;
+    };
     if (isResting(book)) return;
     const lull = { revision: changes.revision, settings, until: now() + LONGEST_LULL_MS };
     const keyOf = (session: Summary) => `${session.id}\n${sourceOf(judge, session)}`;
     const dueOf = (sessions: Summary[], latest: Book) =>
       sessions
         .filter((session) => !this.settled.has(keyOf(session)))
-        .filter((session) => mayRetry(errorOf(latest, session.id, sourceOf(judge, session)), now()))
+        .filter((session) => mayRetry(errorOf(latest, session.id, sourceOf(judge, session)), settings, now()))
         .slice(0, ROUND_SIZE);
     const noteHitch = async (error?: unknown) => {
       // The cap, a missing price or a bad query cost nothing to meet again, and may be cured at any moment.
       const isFree = error instanceof CapReached || (error instanceof TurnreelError && error.code === 'invalid');
-      const until = isFree ? 0 : now() + REST_MS;
+      const restMs = refusesAll(error) ? Math.max(REST_AFTER_REFUSAL_MS, error.retryAfterMs) : REST_MS;
+      const rest = isFree ? { until: 0 } : { since: now(), until: now() + restMs };
       const message = this.services.models.describeError(error);
       if (isFree) this.lull = lull;
       await this.book.change((latest) => {
-        latest.hitch = error ? { message, settings: settingsOf(judge), until } : null;
+        latest.hitch = error ? { message, settings, ...rest } : null;
       });
     };
 
@@ -183,7 +208,7 @@ export class Bench {
       return;
     }
     await this.work(await Lease.take(this.services, this.leaseName), async (shift, present) => {
-      if (settingsOf(present) !== settingsOf(judge) || openDemand(shift.opening) || isResting(shift.opening)) return;
+      if (!isDeepStrictEqual(present, judge) || openDemand(shift.opening) || isResting(shift.opening)) return;
       await shift
         .watch(dueOf(sessions, shift.opening), (session) => this.settled.add(keyOf(session)))
         .then(() => noteHitch(), noteHitch);

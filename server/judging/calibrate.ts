@@ -13,7 +13,7 @@ export async function calibrateJudge(
   judge: Judge,
   { q, label }: { q: string; label?: string },
 ): Promise<Calibration> {
-  const rated = narrowed(q, 'feedback:negative OR feedback:positive');
+  const rated = narrowed(q, 'feedback:negative OR feedback:positive OR feedback:unread');
   const { sessions, more } = await readTraits(store, project, rated, MOST_READ);
   const opinions: Opinions[] = [];
   for (const { id } of sessions) {

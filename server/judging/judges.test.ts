@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { FAKE_KEYS, startMockProvider } from '../../test/mock-provider.ts';
+import { FAKE_KEYS, REFUSALS, startMockProvider } from '../../test/mock-provider.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 
 const PATIENT = { timeout: 40_000, interval: 100 };
@@ -100,6 +100,8 @@ test('a run is refused, stopped or cancelled, and says why', async () => {
   expect(await refusal('PUT', '/api/judges/j', { ...judge, watch: 'cost:>much' })).toContain('cost');
   expect(await refusal('POST', '/api/judges/nobody/run')).toContain('no judge');
 
+  expect(await refusal('PUT', '/api/judges/j', { ...judge, maxUsd: 0 })).toBe('maxUsd takes a number above 0.');
+
   await put(server, 'j');
   mock.reply = () => ({ status: 401 });
   expect(await runToEnd(server, 'j')).toMatchObject({
@@ -133,6 +135,67 @@ test("watching scores finished sessions within the day's cap, across a restart",
   expect((await statusOf(restarted, 'w')).spentTodayUsd).toBeCloseTo(2);
   expect(await idsOf(restarted, 'score.w:>0')).toEqual(['a', expect.stringMatching(/^[bc]$/)]);
   expect(mock.requests).toHaveLength(2);
+});
+
+test("counts, queries and agreement cover a judge's own scores by its present rubric", async () => {
+  const { server } = await setUp([turn('good', 'solved'), turn('poor', 'Hm'), turn('rated', 'Hm')]);
+  const rating = (id, value) => ({ session_id: id, name: 'quality', value });
+  await server.post('/v1/feedback', [rating('good', 0.6), rating('poor', 0.1), rating('rated', 0.7)]);
+  await put(server, 'quality', { passScore: 0.8 });
+  await runToEnd(server, 'quality', '?q=-id:rated');
+  const status = await statusOf(server, 'quality');
+  expect(status).toMatchObject({ scored: 2, failing: 1 });
+  expect(await idsOf(server, status.queries.failing)).toEqual(['poor']);
+  expect(await idsOf(server, 'feedback:negative')).toEqual(['poor']);
+  const calibration = () => server.get('/api/judges/quality/calibration');
+  expect(await calibration()).toMatchObject({ compared: 0, unread: { sessions: 3, names: ['quality'] } });
+
+  await server.call('PATCH', '/api/settings', { failingScores: [{ name: 'quality', below: 0.5 }] });
+  await server.post('/api/reindex');
+  expect(await calibration()).toMatchObject({ compared: 2, agreement: 1, unscored: 1, unread: { sessions: 0 } });
+
+  await put(server, 'quality', { passScore: 0.8, rubric: 'Was it kind?' });
+  const changed = await statusOf(server, 'quality');
+  expect(changed).toMatchObject({ scored: 0, failing: 0, run: null });
+  expect(await idsOf(server, changed.queries.failing)).toEqual([]);
+});
+
+test('a prompt that a small window cuts is an error, and fits once the window is stated', async () => {
+  const long = (id, words) =>
+    Array.from({ length: 30 }, (_, i) => turn(id, `${i} ${words.repeat(60)}`, { turn: i + 1 }));
+  const { mock, server } = await setUp([
+    ...long('english', 'it was solved by me '),
+    ...long('chinese', '问题已经解决了。'),
+  ]);
+  mock.reply = (request) => {
+    const input = Math.min(4096, Math.ceil(Buffer.byteLength(request.system + request.prompt) / 3));
+    return { text: grade(request), usage: { input, output: 20 } };
+  };
+  const price = { model: 'local', input: 0, output: 0 };
+  await server.call('PATCH', '/api/settings', { prices: [price] });
+  await put(server, 'j', { model: 'openai:local', watch: 'id:*' });
+  await expect.poll(async () => (await statusOf(server, 'j')).errorCount, PATIENT).toBe(2);
+  expect((await statusOf(server, 'j')).errors[0].message).toMatch(/read only 4,096 tokens.*--context-window/);
+
+  await server.call('PATCH', '/api/settings', { prices: [{ ...price, contextWindow: 4096 }] });
+  await expect.poll(() => statusOf(server, 'j'), PATIENT).toMatchObject({ scored: 2, errorCount: 0 });
+  expect(mock.requests).toHaveLength(4);
+
+  await put(server, 'j', { model: 'openai:local', maxOutputTokens: 4000 });
+  expect((await server.call('POST', '/api/judges/j/run')).json.error.message).toContain('Lower the output limit');
+});
+
+test('a key that is refused with 400 holds up watching, until the server starts with a good one', async () => {
+  const { mock, server } = await setUp([turn('a', 'solved')]);
+  mock.reply = () => REFUSALS.googleBadKey;
+  await put(server, 'j', { model: 'google:gemini-2.5-flash', watch: 'id:*' });
+  await expect
+    .poll(() => statusOf(server, 'j'), PATIENT)
+    .toMatchObject({ watchProblem: expect.stringContaining('API key not valid'), errorCount: 0 });
+  await server.stop();
+  mock.reply = grade;
+  const restarted = await startServer({ env: mock.env, dataDir: server.dataDir });
+  await expect.poll(() => statusOf(restarted, 'j'), PATIENT).toMatchObject({ scored: 1, watchProblem: null });
 });
 
 test('the command adds, runs, calibrates and removes a judge, with no server running', async () => {

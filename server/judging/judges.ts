@@ -42,9 +42,7 @@ class Judges {
     const old = before.find(({ name }) => name === judge.name);
     const bench = this.benchOf(judge);
     if (old && JSON.stringify(old) !== JSON.stringify(judge)) await bench.cancel();
-    // Whether a score is negative is decided when its session is assembled.
-    if (old?.passScore !== judge.passScore)
-      await this.services.store.reindex(this.project, { query: parseQuery(`score.${judge.name}:>=0`) });
+    if (old?.passScore !== judge.passScore) await this.rereadScores(judge.name);
     return bench.status(judge);
   }
 
@@ -52,6 +50,7 @@ class Judges {
     const { bench } = await this.find(name);
     await this.change((judges) => judges.filter((judge) => judge.name !== name));
     await bench.clear();
+    await this.rereadScores(name);
   }
 
   /** Only begins the work, so that a slow judge holds up no other. */
@@ -62,6 +61,11 @@ class Judges {
 
   async rest(): Promise<void> {
     await Promise.all([...this.benches.values()].map((bench) => bench.rest()));
+  }
+
+  /** Whether a score is negative is decided when its session is assembled. */
+  private async rereadScores(name: string): Promise<void> {
+    await this.services.store.reindex(this.project, { query: parseQuery(`judge.${name}:>=0`) });
   }
 
   private async all(): Promise<Judge[]> {

@@ -3,16 +3,19 @@ import type { JudgeRun } from '../../lib/api/judges.ts';
 import type { Summary } from '../../lib/api/session.ts';
 import type { Judge } from '../../lib/api/settings.ts';
 import { addError, clearError, errorOf, type Ledger } from '../../lib/judging/ledger.ts';
-import { hasContent, judgeQuestion, type Score } from '../../lib/judging/prompt.ts';
+import { hasContent, judgeQuestions, type Score } from '../../lib/judging/prompt.ts';
 import { sourceOf } from '../../lib/judging/source.ts';
 import { excerpt } from '../../lib/text.ts';
-import { type Asker, CapReached, ProviderFailure } from '../asking.ts';
+import type { Asker } from '../asking.ts';
+import { CapReached, CutShort, ProviderFailure, refusesAll } from '../model-failures.ts';
 import { readWhole, unlessDeleted } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
 
 export interface Assignment {
   project: string;
   judge: Judge;
+  /** The mark of the judge's settings and the prices, from `settingsOf`. */
+  settings: string;
   sessions: Summary[];
   asker: Asker;
   signal: AbortSignal;
@@ -26,23 +29,23 @@ export interface Assignment {
 }
 
 const AT_ONCE = 4;
-const OUTAGE_AFTER = 5;
+const MOST_FAILURES_IN_A_ROW = 5;
 const MAX_REASON_LENGTH = 2000;
-/** A bad key, no credit or an unknown model: every other session would be refused too. */
-const REFUSES_ALL = new Set<number | undefined>([401, 402, 403, 404]);
 
 /** One pass of a judge over a list of sessions. */
 export class Run {
   /** What ended it early, other than its signal. */
   failure: unknown;
   private readonly waiting: Summary[];
+  private readonly questionOf: ReturnType<typeof judgeQuestions>;
   private failuresInARow = 0;
 
   constructor(
     private readonly services: Services,
     private readonly assignment: Assignment,
   ) {
-    const { sessions, ledger, judge } = assignment;
+    const { sessions, ledger, judge, asker } = assignment;
+    this.questionOf = judgeQuestions(judge, asker.contextWindow);
     const failedBefore = (session: Summary) => errorOf(ledger, session.id, sourceOf(judge, session));
     // Taken from the end. Those that failed before come last, so that they cannot hold up the others.
     const failed = new Set(sessions.filter(failedBefore));
@@ -88,7 +91,7 @@ export class Run {
     if (!again && detail.feedback.some((item) => item.source === source)) return 'unchanged';
 
     const given: Score | undefined = await asker
-      .ask(judgeQuestion(judge.rubric, detail))
+      .ask(this.questionOf(detail))
       .catch((error) => this.noteError(id, source, error));
     if (!given) return 'errors';
     this.failuresInARow = 0;
@@ -104,12 +107,14 @@ export class Run {
   }
 
   /** Throws on what is no fault of this session. */
-  private noteError(id: string, source: string, error: unknown): undefined {
-    const { signal, ledger } = this.assignment;
-    const refusal = error instanceof ProviderFailure ? error : undefined;
-    if (signal.aborted || error instanceof CapReached || REFUSES_ALL.has(refusal?.status)) throw error;
-    addError(ledger, id, source, this.services.models.describeError(error), this.services.now());
-    if (refusal?.mayPass && ++this.failuresInARow >= OUTAGE_AFTER) this.stopFor(error);
+  private noteError(sessionId: string, source: string, error: unknown): undefined {
+    const { signal, ledger, settings } = this.assignment;
+    if (signal.aborted || error instanceof CapReached || refusesAll(error)) throw error;
+    const message = this.services.models.describeError(error);
+    const recursUnder = error instanceof CutShort ? settings : undefined;
+    addError(ledger, { sessionId, source, message, recursUnder }, this.services.now());
+    const mayHitAll = recursUnder || (error instanceof ProviderFailure && error.mayPass);
+    if (mayHitAll && ++this.failuresInARow >= MOST_FAILURES_IN_A_ROW) this.stopFor(error);
     return undefined;
   }
 }

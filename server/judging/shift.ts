@@ -10,7 +10,7 @@ import type { Lease } from '../jobs/lease.ts';
 import { poll } from '../jobs/repeat.ts';
 import { readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
-import { type Book, interrupt, newRun, openDemand } from './book.ts';
+import { type Book, interrupt, newRun, openDemand, settingsOf } from './book.ts';
 import { Run } from './run.ts';
 
 const POLL_MS = 500;
@@ -137,6 +137,7 @@ export class Shift {
     const run: Run = new Run(services, {
       project,
       judge,
+      settings: settingsOf(judge, prices),
       sessions,
       asker,
       signal,

@@ -1,6 +1,7 @@
 import type { Review, ReviewedPattern } from '../../lib/api/patterns.ts';
 import { distinct } from '../../lib/collections.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
+import { roomIn } from '../../lib/judging/window.ts';
 import { populationOf } from '../../lib/patterns/population.ts';
 import {
   applyMerge,
@@ -20,7 +21,8 @@ import { parseQuery } from '../../lib/query/parse.ts';
 import { countOf } from '../../lib/render/figures.ts';
 import { sessionAsMarkdown } from '../../lib/render/markdown.ts';
 import { isoTime } from '../../lib/units.ts';
-import { Asker, CapReached, ProviderFailure } from '../asking.ts';
+import { Asker } from '../asking.ts';
+import { CapReached, CutShort, ProviderFailure, refusesAll } from '../model-failures.ts';
 import { readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
 
@@ -28,6 +30,7 @@ export interface ReviewRequest {
   q: string;
   model: string;
   maxUsd: number;
+  maxOutputTokens?: number;
 }
 
 export interface Progress {
@@ -41,14 +44,15 @@ const SESSION_CHARS = 6000;
 /** Models read longer prompts less well. */
 const MOST_BATCH_BYTES = 80_000;
 const ASSUMED_WINDOW = 16_000;
-const MOST_OUTPUT_TOKENS = 4000;
-/** Low on purpose: JSON and ids take more tokens than prose. */
-const BYTES_PER_TOKEN = 2.5;
+const USUAL_OUTPUT_TOKENS = 4000;
 
-function limitsOf(window = ASSUMED_WINDOW) {
-  const maxOutputTokens = Math.min(MOST_OUTPUT_TOKENS, Math.floor(window / 4));
-  const room = Math.floor((window - maxOutputTokens) * BYTES_PER_TOKEN) - BATCH_INSTRUCTIONS.length;
-  return { maxOutputTokens, batchBytes: Math.min(MOST_BATCH_BYTES, room) };
+function limitsOf(chosen: number | undefined, window?: number) {
+  // A limit that was chosen for a model of unknown size comes on top of what is assumed.
+  const room = roomIn(window ?? ASSUMED_WINDOW + (chosen ?? 0), BATCH_INSTRUCTIONS, {
+    chosen,
+    usual: USUAL_OUTPUT_TOKENS,
+  });
+  return { maxOutputTokens: room.maxOutputTokens, batchBytes: Math.min(MOST_BATCH_BYTES, room.promptBytes) };
 }
 
 /** One review of the week's failed and slow sessions. */
@@ -72,7 +76,7 @@ export class Reviewer {
     const { model, maxUsd } = request;
     const { prices } = await services.store.getSettings(project);
     const asker = await Asker.open(services, { model, maxUsd, prices, signal: services.stopping });
-    return new Reviewer(services, project, request, asker, limitsOf(asker.contextWindow));
+    return new Reviewer(services, project, request, asker, limitsOf(request.maxOutputTokens, asker.contextWindow));
   }
 
   async run(): Promise<Review> {
@@ -152,8 +156,9 @@ export class Reviewer {
         if (!(error instanceof TurnreelError)) throw error;
         failure = error;
         this.notices.push(`Some sessions were not read. ${error.message}`);
-        const wouldRecur = error instanceof ProviderFailure && this.progress.reviewed === 0;
-        if (error instanceof CapReached || wouldRecur) break;
+        const wouldRecur =
+          (error instanceof ProviderFailure || error instanceof CutShort) && this.progress.reviewed === 0;
+        if (error instanceof CapReached || refusesAll(error) || wouldRecur) break;
       }
     }
     if (failure && this.progress.reviewed === 0) throw failure;

@@ -3,7 +3,7 @@ import { Pipeline } from '../../ingest/pipeline.ts';
 import { readTurnRecord } from '../../ingest/turn-records.ts';
 import { DAY, HOUR, isoTime } from '../../lib/units.ts';
 import { T0 } from '../../test/events.ts';
-import { FAKE_KEYS, startMockProvider } from '../../test/mock-provider.ts';
+import { FAKE_KEYS, REFUSALS, startMockProvider } from '../../test/mock-provider.ts';
 import { openNode } from '../../test/nodes.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { openStore } from '../../test/store.ts';
@@ -114,6 +114,20 @@ it('keeps the last review when the provider refuses, and never stores the key', 
   const before = await review();
   mock.reply = () => ({ status: 401, message: `Bad key ${FAKE_KEYS.openai}` });
   expect(await review()).toMatchObject({ review: before.review, error: expect.stringContaining('Bad key [key]') });
+});
+
+it('pays once for a reply that reaches the output limit, which can be set', async () => {
+  const { mock, review } = await setUp({ maxOutputTokens: 1500 });
+  mock.reply = () => ({ text: '', cut: true });
+  expect((await review()).error).toContain('1,500 output tokens');
+  expect(mock.requests).toMatchObject([{ body: { max_tokens: 1500 } }]);
+});
+
+it('tries again within the hour when the account had no credit', async () => {
+  const { mock, review } = await setUp({ model: 'anthropic:small', everyHours: 168 });
+  mock.reply = () => REFUSALS.anthropicNoCredit;
+  expect(await review()).toMatchObject({ error: expect.stringContaining('credit'), nextAt: isoTime(T0 + HOUR) });
+  expect(mock.requests).toHaveLength(1);
 });
 
 it('keeps its schedule across restarts, and makes up for an interrupted review', async () => {

@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import type { ReviewState } from '../../lib/api/patterns.ts';
 import { PatternReview } from '../../lib/api/settings.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
+import { CANCELLED } from '../../lib/patterns/wording.ts';
 import { HOUR, isoTime, SECOND } from '../../lib/units.ts';
 import { Lease } from '../jobs/lease.ts';
 import { type Job, poll } from '../jobs/repeat.ts';
 import { logFailure } from '../log.ts';
+import { refusesAll } from '../model-failures.ts';
 import type { Services } from '../services.ts';
 import type { Reviewer } from './review.ts';
 import { reviewDocument, type StoredReview, withoutDeleted } from './stored.ts';
@@ -13,7 +15,6 @@ import { reviewDocument, type StoredReview, withoutDeleted } from './stored.ts';
 /* Starts a model's reviews, on demand and on schedule, one at a time among all servers. */
 
 const INTERRUPTED = 'The server stopped during the review. Start it again.';
-const CANCELLED = 'The review was cancelled.';
 const LATEST_DATE = 8.64e15;
 const POLL_MS = 500;
 
@@ -21,16 +22,20 @@ interface Choice {
   q?: string;
   model?: string;
   maxUsd?: number;
+  maxOutputTokens?: number;
 }
 
 const takeLease = (services: Services, project: string) => Lease.take(services, `review ${project}`);
 
-const underWay = new WeakMap<Services, Set<Promise<void>>>();
+const underWay = new WeakMap<Services, Map<string, Promise<void>>>();
 
-/** An interrupted review is made up for, but not at once: a server that keeps crashing would keep spending. */
-function dueAt({ attemptedAt, error }: StoredReview, everyHours: number, now: number): number {
+/** An interrupted or refused review is made up for, but not at once: a server that keeps crashing would keep spending. */
+function dueAt({ attemptedAt, error, refused }: StoredReview, everyHours: number, now: number): number {
   if (attemptedAt === null) return now;
-  return Math.min(LATEST_DATE, attemptedAt + HOUR * (error === INTERRUPTED ? Math.min(1, everyHours) : everyHours));
+  return Math.min(
+    LATEST_DATE,
+    attemptedAt + HOUR * (error === INTERRUPTED || refused ? Math.min(1, everyHours) : everyHours),
+  );
 }
 
 async function load(services: Services, project: string): Promise<StoredReview> {
@@ -51,10 +56,12 @@ export async function reviewState(services: Services, project: string): Promise<
 }
 
 /** The server that is at work on it stops within a second. */
-export async function cancelReview({ store }: Services, project: string): Promise<void> {
-  await reviewDocument(store, project).change((stored) => {
+export async function cancelReview(services: Services, project: string): Promise<void> {
+  await reviewDocument(services.store, project).change((stored) => {
     if (stored.running) Object.assign(stored, { running: null, error: CANCELLED });
   });
+  // Until then its lease is taken, and the next review would be refused.
+  await underWay.get(services)?.get(project);
 }
 
 async function openReviewer(services: Services, project: string, { q = '', ...chosen }: Choice): Promise<Reviewer> {
@@ -64,7 +71,8 @@ async function openReviewer(services: Services, project: string, { q = '', ...ch
     throw invalid('No model is set for reviews. Name one, as in "turnreel patterns --model openai:gpt-4o-mini".');
   const { maxUsd } = PatternReview.parse({ model, maxUsd: chosen.maxUsd ?? patternReview?.maxUsd });
   const { Reviewer } = await import('./review.ts');
-  return Reviewer.open(services, project, { q, model, maxUsd });
+  const maxOutputTokens = chosen.maxOutputTokens ?? patternReview?.maxOutputTokens;
+  return Reviewer.open(services, project, { q, model, maxUsd, maxOutputTokens });
 }
 
 /** Enters a review as running. The function returned carries it out: a failure becomes the state's `error`. */
@@ -76,7 +84,7 @@ async function begin(services: Services, project: string, lease: Lease, choice: 
   const running = { id: randomUUID(), progress: reviewer.progress };
   const attemptedAt = services.now();
   await document.change((stored) =>
-    Object.assign(stored, { running, attemptedAt, error: INTERRUPTED, sentInVain: [] }),
+    Object.assign(stored, { running, attemptedAt, error: INTERRUPTED, refused: false, sentInVain: [] }),
   );
   const enter = (changes: Partial<StoredReview>) =>
     document.change((stored) => (stored.running?.id === running.id ? Object.assign(stored, changes) : cancel.abort()));
@@ -85,7 +93,10 @@ async function begin(services: Services, project: string, lease: Lease, choice: 
     const stopReporting = poll(POLL_MS, () => enter({ running }).catch(() => {}));
     const ending = await reviewer.run().then(
       (review) => ({ review, sent: reviewer.sent, error: null }),
-      (error) => (stopping.aborted ? {} : { error: services.models.describeError(error), sentInVain: reviewer.sent }),
+      (error) =>
+        stopping.aborted
+          ? {}
+          : { error: services.models.describeError(error), refused: refusesAll(error), sentInVain: reviewer.sent },
     );
     await stopReporting();
     await enter({ ...ending, running: null });
@@ -104,18 +115,18 @@ export async function startReview(
     await lease.release();
     throw error;
   });
-  const started = underWay.get(services) ?? new Set();
+  const started = underWay.get(services) ?? new Map();
   const done: Promise<void> = lease
     .during(complete)
     .catch((error) => logFailure(services.log, reviewJob.name, error, project))
-    .finally(() => started.delete(done));
-  underWay.set(services, started.add(done));
+    .finally(() => started.get(project) === done && started.delete(project));
+  underWay.set(services, started.set(project, done));
   return { done };
 }
 
 /** Resolves once the reviews that were asked of this server have given up their leases. */
 export async function reviewsAtRest(services: Services): Promise<void> {
-  await Promise.all(underWay.get(services) ?? []);
+  await Promise.all(underWay.get(services)?.values() ?? []);
 }
 
 async function reviewIfDue(services: Services, project: string): Promise<void> {

@@ -10,6 +10,8 @@ const FAILED = 'The review failed. Its error was withdrawn, because a session th
 const StoredReview = z.object({
   attemptedAt: z.number().nullable().catch(null),
   error: z.string().nullable().catch(null),
+  /** The error is a bad key, no credit or the like, which costs nothing to meet again. */
+  refused: z.boolean().catch(false),
   running: z.object({ id: z.string(), progress: ReviewState.shape.running.unwrap() }).nullable().catch(null),
   review: Review.nullable().catch(null),
   /** The sessions that the model was sent. Older versions did not store them. */

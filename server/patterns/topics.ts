@@ -2,7 +2,9 @@ import type { FoundTopics } from '../../lib/api/topics.ts';
 import { distinct, sumOf } from '../../lib/collections.ts';
 import { describeTopics } from '../../lib/topics/describe.ts';
 import type { Traits } from '../../lib/traits.ts';
+import { CapReached } from '../model-failures.ts';
 import type { Services } from '../services.ts';
+import { payForEmbeddings } from './embedding-cap.ts';
 
 /** Groups sessions by their first user message, with the project's embedding model unless `offline`. */
 export async function findTopics(
@@ -13,7 +15,7 @@ export async function findTopics(
 ): Promise<FoundTopics> {
   const prompts = distinct(sessions.map(({ title }) => (title?.trim() ? title : undefined)));
   const model = offline || prompts.length === 0 ? null : (await services.store.getSettings(project)).embeddingModel;
-  const { embeddings, warning = null } = model ? await tryEmbedding(services, model, prompts) : {};
+  const { embeddings, warning = null } = model ? await tryEmbedding(services, project, model, prompts) : {};
   const topics = describeTopics(await services.analyst.run('groupPrompts', prompts, embeddings), sessions);
   return {
     topics,
@@ -24,10 +26,14 @@ export async function findTopics(
   };
 }
 
-async function tryEmbedding({ embedder, models }: Services, model: string, prompts: string[]) {
+async function tryEmbedding(services: Services, project: string, model: string, prompts: string[]) {
+  const { embedder, models } = services;
   try {
-    return { embeddings: await embedder.embed(model, prompts) };
+    return {
+      embeddings: await embedder.embed(model, prompts, (texts) => payForEmbeddings(services, project, model, texts)),
+    };
   } catch (error) {
+    if (error instanceof CapReached) return { warning: `Topics were found offline. ${error.message}` };
     return { warning: `Topics were found offline, because ${model} failed: ${models.describeError(error)}` };
   }
 }

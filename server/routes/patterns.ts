@@ -1,6 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { Patterns, PatternTarget, ReviewState } from '../../lib/api/patterns.ts';
-import { ModelName } from '../../lib/api/settings.ts';
+import { ModelName, OutputLimit } from '../../lib/api/settings.ts';
 import type { App } from '../http/app-types.ts';
 import { findPatterns } from '../patterns/find.ts';
 import { cancelReview, reviewState, startReview } from '../patterns/reviews.ts';
@@ -36,8 +36,9 @@ export function addPatternRoutes(app: App, services: Services): void {
       summary: "Start a model's review of the last 7 days; GET follows its progress",
       request: {
         query: QueryParams.extend({
-          model: ModelName.optional().describe("That of the project's patternReview by default, as is maxUsd"),
+          model: ModelName.optional().describe("That of the project's patternReview by default, as are the limits"),
           maxUsd: z.coerce.number().positive().optional(),
+          maxOutputTokens: z.coerce.number().pipe(OutputLimit).optional(),
         }),
       },
       responses: json(ReviewState),

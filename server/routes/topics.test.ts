@@ -57,4 +57,12 @@ test('an embedding model is asked once for each text, and its failure falls back
   });
   expect(again).toEqual(found);
   expect(mock.requests.flatMap(({ input }) => input).sort()).toEqual([...new Set([...BILLS, ...LOGINS])].sort());
+
+  mock.requests.length = 0;
+  const prices = [{ model: 'dear', input: 100_000, output: 0 }];
+  await server.call('PATCH', '/api/settings', { embeddingModel: 'openai:dear', prices });
+  expect((await server.get('/api/topics')).warning).toContain('cap of $1.00 a day');
+  expect(mock.requests).toEqual([]);
+  await server.call('PATCH', '/api/settings', { embeddingMaxUsd: 20 });
+  expect(await server.get('/api/topics')).toMatchObject({ embeddingModel: 'openai:dear', warning: null });
 });

@@ -1,0 +1,29 @@
+import { addSpending, emptyLedger, type Ledger, spentToday } from '../../lib/judging/ledger.ts';
+import { formatCost } from '../../lib/render/figures.ts';
+import { readUsage } from '../../lib/session/usage.ts';
+import { SharedDocument } from '../jobs/documents.ts';
+import { CapReached } from '../model-failures.ts';
+import { splitModelName } from '../models.ts';
+import type { Services } from '../services.ts';
+
+/** For a model with no known price. OpenAI's and Google's cost no more. */
+const ASSUMED_USD_PER_TOKEN = 0.2 / 1e6;
+
+/** Enters the worst that the texts can cost in the day's spending, which all servers share, or throws `CapReached`. */
+export async function payForEmbeddings(services: Services, project: string, name: string, texts: string[]) {
+  const { store, now } = services;
+  const { prices, embeddingMaxUsd } = await store.getSettings(project);
+  const { Pricer } = await import('../../lib/pricing/pricer.ts');
+  // No token is shorter than a byte.
+  const input = Buffer.byteLength(texts.join(''));
+  const known = new Pricer(prices).costOf({ ...splitModelName(name), usage: readUsage({ input }) }, now());
+  const usd = known ?? input * ASSUMED_USD_PER_TOKEN;
+  const parse = (stored: unknown) => (stored as Pick<Ledger, 'spending'>) ?? { spending: emptyLedger().spending };
+  await new SharedDocument(store, project, 'embeddings', parse).change((ledger) => {
+    if (spentToday(ledger, now()) + usd > embeddingMaxUsd)
+      throw new CapReached(
+        `Embeddings have reached their cap of ${formatCost(embeddingMaxUsd)} a day. Raise the setting embeddingMaxUsd to go on.`,
+      );
+    addSpending(ledger, usd, now());
+  });
+}
