@@ -59,25 +59,73 @@ test("a judge is added and run, and compared with people's labels", async ({ pag
   await judge.getByRole('button', { name: 'Compare' }).click();
   await expect(page).toHaveURL(/golden=-id/);
   await expect(judge.getByRole('definition')).toHaveText(['100%', '1.00']);
-  await judge.getByRole('link', { name: 'Sessions under the pass score' }).click();
+  await judge.getByRole('link', { name: '1 under the pass score' }).click();
   await expect(rows(page)).toHaveText([/Refund it/]);
 });
 
-test('a bad model is explained, a run is cancelled, and the judge is removed', async ({ page, product, mock }) => {
+test('a bad model is explained, a run and a review are cancelled, and the judge is removed', async ({
+  page,
+  product,
+  mock,
+}) => {
   mock.reply = () => new Promise(() => {});
   await product.send([answered('a', 'Track it')]);
   await page.goto(`${product.url}/evals`);
   const judge = await addJudge(page, 'gpt-4o-mini');
   const dialog = page.getByRole('dialog');
-  await expect(dialog.getByRole('alert')).toContainText('takes openai:MODEL');
+  await expect(dialog.getByRole('alert')).toContainText('Model takes openai:MODEL');
+  await page.keyboard.press('Escape');
+  await dialog.getByRole('button', { name: 'Keep editing' }).click();
+  await expect(dialog.getByLabel('Rubric')).toHaveValue('1 if the request was carried out.');
   await expectAccessible(page);
   await dialog.getByLabel('Model').fill('openai:gpt-4o-mini');
+  await dialog.getByLabel('Cap in US dollars').fill('0');
+  await dialog.getByRole('button', { name: 'Save' }).click();
+  await expect(dialog.getByRole('alert')).toHaveText('Cap in US dollars takes a number above 0.');
+  await dialog.getByLabel('Cap in US dollars').fill('1');
+  await dialog.getByLabel('Output limit').fill('9000');
   await dialog.getByRole('button', { name: 'Save' }).click();
 
   await judge.getByRole('button', { name: 'Run' }).click();
+  await expect.poll(() => mock.requests[0]?.body.max_tokens).toBe(9000);
   await judge.getByRole('button', { name: 'Cancel' }).click();
   await expect(judge.getByLabel('Progress')).toContainText('Cancelled: 0 of 1 session');
   await judge.getByRole('button', { name: 'Change resolved' }).click();
   await dialog.getByRole('button', { name: 'Remove judge' }).click();
+  await page.getByRole('dialog', { name: 'Remove resolved?' }).getByRole('button', { name: 'Remove' }).click();
   await expect(page.getByRole('region', { name: 'Judges' })).toContainText('No judge yet');
+
+  await product.send([{ session_id: 'broken', turn: 1, input: 'Refund it', outcome: 'failure' }]);
+  await product.post('/api/patterns/review?model=openai:gpt-4o-mini', {});
+  await page.getByRole('link', { name: 'Patterns' }).click();
+  const review = page.getByRole('region', { name: 'Model review' });
+  await review.getByRole('button', { name: 'Cancel review' }).click();
+  await expect(review).toContainText('The review was cancelled.');
+  await expect(review).not.toContainText('review failed');
+});
+
+test("a watching judge's panel follows its scores, by the present rubric only", async ({ page, product, mock }) => {
+  const patient = { timeout: 30_000 };
+  mock.reply = () => JSON.stringify({ reason: 'It was not.', score: 0.1 });
+  await product.send([answered('a', 'Track it')]);
+  await product.post('/v1/feedback', [
+    { session_id: 'a', name: 'resolved', value: 0.3 },
+    { session_id: 'b', name: 'thumbs', value: 'down' },
+  ]);
+  const data = { rubric: 'Solved?', model: 'openai:gpt-4o-mini', watch: 'id:*' };
+  await page.request.put(`${product.url}/api/judges/resolved`, { data });
+  await page.goto(`${product.url}/evals`);
+  const judge = page.getByRole('article', { name: 'resolved' });
+  await expect(judge).toContainText('The ratings "resolved" of 1 session were left out');
+  await product.send([answered('b', 'Cancel it')]);
+  await expect(judge).toContainText('2 sessions scored by this rubric, 2 under the pass score', patient);
+  await expect(judge.getByRole('definition').first()).toHaveText('100%', patient);
+  await expectAccessible(page);
+
+  await judge.getByRole('button', { name: 'Change resolved' }).click();
+  await page.getByLabel('Rubric').fill('Polite?');
+  await page.getByLabel('Watch').fill('');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await expect(judge).toContainText('No session has a score by this rubric and model yet.');
+  await expect(judge.getByRole('definition')).toHaveCount(0);
 });

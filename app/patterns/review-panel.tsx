@@ -1,8 +1,10 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
-import { TriangleAlert } from 'lucide-react';
+import { useQuery } from '@tanstack/react-query';
+import { Square, TriangleAlert } from 'lucide-react';
 import type { ReviewState } from '../../lib/api/patterns.ts';
+import { CANCELLED } from '../../lib/patterns/wording.ts';
 import { IfMay } from '../_access/use-access.tsx';
-import { get, send, withParams } from '../_api/client.ts';
+import { get, withParams } from '../_api/client.ts';
+import { useAction } from '../_api/use-action.ts';
 import { Meter } from '../_charts/meter.tsx';
 import { Panel } from '../_charts/panel.tsx';
 import { countOf, formatCount, formatTime } from '../_lib/format.ts';
@@ -41,7 +43,8 @@ function ReviewStatus({ state: { settings, running, error, nextAt, review } }: {
           <Meter value={running.reviewed} of={running.total} />
         </div>
       )}
-      {error && (
+      {error === CANCELLED && <p className="text-muted">{error}</p>}
+      {error && error !== CANCELLED && (
         <Callout tone="bad" icon={TriangleAlert}>
           The last review failed. {error}
         </Callout>
@@ -63,30 +66,29 @@ export function ReviewPanel({ query }: { query: string }) {
     refetchInterval: ({ state }) => (state.data?.running ? 500 : 30_000),
   });
   const model = data?.settings?.model ?? data?.review?.model;
-  const start = useMutation({
-    mutationFn: () => send('POST', withParams(PATH, { q: query, model })),
-    onSettled: () => refetch(),
-  });
+  const start = useAction('POST', withParams(PATH, { q: query, model }));
+  const cancel = useAction('DELETE', PATH);
   return (
     <Panel
       title="Model review"
       hint="The last 7 days' failed and slow sessions, read by a model."
       action={
-        model && (
-          <IfMay right="manage">
-            <Button
-              title={`Sends transcripts to ${model}`}
-              disabled={start.isPending || Boolean(data?.running)}
-              onClick={() => start.mutate()}
-            >
+        <IfMay right="manage">
+          {data?.running && (
+            <Button icon={Square} onClick={() => cancel.mutate()}>
+              Cancel review
+            </Button>
+          )}
+          {model && !data?.running && (
+            <Button title={`Sends transcripts to ${model}`} disabled={start.isPending} onClick={() => start.mutate()}>
               Review now
             </Button>
-          </IfMay>
-        )
+          )}
+        </IfMay>
       }
     >
       <div className="flex flex-col gap-2">
-        <InlineError error={start.error} />
+        <InlineError error={start.error ?? cancel.error} />
         {data && <ReviewStatus state={data} />}
         {!data && error && <Failure title="The review could not be loaded" error={error} retry={refetch} />}
         {!data && !error && <Loading>Loading the review…</Loading>}

@@ -1,13 +1,17 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { Info } from 'lucide-react';
+import Link from 'next/link';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { FormEvent } from 'react';
 import type { Calibration, JudgeStatus } from '../../../lib/api/judges.ts';
-import { describeCoverage, describeLengthBias } from '../../../lib/judging/wording.ts';
+import { describeCoverage, describeLengthBias, describeUnread } from '../../../lib/judging/wording.ts';
 import { countOf, formatCount, formatPercent } from '../../_lib/format.ts';
 import { Button } from '../../_ui/button.tsx';
+import { type Column, DataTable } from '../../_ui/data-table.tsx';
 import { Field, fieldsOf } from '../../_ui/field.tsx';
 import { SessionLink } from '../../_ui/links.tsx';
-import { InlineError } from '../../_ui/message.tsx';
+import { Callout, InlineError } from '../../_ui/message.tsx';
+import { Updating } from '../../_ui/updating.tsx';
 import { calibrationQuery } from './queries.ts';
 
 const GOLDEN_SET = { golden: parseAsString.withDefault(''), label: parseAsString.withDefault('') };
@@ -22,36 +26,50 @@ function Figure({ label, children }: { label: string; children: string }) {
   );
 }
 
+interface Verdict {
+  heading: string;
+  peoplePass: number;
+  peopleFail: number;
+}
+
+const VERDICT_COLUMNS: Column<Verdict>[] = [
+  {
+    id: 'judge',
+    header: <span className="sr-only">The judge's verdict</span>,
+    cell: ({ heading }) => <span className="caption">{heading}</span>,
+    namesRow: true,
+  },
+  { id: 'pass', header: 'People pass', cell: ({ peoplePass }) => formatCount(peoplePass), numeric: true },
+  { id: 'fail', header: 'People fail', cell: ({ peopleFail }) => formatCount(peopleFail), numeric: true },
+];
+
 function Confusion({ bothPass, bothFail, onlyJudgePasses, onlyPeoplePass }: Calibration['confusion']) {
   const rows = [
-    ['Judge passes', bothPass, onlyJudgePasses],
-    ['Judge fails', onlyPeoplePass, bothFail],
-  ] as const;
+    { heading: 'Judge passes', peoplePass: bothPass, peopleFail: onlyJudgePasses },
+    { heading: 'Judge fails', peoplePass: onlyPeoplePass, peopleFail: bothFail },
+  ];
   return (
-    <table aria-label="Verdicts" className="text-right tabular-nums [&_tr>*+*]:pl-4">
-      <thead>
-        <tr>
-          <td />
-          <th scope="col" className="caption">
-            People pass
-          </th>
-          <th scope="col" className="caption">
-            People fail
-          </th>
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map(([heading, peoplePass, peopleFail]) => (
-          <tr key={heading} className="border-t">
-            <th scope="row" className="caption py-0.5 text-left">
-              {heading}
-            </th>
-            <td>{formatCount(peoplePass)}</td>
-            <td>{formatCount(peopleFail)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <div>
+      <DataTable label="Verdicts" columns={VERDICT_COLUMNS} rows={rows} rowId={({ heading }) => heading} fitsContent />
+    </div>
+  );
+}
+
+function Coverage({ calibration }: { calibration: Calibration }) {
+  const unread = describeUnread(calibration);
+  return (
+    <>
+      <p className="text-muted">{describeCoverage(calibration)}</p>
+      {unread && (
+        <Callout tone="neutral" icon={Info}>
+          {unread}{' '}
+          <Link href="/storage" prefetch={false} className="rounded-sm font-medium underline">
+            State one on the Storage page
+          </Link>
+          .
+        </Callout>
+      )}
+    </>
   );
 }
 
@@ -82,7 +100,7 @@ function Disagreements({ disagreements }: Calibration) {
 
 function Results({ calibration }: { calibration: Calibration }) {
   const { agreement, kappa, confusion, lengthBias } = calibration;
-  const coverage = <p className="text-muted">{describeCoverage(calibration)}</p>;
+  const coverage = <Coverage calibration={calibration} />;
   if (agreement === null) return coverage;
   return (
     <>
@@ -103,7 +121,7 @@ function Results({ calibration }: { calibration: Calibration }) {
 /** How well a judge agrees with people's labels. All judges share the golden set, so that they can be compared. */
 export function Agreement({ status }: { status: JudgeStatus }) {
   const [{ golden, label }, setGoldenSet] = useQueryStates(GOLDEN_SET, { history: 'push' });
-  const { data, error, refetch } = useQuery({
+  const { data, error, refetch, isPlaceholderData } = useQuery({
     ...calibrationQuery(status, golden, label),
     placeholderData: keepPreviousData,
   });
@@ -135,7 +153,12 @@ export function Agreement({ status }: { status: JudgeStatus }) {
         <Button type="submit">Compare</Button>
       </form>
       <InlineError error={error} />
-      {data ? <Results calibration={data} /> : !error && <p className="text-muted">Comparing with people's labels…</p>}
+      {data && (
+        <Updating when={isPlaceholderData} className="flex flex-col gap-2">
+          <Results calibration={data} />
+        </Updating>
+      )}
+      {!data && !error && <p className="text-muted">Comparing with people's labels…</p>}
     </div>
   );
 }

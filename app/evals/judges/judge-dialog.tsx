@@ -1,11 +1,13 @@
 import { type FormEvent, type ReactNode, useState } from 'react';
 import type { Judge } from '../../../lib/api/settings.ts';
 import { send } from '../../_api/client.ts';
+import { useAction, useChange } from '../../_api/use-action.ts';
 import { Button } from '../../_ui/button.tsx';
+import { Confirm } from '../../_ui/confirm.tsx';
 import { Dialog } from '../../_ui/dialog.tsx';
 import { Field, fieldsOf } from '../../_ui/field.tsx';
 import { InlineError } from '../../_ui/message.tsx';
-import { judgePath, useJudgeChange } from './queries.ts';
+import { judgePath } from './queries.ts';
 
 interface JudgeFormProps {
   /** The judge to change. Without one, a judge is added. */
@@ -13,28 +15,60 @@ interface JudgeFormProps {
   takenNames?: string[];
 }
 
+const LABELS = {
+  name: 'Name',
+  rubric: 'Rubric',
+  model: 'Model',
+  passScore: 'Pass score',
+  maxUsd: 'Cap in US dollars',
+  maxOutputTokens: 'Output limit',
+  watch: 'Watch',
+} satisfies Record<keyof Judge, string>;
+
+async function saveJudge({ name, ...body }: Judge, takenNames: string[] = []): Promise<unknown> {
+  if (takenNames.includes(name)) throw new Error(`There is already a judge ${name}. Choose another name.`);
+  return send('PUT', judgePath(name), body);
+}
+
+/** The server's sentence opens with the key of the faulty field, which the form knows by its label. */
+const labelled = (error: Error | null) =>
+  error && new Error(error.message.replace(/^\w+(?= )/, (key) => LABELS[key as keyof Judge] ?? key));
+
+function RemoveJudge({ name }: { name: string }) {
+  const remove = useAction('DELETE', judgePath(name));
+  return (
+    <Confirm
+      trigger={<Button className="mr-auto">Remove judge</Button>}
+      title={`Remove ${name}?`}
+      description="Its rubric is deleted, and any run is cancelled. Its scores stay, with no pass score to read them by."
+      verb="Remove"
+      action={remove}
+    />
+  );
+}
+
 function JudgeForm({ judge, takenNames, onDone }: JudgeFormProps & { onDone: () => void }) {
-  const save = useJudgeChange(async ({ name, ...body }: Judge) => {
-    if (takenNames?.includes(name)) throw new Error(`There is already a judge ${name}. Choose another name.`);
-    return send('PUT', judgePath(name), body);
-  });
-  const remove = useJudgeChange((name: string) => send('DELETE', judgePath(name)));
+  const save = useChange((changed: Judge) => saveJudge(changed, takenNames), { onDone });
   const submit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
     const field = fieldsOf(event.currentTarget);
-    const numbers = { passScore: Number(field('passScore')), maxUsd: Number(field('maxUsd')) };
+    const numbers = {
+      passScore: Number(field('passScore')),
+      maxUsd: Number(field('maxUsd')),
+      maxOutputTokens: field('maxOutputTokens') ? Number(field('maxOutputTokens')) : undefined,
+    };
     const texts = {
       name: field('name'),
       rubric: field('rubric'),
       model: field('model'),
       watch: field('watch') || null,
     };
-    save.mutate({ ...texts, ...numbers }, { onSuccess: onDone });
+    save.mutate({ ...texts, ...numbers });
   };
   return (
     <form onSubmit={submit} className="flex flex-col gap-3">
       <Field
-        label="Name"
+        label={LABELS.name}
         name="name"
         required
         readOnly={Boolean(judge)}
@@ -42,7 +76,7 @@ function JudgeForm({ judge, takenNames, onDone }: JudgeFormProps & { onDone: () 
         placeholder="resolved"
       />
       <label className="flex flex-col gap-1">
-        <span className="caption">Rubric</span>
+        <span className="caption">{LABELS.rubric}</span>
         <textarea
           name="rubric"
           required
@@ -52,7 +86,7 @@ function JudgeForm({ judge, takenNames, onDone }: JudgeFormProps & { onDone: () 
         />
       </label>
       <Field
-        label="Model"
+        label={LABELS.model}
         name="model"
         required
         defaultValue={judge?.model}
@@ -61,7 +95,7 @@ function JudgeForm({ judge, takenNames, onDone }: JudgeFormProps & { onDone: () 
       />
       <div className="grid grid-cols-2 gap-3">
         <Field
-          label="Pass score"
+          label={LABELS.passScore}
           name="passScore"
           type="number"
           min={0}
@@ -71,7 +105,7 @@ function JudgeForm({ judge, takenNames, onDone }: JudgeFormProps & { onDone: () 
           defaultValue={judge?.passScore ?? 0.5}
         />
         <Field
-          label="Cap in US dollars"
+          label={LABELS.maxUsd}
           name="maxUsd"
           type="number"
           min={0}
@@ -81,19 +115,23 @@ function JudgeForm({ judge, takenNames, onDone }: JudgeFormProps & { onDone: () 
         />
       </div>
       <Field
-        label="Watch"
+        label={LABELS.maxOutputTokens}
+        name="maxOutputTokens"
+        type="number"
+        defaultValue={judge?.maxOutputTokens}
+        placeholder="2000"
+        hint="Optional. The tokens of one reply. A reasoning model may need 10,000 or more."
+      />
+      <Field
+        label={LABELS.watch}
         name="watch"
         defaultValue={judge?.watch === '' ? 'id:*' : (judge?.watch ?? '')}
         placeholder="agent:support"
         hint="Optional. Finished sessions that match are judged as they come, up to the cap each day."
       />
-      <InlineError error={save.error ?? remove.error} />
+      <InlineError error={labelled(save.error)} />
       <div className="flex justify-end gap-2">
-        {judge && (
-          <Button className="mr-auto" disabled={remove.isPending} onClick={() => remove.mutate(judge.name)}>
-            Remove judge
-          </Button>
-        )}
+        {judge && <RemoveJudge name={judge.name} />}
         <Button type="submit" variant="primary" disabled={save.isPending}>
           Save
         </Button>

@@ -4,13 +4,14 @@ import type { JudgeStatus } from '../../../lib/api/judges.ts';
 import { describeRun, sessionsHandled } from '../../../lib/judging/wording.ts';
 import { IfMay } from '../../_access/use-access.tsx';
 import { send, withParams } from '../../_api/client.ts';
+import { useAction, useChange } from '../../_api/use-action.ts';
 import { Meter } from '../../_charts/meter.tsx';
-import { countOf, formatCost } from '../../_lib/format.ts';
+import { countOf, formatCost, formatCount } from '../../_lib/format.ts';
 import { Button } from '../../_ui/button.tsx';
 import { Field, fieldsOf } from '../../_ui/field.tsx';
 import { SessionLink, SessionsLink } from '../../_ui/links.tsx';
 import { Callout, InlineError } from '../../_ui/message.tsx';
-import { judgePath, useJudgeChange } from './queries.ts';
+import { judgePath } from './queries.ts';
 
 function Problem({ children }: { children?: string | null }) {
   return (
@@ -41,15 +42,25 @@ function Errors({ errorCount, errors }: JudgeStatus) {
   );
 }
 
+function Scores({ scored, failing, queries }: JudgeStatus) {
+  if (scored === 0) return <p className="text-muted">No session has a score by this rubric and model yet.</p>;
+  return (
+    <p className="tabular-nums">
+      <SessionsLink q={queries.scored}>{countOf(scored, 'session')} scored</SessionsLink> by this rubric,{' '}
+      <SessionsLink q={queries.failing}>{formatCount(failing)} under the pass score</SessionsLink>.
+    </p>
+  );
+}
+
 export function JudgeRun({ status }: { status: JudgeStatus }) {
   const { judge, run, spentTodayUsd, watchProblem } = status;
   const path = judgePath(judge.name, '/run');
-  const start = useJudgeChange((q: string) => send('POST', withParams(path, { q })));
-  const cancel = useJudgeChange(() => send('DELETE', path));
+  const start = useChange((q: string) => send('POST', withParams(path, { q })), { about: judge });
+  const cancel = useAction('DELETE', path);
   const running = run?.state === 'running';
   const submit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
-    if (!running && !start.isPending) start.mutate(fieldsOf(event.currentTarget)('q'));
+    if (!running) start.mutate(fieldsOf(event.currentTarget)('q'));
   };
   return (
     <div className="flex min-w-0 flex-col gap-2">
@@ -91,9 +102,7 @@ export function JudgeRun({ status }: { status: JudgeStatus }) {
       )}
       <Problem>{watchProblem}</Problem>
       <Errors {...status} />
-      <p>
-        <SessionsLink q={`score.${judge.name}:<${judge.passScore}`}>Sessions under the pass score</SessionsLink>
-      </p>
+      <Scores {...status} />
     </div>
   );
 }
