@@ -3,6 +3,9 @@ import { z } from 'zod';
 const text = z.string().nullable();
 const figure = z.number().nullable();
 
+const asSent = z.string().optional().describe('Its JSON text, where parsing respelled it');
+const Tool = z.object({ name: z.string(), description: z.string().optional(), parameters: z.unknown().optional() });
+
 const Part = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['text', 'reasoning']), content: z.string() }),
   z.object({
@@ -10,12 +13,14 @@ const Part = z.discriminatedUnion('type', [
     id: z.string().optional(),
     name: z.string(),
     arguments: z.unknown().optional(),
+    asSent,
   }),
   z.object({
     type: z.literal('tool_call_response'),
     id: z.string().optional(),
     name: z.string().optional(),
     response: z.unknown(),
+    asSent,
     isError: z.boolean().optional(),
   }),
   z.object({
@@ -39,17 +44,20 @@ export const TurnContext = z
     source: z
       .enum(['sent', 'rebuilt', 'unknown'])
       .describe('rebuilt: the sender gave no context, so it was put together from earlier turns'),
-    previousTurn: figure.describe("That agent's previous call, which the differences are against"),
+    previousTurn: figure.describe(
+      "What the differences are against: that agent's previous call or, after a hand-off, the call before it",
+    ),
+    previousRebuilt: z.boolean().describe('The context of that call was rebuilt'),
     messages: z.array(ContextMessage),
     added: z.array(ContextMessage),
     removed: z.array(ContextMessage),
     addedAt: z.array(z.number()).describe('The position in messages of each added one'),
+    movedAt: z.array(z.number()).describe('The positions in messages of those that changed their place'),
     rewritten: z
       .array(z.object({ removed: z.number(), added: z.number() }))
       .describe('Positions in removed and added that are two versions of one message, the system prompt included'),
-    tools: z
-      .array(z.object({ name: z.string(), description: z.string().optional(), parameters: z.unknown().optional() }))
-      .nullable(),
+    tools: z.array(Tool).nullable(),
+    previousTools: z.array(Tool).describe('The earlier definitions of changed and removed tools'),
     toolChanges: z.object({ added: z.array(z.string()), removed: z.array(z.string()), changed: z.array(z.string()) }),
     sizeByRole: z.record(z.string(), z.number()).describe('In characters; "tool definitions" counts the offered tools'),
     inputTokens: figure,

@@ -51,7 +51,7 @@ export const Summary = z
     problem: z
       .object({ turn: figure, message: z.string() })
       .nullable()
-      .describe('What went wrong first, and at which turn'),
+      .describe('What ended the last run, else what went wrong on the way, and at which turn'),
     match: Match.optional().describe('In a list that searches for text: the first place it stands'),
   })
   .meta({ id: 'Summary' });
@@ -92,9 +92,20 @@ export const Turn = z
     response: text,
     toolCalls: z.array(ToolCall),
     notes: z
-      .array(z.object({ kind: z.enum(NOTE_KINDS), text, data: z.unknown() }))
+      .array(
+        z.object({
+          kind: z.enum(NOTE_KINDS),
+          text,
+          data: z.unknown(),
+          tripped: z.boolean().optional().describe("A guardrail's verdict, where it is known"),
+        }),
+      )
       .describe('Retrieval (the query and documents), a hand-off (to whom), a retry (of which error) and the like'),
     extra: z.record(z.string(), z.unknown()).nullable().describe('Fields of a turn record that Turnreel does not know'),
+    asSent: z
+      .record(z.string(), z.string())
+      .optional()
+      .describe('By path, the JSON text of values that parsing respelled, such as {"price": 10.50}'),
     sampledOut: z.boolean().describe('Its content was dropped; names and figures remain'),
     cut: z
       .array(z.object({ path: z.string(), length: z.number() }))
@@ -116,11 +127,12 @@ export const TurnOutline = z
     tools: z.array(z.string()),
     preview: text.describe('The start of the reply, else of the first arguments'),
     planState: text,
+    planStep: text.describe('Where the plan in force stands. A plan lasts until its agent states another'),
     inputTokens: figure,
     outputTokens: figure,
     contextLength: figure.describe('In characters, sent or rebuilt'),
     notes: z.array(z.enum(NOTE_KINDS)),
-    repeatOf: figure.describe('The turn before, if this one has the same calls and results'),
+    repeatOf: figure.describe('The turn before, if this one says the same, with the same calls and results'),
     failed: z.boolean(),
   })
   .meta({ id: 'TurnOutline' });
@@ -133,7 +145,9 @@ export const Run = z
     turnCount: z.number(),
     startedAt: text,
     durationMs: figure,
-    error: text.describe('The failure of its root span'),
+    error: text.describe(
+      'The failure of its root span, the error that a turn record states, or the guardrail that ended it',
+    ),
     paused: z.boolean(),
     rootMissing: z.boolean(),
   })

@@ -1,20 +1,10 @@
 import { invalid } from '../errors.ts';
 import { hasTooManyValues, MAX_VALUES } from '../limits.ts';
+import { rememberSource } from './as-sent.ts';
+import { endOfString } from './exact.ts';
 import type { Json } from './values.ts';
 
 export const MAX_NESTING = 200;
-
-const BACKSLASH = 92;
-
-/** The position after the string whose opening quote is at `start`. */
-function endOfString(text: string, start: number): number {
-  for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
-    let slashes = 0;
-    while (text.charCodeAt(at - slashes - 1) === BACKSLASH) slashes++;
-    if (slashes % 2 === 0) return at + 1;
-  }
-  return text.length;
-}
 
 /** Quotes what JSON.parse would round or refuse: integers past 2^53, and Python's NaN and Infinity. */
 function quoteOddNumbers(text: string): string {
@@ -59,7 +49,9 @@ export function parseJson(text: string, maxNesting = MAX_NESTING): Json {
 export function tryParseJson(text: string): Json | undefined {
   if (text.length > MAX_VALUES && hasTooManyValues(new TextEncoder().encode(text))) return undefined;
   try {
-    return parseJson(text);
+    const value = parseJson(text);
+    rememberSource(value, text);
+    return value;
   } catch {
     return undefined;
   }

@@ -13,6 +13,7 @@ import {
 } from '../json/values.ts';
 import type { MessageReader } from '../messages/reader.ts';
 import type { Message, Part } from '../messages/types.ts';
+import { readVerdict } from '../session/guardrail.ts';
 import { readOutcome } from '../session/outcome.ts';
 import type { Call, Facts, Note, StatedFeedback, Step } from '../session/step.ts';
 import { errorText } from '../session/tool-errors.ts';
@@ -83,7 +84,9 @@ export function readStatedFeedback(item: Json): StatedFeedback {
 
 function readNote(note: Json): Note[] {
   const { kind, text, data } = asObject(note) ?? {};
-  return isOneOf(NOTE_KINDS, kind) ? [{ kind, text: displayText(text), data }] : [];
+  if (!isOneOf(NOTE_KINDS, kind)) return [];
+  const tripped = kind === 'guardrail' ? (readVerdict(note) ?? readVerdict(data) ?? readVerdict(text)) : undefined;
+  return [{ kind, text: displayText(text), data, tripped }];
 }
 
 function readExtra(record: JsonObject, fields: JsonObject): JsonObject | undefined {
@@ -116,6 +119,7 @@ export function readRecord({ id, traceId, record }: RecordEvent, messages: Messa
       runId: asText(fields.run_id),
       startsRun: userText !== undefined && subagent === undefined,
       subagent,
+      error: errorText(fields.error),
       system: displayText(fields.system),
       modelMs: asAmount(modelCall?.duration_ms),
       userText,

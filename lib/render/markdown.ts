@@ -1,5 +1,6 @@
 import type { SessionDetail } from '../api/session.ts';
 import { distinct, sumOf } from '../collections.ts';
+import { withoutColours } from '../error-text.ts';
 import { clip, excerpt } from '../text.ts';
 import { countOf, formatCount } from './figures.ts';
 import {
@@ -60,7 +61,7 @@ function shorten(text: string, length: number): string {
 
 function sectionBlock({ label, body, kind }: Section, limits: Limits): string {
   if (body === undefined) return `**${label}**`;
-  const text = shorten(body, kind === 'data' ? limits.data : limits.prose);
+  const text = shorten(withoutColours(body), kind === 'data' ? limits.data : limits.prose);
   const fence = ticksAround(text, 3);
   return `**${label}**\n${fence}\n${text}\n${fence}`;
 }

@@ -1,5 +1,6 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
+import { withoutColours } from '../error-text.ts';
 import { clip, excerpt } from '../text.ts';
 import { escapeControls } from './controls.ts';
 
@@ -16,12 +17,9 @@ export function paint({ colour }: Screen, style: Style | undefined, text: string
   return colour && style && text ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
 }
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: it matches colour codes, which open with ESC
-const COLOUR_CODES = /\x1b\[[\d;]*m/g;
-
 /** A sender's text, unable to steer a terminal. Colour codes, common in tool output, are dropped as noise. */
 export function printable(text: string): string {
-  return escapeControls(text.replace(COLOUR_CODES, '')).replaceAll('\r\n', '\n').replaceAll('\t', '    ');
+  return escapeControls(withoutColours(text)).replaceAll('\r\n', '\n').replaceAll('\t', '    ');
 }
 
 export const oneLine = (text: string, length = 500) => excerpt(printable(clip(text, 4 * length)), length);

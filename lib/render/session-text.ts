@@ -1,4 +1,5 @@
 import type { SessionDetail, Turn } from '../api/session.ts';
+import { bothEnds } from '../error-text.ts';
 import { clip } from '../text.ts';
 import { oneLine, paint, printable, type Screen, type Style, wrap } from './screen.ts';
 import {
@@ -25,10 +26,17 @@ function indented(screen: Screen, indent: number, text: string, style?: Style): 
   return wrap(text, screen.width - indent).map((line) => line && ' '.repeat(indent) + paint(screen, style, line));
 }
 
-function sectionLines({ label, body = '', kind }: Section, screen: Screen, previewOf?: number): string[] {
+/** An error keeps its end too, where a traceback names the cause. */
+function previewText(text: string, kind: Section['kind']): string {
   const { lines, length } = PREVIEW[kind];
+  if (kind !== 'error') return clip(text, length).split('\n', lines).join('\n');
+  const all = bothEnds(text, length).split('\n');
+  return (all.length > lines ? [...all.slice(0, lines / 2), '…', ...all.slice(-lines / 2)] : all).join('\n');
+}
+
+function sectionLines({ label, body = '', kind }: Section, screen: Screen, previewOf?: number): string[] {
   const text = body.trimEnd();
-  const shown = previewOf === undefined ? text : clip(text, length).split('\n', lines).join('\n');
+  const shown = previewOf === undefined ? text : previewText(text, kind);
   return [
     ...indented(screen, 2, label, kind === 'error' ? 'red' : 'dim'),
     ...(shown ? indented(screen, 4, printable(shown), kind === 'error' ? 'red' : undefined) : []),

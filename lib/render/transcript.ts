@@ -1,6 +1,9 @@
 import type { Feedback, Finding, SessionDetail, ToolCall, Turn } from '../api/session.ts';
 import { distinct, sumOf } from '../collections.ts';
+import { compactJson } from '../json/as-sent.ts';
 import { canonicalJson, displayText, type Json } from '../json/values.ts';
+import { drawPlan } from '../session/plan.ts';
+import { withSentTexts } from '../session/sent-texts.ts';
 import { countOf, formatCost, formatCount, formatDuration, formatUtc } from './figures.ts';
 
 /* What a written session says, apart from how Markdown or a terminal shows it. */
@@ -42,8 +45,10 @@ export function foldRepeats(turns: Turn[]): Stretch[] {
   return stretches;
 }
 
-export const hasError = ({ modelCall, toolCalls }: Turn) =>
-  (modelCall?.error ?? null) !== null || toolCalls.some(({ error }) => error !== null);
+export const hasError = ({ modelCall, toolCalls, notes }: Turn) =>
+  (modelCall?.error ?? null) !== null ||
+  notes.some(({ tripped }) => tripped) ||
+  toolCalls.some(({ error }) => error !== null);
 
 export const turnRange = (first: number, last: number) => (first === last ? `Turn ${first}` : `Turns ${first}–${last}`);
 
@@ -84,20 +89,31 @@ function callSections({ name, args, result, error, durationMs }: ToolCall, quote
   ];
 }
 
-export function turnSections(turn: Turn, quote: Quote): Section[] {
+function extraText({ extra, asSent }: Turn): string | undefined {
+  const field = ([key, value]: [string, unknown]) =>
+    `${JSON.stringify(key)}:${compactJson(asSent?.[`extra.${key}`] ?? JSON.stringify(value))}`;
+  return extra ? `{${Object.entries(extra).map(field).join(',')}}` : undefined;
+}
+
+export function turnSections(parsed: Turn, quote: Quote): Section[] {
+  const turn = withSentTexts(parsed, compactJson);
   const response = section('Assistant', turn.response, 'prose');
   return [
     ...section('User', turn.input, 'prose'),
-    ...turn.notes.flatMap(({ kind, text, data }): Section[] => [
-      { label: `Note: ${kind}`, body: text ?? undefined, kind: 'prose' },
+    ...turn.notes.flatMap(({ kind, text, data, tripped }): Section[] => [
+      {
+        label: `Note: ${kind}${tripped === undefined ? '' : tripped ? ' tripped' : ' passed'}`,
+        body: text ?? undefined,
+        kind: tripped ? 'error' : 'prose',
+      },
       ...section(`Details of the ${kind}`, data, 'data'),
     ]),
     ...section('Reasoning', turn.reasoning, 'prose'),
-    ...section('Plan', turn.planState, 'prose'),
+    ...section('Plan', turn.planState && drawPlan(turn.planState), 'prose'),
     ...section('Model error', turn.modelCall?.error, 'error'),
     ...response,
     ...turn.toolCalls.flatMap((call) => callSections(call, quote)),
-    ...section('Other fields', turn.extra, 'data'),
+    ...section('Other fields', extraText(parsed), 'data'),
   ];
 }
 
@@ -145,9 +161,17 @@ export function findingLine({ kind, turns, message, dismissed }: Finding, quote:
   return `${kind}${all.length > 0 ? where : ''}${dismissed ? ', dismissed as a false alarm' : ''}: ${quote(message)}`;
 }
 
-export function feedbackLine({ name, value, comment, source, turn, negative }: Feedback, quote: Quote): string {
+export function feedbackLine(
+  { name, value, comment, source, turn, negative, reading }: Feedback,
+  quote: Quote,
+): string {
   const given = textOf(value);
   const rating = [name ? quote(name) : 'Feedback', given && quote(given)].filter(Boolean).join(' = ');
-  const about = joined(negative && 'negative', turn !== null && `turn ${turn}`, source && `from ${quote(source)}`);
+  const about = joined(
+    negative && 'negative',
+    reading === 'unread' && 'scale not stated',
+    turn !== null && `turn ${turn}`,
+    source && `from ${quote(source)}`,
+  );
   return `${rating}${about && ` (${about})`}${comment ? `: ${quote(comment)}` : ''}`;
 }

@@ -17,6 +17,7 @@ import { placeNotes } from './notes.ts';
 import { decideOutcome, lastWorkingRun } from './outcome.ts';
 import { recordRuns } from './record-runs.ts';
 import { draftSpanRun, type RunDraft } from './span-run.ts';
+import { placeStatedErrors } from './stated-error.ts';
 import type { Step } from './step.ts';
 import { errorInResult } from './tool-errors.ts';
 
@@ -52,7 +53,8 @@ function completeTurns(turns: SessionTurn[], { pricer, receivedAt }: AssemblyOpt
   for (const turn of turns) {
     turn.index = ++index;
     if (turn.fromRecord) {
-      // A turn record's tools and system prompt stay in force; a span states its own each time.
+      // A turn record's agent, tools and system prompt stay in force; a span states its own each time.
+      turn.agent ??= latestOf.get(turn.thread)?.agent;
       turn.tools ??= latestOf.get(turn.thread)?.tools;
       turn.system ??= latestOf.get(turn.thread)?.system;
       latestOf.set(turn.thread, turn);
@@ -103,6 +105,7 @@ export class SessionAssembler {
     const turns = concatMap(runs, (run) => run.turns);
     completeTurns(turns, options);
     for (const run of runs) placeNotes(run);
+    placeStatedErrors(runs, records, turnless);
 
     const ordered = concatMap(runs, (run) => run.steps).concat(repeats, turnless);
     const { limits } = options.settings;

@@ -1,10 +1,12 @@
 import type { ContextMessage, TurnContext } from '../api/inspection.ts';
+import { sentText } from '../json/as-sent.ts';
 import { decodeJson } from '../json/parse.ts';
 import { canonicalJson, displayText } from '../json/values.ts';
 import { joinText, type Message, type Part, type ToolDefinition } from '../messages/types.ts';
 import { clip, commonPrefixLength } from '../text.ts';
 import { contextsOf, lengthOf, payloadOf, wasSent } from './context.ts';
 import type { Session, SessionTurn } from './model.ts';
+import { movedIn } from './reordering.ts';
 
 /** Pairing compares every removed message with every added one, so only the first of each take part. */
 const MAX_PAIRED = 500;
@@ -69,9 +71,12 @@ function toolChanges(
 
 function messageView(message: Message, limit: number): ContextMessage {
   const length = lengthOf(message);
-  const bounded = (part: Part): Part => {
-    const text = length > limit ? (displayText(payloadOf(part)) ?? '') : '';
-    if (text.length <= limit) return part;
+  let cut = false;
+  const bounded = (part: Part) => {
+    const asSent = part.type === 'other' ? undefined : sentText(payloadOf(part));
+    const text = asSent ?? (length > limit ? (displayText(payloadOf(part)) ?? '') : '');
+    if (text.length <= limit) return asSent === undefined ? part : { ...part, asSent };
+    cut = true;
     const field = {
       text: 'content',
       reasoning: 'content',
@@ -82,12 +87,21 @@ function messageView(message: Message, limit: number): ContextMessage {
     return { ...part, [field]: clip(text, limit) };
   };
   const parts = message.parts.map(bounded);
-  return { role: message.role, parts, length, cut: parts.some((part, i) => part !== message.parts[i]) };
+  return { role: message.role, parts, length, cut };
 }
 
+/** That agent's previous call. An agent that was handed the conversation has none, and takes the call before its own. */
+function previousCall(turns: readonly SessionTurn[], turn: SessionTurn): SessionTurn | undefined {
+  const calls = turns.slice(0, turn.index - 1).filter((earlier) => earlier.modelCall || earlier.fromRecord);
+  const own = calls.findLast(({ thread }) => thread === turn.thread);
+  return own ?? (turn.depth === 0 ? calls.findLast(({ depth }) => depth === 0) : undefined);
+}
+
+const isRebuilt = (turn: SessionTurn) => !wasSent(turn) || turn.contextIsDelta === true;
+
 export function contextView({ turns }: Session, turn: SessionTurn, limit: number): TurnContext {
-  const own = turns.slice(0, turn.index).filter(({ thread }) => thread === turn.thread);
-  const previous = own.slice(0, -1).findLast((earlier) => earlier.modelCall || earlier.fromRecord);
+  const previous = previousCall(turns, turn);
+  const own = turns.slice(0, turn.index).filter(({ thread }) => thread === turn.thread || thread === previous?.thread);
   let was: Message[] = [];
   let is: Message[] = [];
   for (const known of contextsOf(own)) {
@@ -104,16 +118,21 @@ export function contextView({ turns }: Session, turn: SessionTurn, limit: number
   for (const message of is) sizes.set(message.role, (sizes.get(message.role) ?? 0) + lengthOf(message));
   if (turn.tools?.length) sizes.set('tool definitions', JSON.stringify(turn.tools).length);
   const view = (list: Message[]) => list.map((message) => messageView(message, limit));
+  const changes = toolChanges(previous?.tools, turn.tools);
+  const replaced = new Set([...changes.changed, ...changes.removed]);
   return {
-    source: wasSent(turn) ? 'sent' : is.length > 0 ? 'rebuilt' : 'unknown',
+    source: is.length === 0 ? 'unknown' : isRebuilt(turn) ? 'rebuilt' : 'sent',
     previousTurn: previous?.index ?? null,
+    previousRebuilt: previous !== undefined && isRebuilt(previous),
     messages: view(is),
     added: view(added),
     removed: view(removed),
     addedAt,
+    movedAt: movedIn(old, now, addedAt),
     rewritten: pairRewrites(removed, added, [was[0], is[0]]),
     tools: turn.tools ?? null,
-    toolChanges: toolChanges(previous?.tools, turn.tools),
+    previousTools: previous?.tools?.filter(({ name }) => replaced.has(name)) ?? [],
+    toolChanges: changes,
     sizeByRole: Object.fromEntries(sizes),
     inputTokens: turn.modelCall?.usage?.input ?? null,
     contextWindow: turn.modelCall?.contextWindow ?? null,

@@ -58,6 +58,10 @@ export interface SessionRun {
   /** Absent for turn records and log records, which have no root. */
   root?: 'ended' | 'missing';
   error?: string;
+  /** A turn record gave `error` as the reason, so it goes before the errors of calls. */
+  errorIsStated?: boolean;
+  /** The guardrail that ended it. */
+  stoppedBy?: Note;
   paused: boolean;
 }
 

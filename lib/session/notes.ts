@@ -1,4 +1,5 @@
 import { countWhile } from '../collections.ts';
+import { describeTrip, isTripped, trippedIn, withTripwires } from './guardrail.ts';
 import type { SessionRun, SessionTurn } from './model.ts';
 import type { Note } from './step.ts';
 import { turnsByStep } from './turns.ts';
@@ -15,8 +16,9 @@ function addNote(turn: SessionTurn | undefined, note: Note): void {
 }
 
 /** Gives each note of a run to its turn, and adds those that the turns themselves show. */
-export function placeNotes({ turns, steps, paused }: SessionRun): void {
-  const noted = steps.filter((step) => step.notes?.length);
+export function placeNotes(run: SessionRun): void {
+  const { turns, steps, paused } = run;
+  const noted = withTripwires(steps).filter((step) => step.notes?.length);
   const byStep = turnsByStep(noted.length > 0 ? turns : []);
   for (const { id, start = 0, notes = [] } of noted) {
     const own = byStep.get(id);
@@ -40,4 +42,16 @@ export function placeNotes({ turns, steps, paused }: SessionRun): void {
   }
   const last = turns.at(-1);
   if (paused && last && !turns.some((turn) => has(turn, 'pause'))) addNote(last, { kind: 'pause' });
+  // A guardrail ends its run, unless the model was asked again.
+  const lastAsked = Math.max(
+    0,
+    top.findLastIndex((turn) => turn.modelCall),
+  );
+  const trip = last
+    ? trippedIn(top.slice(lastAsked).find(trippedIn))
+    : noted.flatMap(({ notes = [] }) => notes).find(isTripped);
+  if (trip) {
+    run.stoppedBy = trip;
+    run.error ??= describeTrip(trip);
+  }
 }

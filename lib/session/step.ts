@@ -42,6 +42,8 @@ export type Note = {
   text?: string;
   /** The documents retrieved, for instance. */
   data?: Json;
+  /** A guardrail's verdict, where it is known. */
+  tripped?: boolean;
 };
 
 /** What a dialect can say about one event. */

@@ -1,6 +1,6 @@
+import { bothEnds, withoutColours } from '../error-text.ts';
 import { decodeJson } from '../json/parse.ts';
 import { asObject, asText, displayText, isObject, type Json } from '../json/values.ts';
-import { clip } from '../text.ts';
 
 const MAX_ERROR_LENGTH = 2000;
 export const UNEXPLAINED_ERROR = 'Failed, with no message';
@@ -17,12 +17,13 @@ export function errorText(error: Json | undefined): string | undefined {
 }
 
 export function describeFailure(result: Json | undefined): string {
-  return clip(errorText(asObject(result)?.error) ?? displayText(result) ?? UNEXPLAINED_ERROR, MAX_ERROR_LENGTH);
+  return bothEnds(errorText(asObject(result)?.error) ?? displayText(result) ?? UNEXPLAINED_ERROR, MAX_ERROR_LENGTH);
 }
 
 /** The failure that a tool's result reports, if it does. */
 export function errorInResult(result: Json | undefined): string | undefined {
-  if (typeof result === 'string' && ERROR_OPENING.test(result)) return describeFailure(result);
+  if (typeof result === 'string' && ERROR_OPENING.test(withoutColours(result.slice(0, 1000))))
+    return describeFailure(result);
   const value = typeof result === 'string' && !/error/i.test(result) ? result : decodeJson(result);
   if (!isObject(value)) return undefined;
   // A number under "error" is as likely a measurement as a failure.

@@ -1,11 +1,15 @@
 import type { Run, Turn, TurnOutline } from '../api/session.ts';
 import { distinct } from '../collections.ts';
 import { sameRequest, sameResult } from '../detect/loop-watch.ts';
-import { displayText, type Json, type JsonObject } from '../json/values.ts';
+import { bothEnds, withoutColours } from '../error-text.ts';
+import { compactJson, sentText } from '../json/as-sent.ts';
+import { canonicalJson, displayText, type Json, type JsonObject } from '../json/values.ts';
 import { clip, excerpt } from '../text.ts';
 import { isoTime } from '../units.ts';
 import { contextsOf } from './context.ts';
+import { trippedIn } from './guardrail.ts';
 import { type Session, type SessionTurn, turnFailed } from './model.ts';
+import { currentStep } from './plan.ts';
 import type { Call } from './step.ts';
 import { sumTokens } from './usage.ts';
 
@@ -17,9 +21,14 @@ const timeOf = (ms: number | undefined) => (ms === undefined ? null : isoTime(ms
 /** A turn as the API gives it. Values longer than `limit` are cut, and listed in `cut`. */
 export function turnView(turn: SessionTurn, limit = MAX_INLINE_LENGTH): Turn {
   const cut: Turn['cut'] = [];
+  const asSent: Record<string, string> = {};
   const bounded = <T extends Json>(path: string, value: T | undefined): T | string | null => {
-    const text = displayText(value);
-    if (text === undefined || text.length <= limit) return value ?? null;
+    const sent = sentText(value);
+    const text = sent ?? displayText(value);
+    if (text === undefined || text.length <= limit) {
+      if (sent !== undefined) asSent[path] = sent;
+      return value ?? null;
+    }
     cut.push({ path, length: text.length });
     return clip(text, limit);
   };
@@ -55,12 +64,14 @@ export function turnView(turn: SessionTurn, limit = MAX_INLINE_LENGTH): Turn {
       error: bounded(`toolCalls.${i}.error`, error),
       durationMs: durationMs ?? null,
     })),
-    notes: (turn.notes ?? []).map(({ kind, text, data }, i) => ({
+    notes: (turn.notes ?? []).map(({ kind, text, data, tripped }, i) => ({
       kind,
+      tripped,
       text: bounded(`notes.${i}.text`, text),
       data: bounded(`notes.${i}.data`, data),
     })),
     extra: extra ?? null,
+    asSent: Object.keys(asSent).length > 0 ? asSent : undefined,
     sampledOut: turn.remains !== undefined,
     cut,
   };
@@ -73,10 +84,16 @@ export function runViews({ runs }: Session): Run[] {
     turnCount: run.turns.length,
     startedAt: timeOf(run.start),
     durationMs: run.durationMs ?? null,
-    error: run.error === undefined ? null : clip(run.error, MAX_INLINE_LENGTH),
+    error: run.error === undefined ? null : bothEnds(run.error, MAX_INLINE_LENGTH),
     paused: run.paused,
     rootMissing: run.root === 'missing',
   }));
+}
+
+/** Everything that a turn shows beside its calls and its figures. */
+function wordsOf({ agent, reasoning, planState, response, modelCall, extra }: SessionTurn): string {
+  const words = [agent, reasoning, planState, response, modelCall?.model, modelCall?.error, extra];
+  return canonicalJson(words.map((value) => value ?? null));
 }
 
 function repeats(turn: SessionTurn, previous: SessionTurn | undefined): boolean {
@@ -87,15 +104,34 @@ function repeats(turn: SessionTurn, previous: SessionTurn | undefined): boolean 
   return (
     calls.length > 0 &&
     calls.length === previous.calls.length &&
-    calls.every((call, i) => isSame(call, previous.calls[i]))
+    calls.every((call, i) => isSame(call, previous.calls[i])) &&
+    wordsOf(turn) === wordsOf(previous)
   );
+}
+
+const short = (text: string | undefined, length = 80) =>
+  text === undefined ? null : excerpt(withoutColours(clip(text, 8 * length)), length);
+
+function argumentsText(call: Call | undefined): string | undefined {
+  const sent = sentText(call?.args);
+  return sent === undefined ? displayText(call?.args) : compactJson(sent);
+}
+
+/** For each turn, where the plan that its agent last stated stands. Each task of a sub-agent has its own. */
+function planSteps(turns: readonly SessionTurn[]): (string | null)[] {
+  const inForce = new Map<string | undefined, string | null>();
+  return turns.map(({ depth, thread, agent, planState }) => {
+    const speaker = depth > 0 ? `task ${thread}` : agent;
+    if (planState !== undefined) inForce.set(speaker, short(currentStep(planState), 120));
+    return inForce.get(speaker) ?? null;
+  });
 }
 
 export function outlineOf({ runs, turns }: Session): TurnOutline[] {
   const contextLengths = Array.from(contextsOf(turns), ({ turn, length }) => (turn.remains ? 0 : length));
   const threads = new Map(distinct(turns.map(({ thread }) => thread)).map((thread, i) => [thread, i + 1]));
   const origin = runs[0]?.start;
-  const short = (text: string | undefined, length = 80) => (text === undefined ? null : excerpt(text, length));
+  const steps = planSteps(turns);
   return runs.flatMap((run, position) =>
     run.turns.map((turn) => ({
       index: turn.index,
@@ -107,14 +143,15 @@ export function outlineOf({ runs, turns }: Session): TurnOutline[] {
       startMs: origin === undefined || turn.start === undefined ? null : Math.round(turn.start - origin),
       durationMs: turn.durationMs ?? null,
       tools: turn.calls.map((call) => call.name),
-      preview: short(turn.response ?? displayText(turn.calls[0]?.args) ?? turn.reasoning ?? turn.input),
+      preview: short(turn.response ?? argumentsText(turn.calls[0]) ?? turn.reasoning ?? turn.input),
       planState: short(turn.planState, 300),
+      planStep: steps[turn.index - 1] ?? null,
       inputTokens: turn.modelCall?.usage?.input ?? null,
       outputTokens: turn.modelCall?.usage?.output ?? null,
       contextLength: contextLengths[turn.index - 1] || null,
       notes: distinct((turn.notes ?? []).map(({ kind }) => kind)),
       repeatOf: repeats(turn, turns[turn.index - 2]) ? turn.index - 1 : null,
-      failed: turnFailed(turn),
+      failed: turnFailed(turn) || trippedIn(turn) !== undefined,
     })),
   );
 }

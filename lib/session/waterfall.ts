@@ -1,12 +1,13 @@
 import type { RawEvents, SpanRow } from '../api/inspection.ts';
+import { errorLine } from '../error-text.ts';
 import type { StoredEvent } from '../events/stored.ts';
 import { mapStrings } from '../json/values.ts';
-import { clip, excerpt } from '../text.ts';
+import { clip } from '../text.ts';
 import { elapsed, type Session, type SessionRun, type SessionTurn } from './model.ts';
 import { depthFirst } from './span-tree.ts';
 import { turnsByStep } from './turns.ts';
 
-const brief = (text: string | undefined) => (text === undefined ? null : excerpt(text, 200));
+const brief = (text: string | undefined) => (text === undefined ? null : errorLine(text, 200));
 
 /** A record's calls are laid end to end, from its timestamp or from the end of the turn before. */
 function recordRows({ turns, start }: SessionRun, run: number): SpanRow[] {

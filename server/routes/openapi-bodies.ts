@@ -35,7 +35,8 @@ const TurnRecord = z
     run_id: id.optional(),
     input: text.describe("The user's message; starts a run"),
     reasoning: text,
-    plan_state: text,
+    plan_state: anything.describe('Text, or a list of steps. It stays in force until it is stated again'),
+    error: anything.describe('Why the run failed'),
     response: text,
     model_call: z
       .looseObject({

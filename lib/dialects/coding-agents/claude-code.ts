@@ -102,7 +102,7 @@ function readEvent(event: string, attributes: Attributes, messages: MessageReade
     case 'tool_decision':
       return attributes.decision === 'reject' ? readTool(attributes, rejection(attributes.source)) : undefined;
     case 'api_refusal':
-      return { notes: [{ kind: 'guardrail', text: 'The model refused' }] };
+      return { notes: [{ kind: 'guardrail', text: 'The model refused', tripped: true }] };
     case 'compaction': {
       const { trigger = null, pre_tokens: before, post_tokens: after } = attributes;
       const data = { trigger, preTokens: asAmount(before) ?? null, postTokens: asAmount(after) ?? null };

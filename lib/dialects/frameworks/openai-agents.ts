@@ -69,7 +69,9 @@ export const openAiAgents: Dialect = {
       case 'handoff':
         return { notes: [{ kind: 'handoff', text: asText(data('to_agent')) }] };
       case 'guardrail':
-        return data('triggered') === true ? { notes: [{ kind: 'guardrail', text: subject }] } : undefined;
+        return data('triggered') === true
+          ? { notes: [{ kind: 'guardrail', text: subject, tripped: true }] }
+          : undefined;
       default:
         return undefined;
     }

@@ -3,6 +3,7 @@ import { asArray, asObject, asText, isObject, type Json } from '../../json/value
 import { unwrapResult } from '../../messages/parts.ts';
 import type { MessageReader } from '../../messages/reader.ts';
 import { type Message, textMessage } from '../../messages/types.ts';
+import { readVerdict } from '../../session/guardrail.ts';
 import type { Facts, Note } from '../../session/step.ts';
 import { describeFailure } from '../../session/tool-errors.ts';
 import { readPayload } from '../attributes.ts';
@@ -121,5 +122,6 @@ export function retrievalNote(input: Json | undefined, output: Json | undefined)
 }
 
 export function guardrailNote(name: string, output: Json | undefined): Note {
-  return { kind: 'guardrail', text: name, data: readReturnValue(output) };
+  const data = readReturnValue(output);
+  return { kind: 'guardrail', text: name, data, tripped: readVerdict(data) };
 }

@@ -1,0 +1,50 @@
+import { type Exact, endOfString, Fields, parseExact, printExact } from './exact.ts';
+import { isObject, type Json } from './values.ts';
+
+/* Code works with parsed values, but people must see what was sent. So a parsed array or object remembers its source. */
+
+const sources = new WeakMap<object, string | Exact[] | Fields>();
+
+/** A number that JavaScript may write in another way, or a key that it would move. It can also match inside a string. */
+const SUSPECT = /[:,[]\s*(?:-?\d+(?:\.\d*0\b|(?:\.\d+)?[eE])|-?[\d.]{16}|-0\b|NaN|-?Infinity)|"\d+"\s*:/;
+
+/** Whether parsing the JSON `text` respells a number or may move a key. */
+function isRespelled(text: string): boolean {
+  if (!SUSPECT.test(text)) return false;
+  const token = /"\d+"\s*:|"|Infinity|NaN|-?\d[\d.eE+-]*/g;
+  for (let match = token.exec(text); match; match = token.exec(text)) {
+    const [word] = match;
+    if (word === '"') token.lastIndex = endOfString(text, match.index);
+    else if (JSON.stringify(Number(word)) !== word) return true;
+  }
+  return false;
+}
+
+/** Gives `value`, and each array and object in it, its part of `exact`. */
+export function rememberExact(value: Json | undefined, exact: Exact): void {
+  if (Array.isArray(value) && Array.isArray(exact)) {
+    sources.set(value, exact);
+    for (const [i, item] of exact.entries()) rememberExact(value[i], item);
+  } else if (isObject(value) && exact instanceof Fields) {
+    sources.set(value, exact);
+    for (const [key, member] of new Map(exact.entries)) rememberExact(value[key], member);
+  }
+}
+
+/** Notes that `value` was parsed from `text`. Its parts need a source only if they read differently from it. */
+export function rememberSource(value: Json, text: string): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (isRespelled(text)) rememberExact(value, parseExact(text));
+  sources.set(value, text);
+}
+
+/** The text that an array or object was sent as, where that is known and is not what JSON.stringify gives. */
+export function sentText(value: Json | undefined): string | undefined {
+  const source = typeof value === 'object' && value !== null ? sources.get(value) : undefined;
+  if (source === undefined) return undefined;
+  const text = typeof source === 'string' ? source : printExact(source);
+  return text === JSON.stringify(value) ? undefined : text;
+}
+
+/** The JSON `text` without spaces and needless escapes, but with its numbers and keys as they are. */
+export const compactJson = (text: string) => printExact(parseExact(text));
