@@ -1,10 +1,10 @@
 import { clip, excerpt } from './text.ts';
 
-/** Colour and cursor codes, and the titles and links that a terminal reads. */
+/** Colour codes, and those that tools send with them to clear a line or reset the character set. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the codes open with ESC
-const TERMINAL_CODES = /\x1b(?:\[[\d;:?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)/g;
+const COLOUR_CODES = /\x1b(?:\[[\d;:]*[mK]|\(B)/g;
 
-export const withoutColours = (text: string) => text.replace(TERMINAL_CODES, '');
+export const withoutColours = (text: string) => text.replace(COLOUR_CODES, '');
 
 /** Keeps both ends of a long text: a log or a stack trace often ends with its point. */
 export function bothEnds(text: string, length: number): string {
@@ -14,6 +14,8 @@ export function bothEnds(text: string, length: number): string {
 }
 
 const TRACEBACK = 'Traceback (most recent call last)';
+
+export const holdsTraceback = (text: string) => text.includes(TRACEBACK);
 
 /** An error in one line. Python's traceback names its exception after the last of its frames. */
 export function errorLine(error: string, length: number): string {

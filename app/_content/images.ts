@@ -1,3 +1,5 @@
+import { entriesOf } from './json.ts';
+
 /** SVG is left out: it is a document, and may name other hosts. */
 const MEDIA_TYPE = /^image\/(png|jpeg|gif|webp)$/i;
 const DATA_URL = 'data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+';
@@ -23,7 +25,7 @@ export function liftImages(sent: string): { text: string; images: LiftedImage[] 
 
 /** An object's fields. Most providers send an image as base64 beside its media type; that becomes a `data:` address. */
 export function fieldsWithImages(container: object): [string, unknown][] {
-  const fields = Object.entries(container);
+  const fields = entriesOf(container);
   const type = fields.find(([, value]) => typeof value === 'string' && MEDIA_TYPE.test(value))?.[1];
   if (!type) return fields;
   return fields.map(([name, value]) => {

@@ -1,31 +1,38 @@
-export const isContainer = (value: unknown): value is object => typeof value === 'object' && value !== null;
+import { withoutColours } from '../../lib/error-text.ts';
+import { Fields, Numeral, parseExact } from '../../lib/json/exact.ts';
+import { decodeJson as decodeLoosely } from '../../lib/json/parse.ts';
 
-/** The object or array that a string holds as JSON; any other value as it is. */
+export const isContainer = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !(value instanceof Numeral);
+
+export const entriesOf = (container: object): [string, unknown][] =>
+  container instanceof Fields ? container.entries : Object.entries(container);
+
+/** The object or array that a string holds as JSON, with its numbers and keys as written; any other value as it is. */
 export function decodeJson(value: unknown): unknown {
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
-  // JavaScript would round an integer this long, and show an id that was never sent.
-  if (/[:,[]\s*-?\d{16,}\s*[,\]}]/.test(value)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
+  return typeof value === 'string' && decodeLoosely(value) !== value ? parseExact(value) : value;
 }
+
+/** A value that is no container, as it was written. */
+export const scalarText = (value: unknown) => (value instanceof Numeral ? value.text : String(value));
 
 export const asText = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value, null, 2) ?? '');
 
 const PREVIEW_LENGTH = 200;
 
+/** Colour codes take room, and show nothing. */
+const opening = (text: string) => withoutColours(text.slice(0, 4 * PREVIEW_LENGTH));
+
 function inline(value: unknown): string {
-  if (typeof value === 'string') return JSON.stringify(value.slice(0, PREVIEW_LENGTH));
+  if (typeof value === 'string') return JSON.stringify(opening(value));
   if (Array.isArray(value)) return `[${members(value)}]`;
-  return isContainer(value) ? `{${members(value)}}` : String(value);
+  return isContainer(value) ? `{${members(value)}}` : scalarText(value);
 }
 
 function members(container: object): string {
   let text = '';
-  for (const [key, member] of Object.entries(container)) {
+  for (const [key, member] of entriesOf(container)) {
     if (text.length > PREVIEW_LENGTH) break;
     text += `${text ? ', ' : ''}${Array.isArray(container) ? '' : `${key}: `}${inline(member)}`;
   }
@@ -36,7 +43,7 @@ function members(container: object): string {
 export function preview(sent: unknown): string {
   const value = decodeJson(sent);
   let text: string;
-  if (typeof value === 'string') text = value;
+  if (typeof value === 'string') text = opening(value);
   else text = isContainer(value) && !Array.isArray(value) ? members(value) || '{}' : inline(value);
   const line = text.slice(0, PREVIEW_LENGTH).replace(/\s+/g, ' ').trim();
   return text.length > PREVIEW_LENGTH ? `${line}…` : line;

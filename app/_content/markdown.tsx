@@ -1,13 +1,13 @@
 import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { faithfulMarkdown, isLinkable } from './faithful-markdown.ts';
 
-const LINKABLE = /^(https?:\/\/|mailto:)/i;
 /** Parsing Markdown takes more than linear time on some input; longer text is shown as it came. */
 const LONGEST_PARSED = 30_000;
 
 function SafeLink({ href = '', children }: { href?: string; children?: ReactNode }) {
-  if (!LINKABLE.test(href)) return <span title={href}>{children}</span>;
+  if (!isLinkable(href)) return <span title={href}>{children}</span>;
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer">
       {children}
@@ -25,6 +25,8 @@ const Heading = ({ children }: { children?: ReactNode }) => <p className="font-s
 const COMPONENTS: Components = {
   a: ({ href, children }) => <SafeLink href={href}>{children}</SafeLink>,
   img: ({ src, alt = '' }) => <SafeImage src={typeof src === 'string' ? src : ''} alt={alt} />,
+  // The line end that follows each is kept, and breaks the line.
+  br: () => null,
   input: ({ checked }) => <span>{checked ? '☑' : '☐'}</span>,
   // A reply's headings are no part of the page's outline.
   h1: Heading,
@@ -34,7 +36,7 @@ const COMPONENTS: Components = {
   h5: Heading,
   h6: Heading,
 };
-const PLUGINS = [remarkGfm];
+const PLUGINS = [remarkGfm, faithfulMarkdown];
 /** Addresses are judged where they are used, by the components above. */
 const keepUrl = (url: string) => url;
 

@@ -42,7 +42,7 @@ export function TextChange({ before, after, brief }: { before: string; after: st
       {changes.map(({ value, added, removed, offset }) => {
         if (!added && !removed) return brief ? shorten(value) : value;
         // A box that gets ticked says enough without its old self struck out beside it.
-        if (removed && /^[☐☑]$/.test(value)) return null;
+        if (removed && /^[☐◐☑]$/.test(value)) return null;
         const Tag = added ? 'ins' : 'del';
         return (
           <Tag key={offset} className={added ? ADDED : REMOVED}>

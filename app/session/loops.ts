@@ -3,7 +3,7 @@ import type { TurnEntry } from './recording.ts';
 
 const SHORTEST_LOOP = 3;
 
-/** Turns in a row with the same calls and results. */
+/** Turns in a row that say the same, with the same calls and results. */
 export interface Loop {
   first: number;
   last: number;
@@ -18,14 +18,22 @@ export interface TurnRow {
   loop: Loop | null;
 }
 
-/** A turn with a hand-off, a pause or the like is never folded away. */
-const continuesLoop = (entry: TurnEntry) => entry.repeatOf !== null && !entry.opensRun && entry.notes.length === 0;
+/** A turn with a hand-off, a rating, a note or the like stands alone. */
+const isPlain = ({ notes, feedback }: TurnEntry) => notes.length === 0 && feedback.length === 0;
+
+/** The finding of the loop itself is about all of its turns. */
+const ownFindings = ({ findings }: TurnEntry) => findings.flatMap(({ kind, id }) => (kind === 'loop' ? [] : id)).join();
+
+function continuesLoop(entry: TurnEntry, first: TurnEntry): boolean {
+  const repeats = entry.repeatOf !== null && !entry.opensRun;
+  return repeats && isPlain(entry) && isPlain(first) && ownFindings(entry) === ownFindings(first);
+}
 
 export function foldLoops(entries: TurnEntry[], opened: ReadonlySet<number>): TurnRow[] {
   const groups: [TurnEntry, ...TurnEntry[]][] = [];
   for (const entry of entries) {
     const group = groups.at(-1);
-    if (group && continuesLoop(entry)) group.push(entry);
+    if (group && continuesLoop(entry, group[0])) group.push(entry);
     else groups.push([entry]);
   }
   return groups.flatMap((group): TurnRow[] => {
@@ -38,7 +46,6 @@ export function foldLoops(entries: TurnEntry[], opened: ReadonlySet<number>): Tu
       ...first,
       kind: last.kind === 'error' ? last.kind : (group.find(({ kind }) => kind === 'finding') ?? first).kind,
       findings: distinct(group.flatMap(({ findings }) => findings)),
-      feedback: group.flatMap(({ feedback }) => feedback),
       closesRun: last.closesRun,
     };
     return [{ key: first.index, entry, loop }];
@@ -50,6 +57,6 @@ export const rowOfTurn = (rows: TurnRow[], turn: number) => rows.findLastIndex((
 /** A folded loop shows its first turn, or the current one while the playhead is inside it. */
 export function shownEntry({ entry, loop }: TurnRow, current: TurnEntry | undefined): TurnEntry {
   if (!loop?.folded || !current || current.index <= loop.first || current.index > loop.last) return entry;
-  const { kind, findings, feedback, opensRun, closesRun, agentChanged } = entry;
-  return { ...current, kind, findings, feedback, opensRun, closesRun, agentChanged };
+  const { kind, findings, opensRun, closesRun, agentChanged } = entry;
+  return { ...current, kind, findings, opensRun, closesRun, agentChanged };
 }

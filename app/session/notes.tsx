@@ -1,4 +1,5 @@
-import { CirclePause, CircleX, Info, MessageSquareText, ThumbsDown } from 'lucide-react';
+import { CircleHelp, CirclePause, CircleX, Info, MessageSquareText, Scale, ThumbsDown, ThumbsUp } from 'lucide-react';
+import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Feedback, Run } from '../../lib/api/session.ts';
 import { FoldedText } from '../_content/folded-text.tsx';
@@ -9,17 +10,25 @@ export function ErrorNote({ title, error }: { title: string; error: string }) {
   return (
     <Callout tone="bad" icon={CircleX}>
       <p className="font-medium">{title}</p>
-      <FoldedText text={error} />
+      <FoldedText text={error} showsEnd />
     </Callout>
   );
 }
 
+const READING_LOOKS = {
+  negative: { tone: 'bad', icon: ThumbsDown },
+  positive: { tone: 'good', icon: ThumbsUp },
+  unread: { tone: 'neutral', icon: CircleHelp },
+  note: { tone: 'neutral', icon: MessageSquareText },
+} as const;
+
 export function FeedbackNote({ feedback, children }: { feedback: Feedback; children?: ReactNode }) {
-  const { name, value, comment, source, negative } = feedback;
+  const { name, value, comment, source, judge, reading } = feedback;
+  const { tone, icon } = READING_LOOKS[reading ?? 'note'];
   return (
-    <Callout tone={negative ? 'bad' : 'neutral'} icon={negative ? ThumbsDown : MessageSquareText}>
+    <Callout tone={tone} icon={judge === null ? icon : Scale}>
       <span className="font-medium">
-        {name ?? 'Feedback'}
+        {judge === null ? (name ?? 'Feedback') : `Judge ${judge}`}
         {value !== null && value !== undefined && `: ${preview(value)}`}
       </span>
       {source && ` · from ${source}`}
@@ -27,6 +36,14 @@ export function FeedbackNote({ feedback, children }: { feedback: Feedback; child
         <div className="text-ink">
           <FoldedText text={comment} />
         </div>
+      )}
+      {reading === 'unread' && (
+        <p className="mt-0.5 text-xs">
+          Counted as neither good nor bad, because its scale is not known.{' '}
+          <Link href="/storage" className="touch-area font-medium text-accent underline">
+            State the scale
+          </Link>
+        </p>
       )}
       {children}
     </Callout>

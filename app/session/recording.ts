@@ -33,6 +33,12 @@ function kindOf(turn: TurnOutline): TurnKind {
 /** The tasks of a sub-agent are separate conversations, with plans of their own. */
 const speakerOf = ({ agent, depth, thread }: TurnOutline) => (depth > 0 ? thread : agent);
 
+/** A turn that names no agent is no sign of a hand-off. */
+function isOtherSpeaker(a: TurnOutline, b: TurnOutline): boolean {
+  if (a.agent !== null && b.agent !== null && a.agent !== b.agent) return true;
+  return (a.depth > 0 || b.depth > 0) && speakerOf(a) !== speakerOf(b);
+}
+
 function taskNumbers(outline: TurnOutline[]): Map<number, number> {
   const threadsByAgent = new Map<string | null, Set<number>>();
   for (const { agent, depth, thread } of outline) {
@@ -62,12 +68,14 @@ export function annotateTurns(outline: TurnOutline[], { runs, findings, feedback
       feedback: [],
       opensRun: lastOfRuns.has(turn.run) ? null : (runs[turn.run - 1] ?? null),
       closesRun: null,
-      agentChanged:
-        previous !== undefined && (previous.agent !== turn.agent || speakerOf(previous) !== speakerOf(turn)),
+      agentChanged: previous !== undefined && isOtherSpeaker(previous, turn),
       task: tasks.get(turn.thread) ?? null,
       context: size === null ? null : { size, before: lastSizes.get(turn.thread) ?? null, unit },
       previousPlanTurn: lastPlan?.index ?? null,
-      planRevised: turn.planState !== null && lastPlan !== undefined && lastPlan.planState !== turn.planState,
+      planRevised:
+        turn.planState !== null &&
+        lastPlan !== undefined &&
+        (lastPlan.planState !== turn.planState || lastPlan.planStep !== turn.planStep),
     };
     if (turn.planState !== null) lastPlans.set(speakerOf(turn), turn);
     if (size !== null) lastSizes.set(turn.thread, size);

@@ -5,7 +5,6 @@ import { countOf, formatCompact, formatDuration } from '../_lib/format.ts';
 import { Badge } from '../_ui/badge.tsx';
 import { type Loop, rowOfTurn } from './loops.ts';
 import { Pane } from './panes.tsx';
-import { currentStep } from './plan.ts';
 import { agentLabel, type TurnEntry } from './recording.ts';
 import { NOTE_LOOKS } from './transcript/turn-notes.tsx';
 import type { Playhead } from './use-playhead.ts';
@@ -28,7 +27,7 @@ const KIND_ICONS = {
 
 /** A preview is cut short, so it cannot be parsed: this only takes out the punctuation of JSON and Markdown. */
 function tidy(preview: string): string {
-  if (!preview.startsWith('{')) return preview.replace(/\*\*|`|^#+ /g, '');
+  if (!preview.startsWith('{')) return preview.replace(/(?<!\S)\*\*(\w[^*]*)\*\*(?!\w)/g, '$1').replace(/^##+ /, '');
   return preview
     .replace(/(^\{|,)"(\w+)":/g, (_, before, key) => `${before === ',' ? ', ' : ''}${key}: `)
     .replace(/^\{?(.*)\}$/, '$1');
@@ -57,8 +56,8 @@ function TurnRow({ entry, loop, current, onClick }: TurnRowProps) {
   const tools = entry.tools.join(', ');
   const tokens = (entry.inputTokens ?? 0) + (entry.outputTokens ?? 0);
   const preview = entry.preview && tidy(entry.preview);
-  const note = entry.planState ? currentStep(entry.planState) : tools && preview;
-  const untitled = entry.failed ? 'Failed call' : 'No content';
+  const note = entry.planStep ?? (tools && preview);
+  const untitled = entry.failed ? 'Failed' : 'No content';
   return (
     <button
       type="button"

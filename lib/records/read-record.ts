@@ -24,7 +24,7 @@ import { listOf, readTimestamp, snakeFields, unknownFields } from './fields.ts';
 const KNOWN_FIELDS = new Set([
   ...['session_id', 'id', 'turn', 'run_id', 'timestamp', 'agent', 'user_id', 'input', 'reasoning', 'plan_state'],
   ...['model_call', 'tool_call', 'tool_result', 'tool_calls', 'response', 'outcome', 'tools', 'context', 'feedback'],
-  ...['task_id', 'trial', 'experiment', 'tags', 'metadata', 'system', 'subagent', 'notes'],
+  ...['task_id', 'trial', 'experiment', 'tags', 'metadata', 'system', 'subagent', 'notes', 'context_rebuilt'],
 ]);
 const KNOWN_MODEL_FIELDS = new Set([
   ...['model', 'provider', 'tokens_in', 'tokens_out', 'tokens_cached', 'tokens_cache_write', 'tokens_reasoning'],
@@ -119,6 +119,7 @@ export function readRecord({ id, traceId, record }: RecordEvent, messages: Messa
       runId: asText(fields.run_id),
       startsRun: userText !== undefined && subagent === undefined,
       subagent,
+      contextRebuilt: fields.context_rebuilt === true || undefined,
       error: errorText(fields.error),
       system: displayText(fields.system),
       modelMs: asAmount(modelCall?.duration_ms),

@@ -97,7 +97,7 @@ function previousCall(turns: readonly SessionTurn[], turn: SessionTurn): Session
   return own ?? (turn.depth === 0 ? calls.findLast(({ depth }) => depth === 0) : undefined);
 }
 
-const isRebuilt = (turn: SessionTurn) => !wasSent(turn) || turn.contextIsDelta === true;
+const isRebuilt = (turn: SessionTurn) => !wasSent(turn) || Boolean(turn.contextIsDelta || turn.contextRebuilt);
 
 export function contextView({ turns }: Session, turn: SessionTurn, limit: number): TurnContext {
   const previous = previousCall(turns, turn);

@@ -32,6 +32,8 @@ export interface SessionTurn {
   /** What the model saw and gave back, where the sender says. */
   context?: Message[];
   contextIsDelta?: boolean;
+  /** Its sender put the context together afterwards. */
+  contextRebuilt?: boolean;
   output?: Message[];
   /** The system prompt of a turn record that has no context. */
   system?: string;

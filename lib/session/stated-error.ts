@@ -12,7 +12,11 @@ function readOwnError(run: SessionRun): void {
   const last = run.steps.at(-1);
   const ending = run.steps.findLast((step) => step.record?.error !== undefined && (step === last || step.outcome));
   const outcome = run.steps.findLast((step) => step.outcome)?.outcome;
-  if (ending?.record?.error !== undefined && outcome !== 'success') failRun(run, ending.record.error);
+  if (ending?.record?.error === undefined || outcome === 'success') return;
+  failRun(run, ending.record.error);
+  const turn = run.turns[run.steps.indexOf(ending)];
+  const { error, ...others } = turn?.extra ?? {};
+  if (turn && error === run.error) turn.extra = Object.keys(others).length > 0 ? others : undefined;
 }
 
 /**

@@ -42,6 +42,7 @@ export function turnFrom(step: Step, runId: string): SessionTurn {
     modelCall: undefined,
     context: step.input,
     contextIsDelta: step.inputIsDelta,
+    contextRebuilt: step.record?.contextRebuilt,
     system: step.record?.system,
     output: step.output,
     tools: step.tools,

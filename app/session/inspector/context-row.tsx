@@ -11,9 +11,15 @@ import { countOf, formatCompact } from '../../_lib/format.ts';
 import { Badge, type Tone } from '../../_ui/badge.tsx';
 import { Unknown } from '../../_ui/figures.tsx';
 import type { Expansion } from '../transcript/use-expansion.ts';
-import { type Change, type MessageRow, messageText, payloadOf, type ToolRow } from './context-rows.ts';
+import { type Change, type MessageRow, messageText, payloadOf, type ToolRow, toolText } from './context-rows.ts';
 
-const TONES: Record<Change, Tone> = { added: 'good', removed: 'bad', rewritten: 'warn', changed: 'warn' };
+const TONES: Record<Change, Tone> = {
+  added: 'good',
+  removed: 'bad',
+  rewritten: 'warn',
+  changed: 'warn',
+  moved: 'accent',
+};
 
 interface DisclosureProps {
   open: boolean;
@@ -32,7 +38,7 @@ function Disclosure({ open, onToggle, heading, summary, change, aside, children 
         type="button"
         aria-expanded={open}
         onClick={onToggle}
-        className="flex h-8 w-full items-center gap-2 pr-4 pl-2.5 text-left text-xs -outline-offset-2 hover:bg-sunken"
+        className="touch-target flex h-8 w-full items-center gap-2 pr-4 pl-2.5 text-left text-xs -outline-offset-2 hover:bg-sunken"
       >
         <ChevronRight size={13} className={clsx('shrink-0 text-muted', open && 'rotate-90')} />
         <span className="max-w-1/2 shrink-0 truncate font-semibold">{heading}</span>
@@ -82,7 +88,7 @@ interface RowProps<Row> {
 export function ContextMessageRow({ row, asChange, expansion, rest }: RowProps<MessageRow> & { rest: ReactNode }) {
   const { key, message, number, change, before } = row;
   const matches = useHoldsMatch(message.parts);
-  const open = expansion.isOpen(key, matches || (asChange && change !== 'removed'));
+  const open = expansion.isOpen(key, matches || (asChange && change !== 'removed' && change !== 'moved'));
   const parts = message.parts.map((part, position) => ({ part, key: `${position} ${part.type}` }));
   return (
     <Disclosure
@@ -113,9 +119,13 @@ export function ContextMessageRow({ row, asChange, expansion, rest }: RowProps<M
   );
 }
 
-export function ContextToolRow({ row: { key, name, change, definition }, expansion }: RowProps<ToolRow>) {
-  const open = expansion.isOpen(key, false);
-  const { description, parameters } = definition ?? {};
+export function ContextToolRow({
+  row: { key, name, change, definition, before },
+  asChange,
+  expansion,
+}: RowProps<ToolRow>) {
+  const open = expansion.isOpen(key, asChange && change === 'changed');
+  const { description, parameters } = definition ?? before ?? {};
   return (
     <Disclosure
       open={open}
@@ -129,8 +139,14 @@ export function ContextToolRow({ row: { key, name, change, definition }, expansi
       summary={preview(description ?? '')}
       change={change}
     >
-      {description && <FoldedText text={description} />}
-      {parameters !== undefined && <JsonTree value={parameters} />}
+      {asChange && definition && before ? (
+        <TextChange before={toolText(before)} after={toolText(definition)} brief />
+      ) : (
+        <>
+          {description && <FoldedText text={description} />}
+          {parameters !== undefined && <JsonTree value={parameters} />}
+        </>
+      )}
       {!description && parameters === undefined && (
         <Unknown>{definition ? 'definition not sent' : 'no longer offered'}</Unknown>
       )}

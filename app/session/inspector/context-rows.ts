@@ -2,7 +2,7 @@ import type { ContextMessage, TurnContext } from '../../../lib/api/inspection.ts
 import { asText } from '../../_content/json.ts';
 import type { ContextView } from './use-inspector.ts';
 
-export type Change = 'added' | 'removed' | 'rewritten' | 'changed';
+export type Change = 'added' | 'removed' | 'rewritten' | 'changed' | 'moved';
 
 export interface MessageRow {
   type: 'message';
@@ -14,22 +14,27 @@ export interface MessageRow {
   before?: ContextMessage;
 }
 
+type ToolDefinition = TurnContext['previousTools'][number];
+
 export interface ToolRow {
   type: 'tool';
   key: string;
   name: string;
   change: Change | null;
-  definition?: NonNullable<TurnContext['tools']>[number];
+  definition?: ToolDefinition;
+  /** How a changed or removed tool was defined. */
+  before?: ToolDefinition;
 }
 
 export type ContextRow = MessageRow | ToolRow;
 
-function messageRows({ messages, addedAt, removed, rewritten, previousTurn }: TurnContext): MessageRow[] {
+function messageRows({ messages, addedAt, movedAt, removed, rewritten, previousTurn }: TurnContext): MessageRow[] {
   const added = new Set(previousTurn === null ? [] : addedAt);
+  const moved = new Set(movedAt);
   const earlier = new Map(rewritten.map((pair) => [addedAt[pair.added], removed[pair.removed]]));
   return messages.map((message, position) => {
     const before = earlier.get(position);
-    const change = before ? 'rewritten' : added.has(position) ? 'added' : null;
+    const change = before ? 'rewritten' : added.has(position) ? 'added' : moved.has(position) ? 'moved' : null;
     return { type: 'message', key: `message ${position}`, message, number: position + 1, change, before };
   });
 }
@@ -43,7 +48,7 @@ function removedRows({ removed, rewritten }: TurnContext): MessageRow[] {
   );
 }
 
-function toolRows({ tools, toolChanges }: TurnContext): ToolRow[] {
+function toolRows({ tools, previousTools, toolChanges }: TurnContext): ToolRow[] {
   const changeOf = (name: string) =>
     (['added', 'changed', 'removed'] as const).find((change) => toolChanges[change].includes(name)) ?? null;
   const row = (name: string, definition?: ToolRow['definition']): ToolRow => ({
@@ -52,6 +57,7 @@ function toolRows({ tools, toolChanges }: TurnContext): ToolRow[] {
     name,
     change: changeOf(name),
     definition,
+    before: previousTools.find((tool) => tool.name === name),
   });
   return [...(tools ?? []).map((tool) => row(tool.name, tool)), ...toolChanges.removed.map((name) => row(name))];
 }
@@ -74,7 +80,7 @@ export function describeChanges(rows: ContextRow[]): string {
     rows.filter((row) => row.type === type && row.change === change).length;
   return (['message', 'tool'] as const)
     .flatMap((type) =>
-      (['added', 'rewritten', 'changed', 'removed'] as const).flatMap((change) => {
+      (['added', 'rewritten', 'moved', 'changed', 'removed'] as const).flatMap((change) => {
         const total = count(type, change);
         const noun = type === 'message' ? '' : total === 1 ? 'tool ' : 'tools ';
         return total > 0 ? `${total} ${noun}${change}` : [];
@@ -84,10 +90,13 @@ export function describeChanges(rows: ContextRow[]): string {
 }
 
 export function payloadOf(part: ContextMessage['parts'][number]): unknown {
-  if (part.type === 'tool_call') return part.arguments;
-  if (part.type === 'tool_call_response') return part.response;
+  if (part.type === 'tool_call') return part.asSent ?? part.arguments;
+  if (part.type === 'tool_call_response') return part.asSent ?? part.response;
   return part.type === 'other' ? part.value : part.content;
 }
+
+export const toolText = ({ description, parameters }: ToolDefinition) =>
+  [description, asText(parameters)].filter(Boolean).join('\n\n');
 
 export const messageText = ({ parts }: ContextMessage) =>
   parts.map((part) => (part.type === 'tool_call' ? `${part.name} ` : '') + asText(payloadOf(part))).join('\n\n');

@@ -2,24 +2,38 @@ import type { TurnContext } from '../../../lib/api/inspection.ts';
 import { formatCount } from '../../_lib/format.ts';
 import { Badge } from '../../_ui/badge.tsx';
 import { CopyButton } from '../../_ui/copy-button.tsx';
+import type { TurnEntry } from '../recording.ts';
 import { type ContextRow, describeChanges } from './context-rows.ts';
 import { ContextTotal, SizeByRole } from './context-size-bar.tsx';
 import { type ContextView, useInspector } from './use-inspector.ts';
 
 type Rows = Record<ContextView, ContextRow[]>;
 
-function explain({ source, previousTurn, tools }: TurnContext, rows: Rows, view: ContextView): string {
+interface ContextSummaryProps {
+  context: TurnContext & { turn: number };
+  rows: Rows;
+  entries: TurnEntry[];
+}
+
+function explain({ context, rows, entries }: ContextSummaryProps, view: ContextView): string {
+  const { source, turn, previousTurn, previousRebuilt, tools } = context;
   if (view === 'tools') {
     if (tools === null) return 'The sender did not say which tools it offered.';
     return tools.length > 0 ? 'The tools offered in this call.' : 'No tools were offered.';
   }
   if (source === 'unknown') return 'The messages of this turn were not sent, or are not stored.';
-  if (view === 'all') return 'Every message, in the order the model was given them.';
+  if (view === 'all')
+    return source === 'sent' ? 'Every message, in the order the model was given them.' : 'Every message, as rebuilt.';
   if (previousTurn === null) return 'The first call of this conversation: everything is new.';
-  return `Since turn ${previousTurn}: ${describeChanges(rows.changes) || 'nothing changed'}.`;
+  const from = entries[previousTurn - 1]?.agent;
+  const to = entries[turn - 1]?.agent;
+  const handOff = from && to && from !== to ? `Handed from ${from} to ${to}. ` : '';
+  const caveat = previousRebuilt && source === 'sent' ? ', whose context was rebuilt' : '';
+  return `${handOff}Since turn ${previousTurn}${caveat}: ${describeChanges(rows.changes) || 'nothing changed'}.`;
 }
 
-export function ContextSummary({ context, rows }: { context: TurnContext & { turn: number }; rows: Rows }) {
+export function ContextSummary(props: ContextSummaryProps) {
+  const { context, rows } = props;
   const [{ view }, show] = useInspector();
   const { source, turn, messages, tools } = context;
   const views: [ContextView, string][] = [
@@ -49,7 +63,7 @@ export function ContextSummary({ context, rows }: { context: TurnContext & { tur
               type="button"
               aria-pressed={view === name}
               onClick={() => show({ view: name })}
-              className="h-6 whitespace-nowrap rounded px-2 font-medium text-muted text-xs hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs"
+              className="touch-target h-6 whitespace-nowrap rounded px-2 font-medium text-muted text-xs hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs"
             >
               {label}{' '}
               {rows[name].length > 0 && (
@@ -62,7 +76,7 @@ export function ContextSummary({ context, rows }: { context: TurnContext & { tur
           <CopyButton label="Copy the context as JSON" text={asJson} />
         )}
       </div>
-      <p className="text-muted text-xs">{explain(context, rows, view)}</p>
+      <p className="text-muted text-xs">{explain(props, view)}</p>
     </div>
   );
 }

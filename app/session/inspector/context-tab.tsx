@@ -69,7 +69,7 @@ function ContextList({ context, stale, loadAll, entries, playhead, holdsCurrentM
             return (
               <>
                 <GrowthChart entries={entries} playhead={playhead} />
-                <ContextSummary context={context} rows={views} />
+                <ContextSummary context={context} rows={views} entries={entries} />
               </>
             );
           }
@@ -86,7 +86,7 @@ function ContextList({ context, stale, loadAll, entries, playhead, holdsCurrentM
 function TurnContextView({ sessionId, entry, ...rest }: ContextTabProps & { entry: TurnEntry }) {
   const [uncutTurn, setUncutTurn] = useState<number>();
   const full = uncutTurn === entry.index || rest.holdsCurrentMatch;
-  const { data, error, refetch, isPlaceholderData } = useQuery(contextQuery(sessionId, entry, full));
+  const { data, error, refetch, isPlaceholderData } = useQuery(contextQuery(sessionId, entry.index, full));
   if (data) {
     return <ContextList context={data} stale={isPlaceholderData} loadAll={() => setUncutTurn(entry.index)} {...rest} />;
   }

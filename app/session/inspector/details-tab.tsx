@@ -73,8 +73,8 @@ export function DetailsTab({ detail: { session, runs, metadata } }: { detail: Se
         <Facts facts={sessionFacts(session)} />
         <a
           href={inProject(sessionPath(session.id, '/markdown'))}
-          download="session.md"
-          className="w-fit font-medium text-accent text-xs/6 hover:underline"
+          download
+          className="touch-area w-fit font-medium text-accent text-xs/6 hover:underline"
         >
           Download as Markdown
         </a>

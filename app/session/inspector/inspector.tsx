@@ -45,7 +45,10 @@ export function Inspector({ detail, entries, playhead, finder }: InspectorProps)
     <Tabs.Root asChild value={tab} onValueChange={(value) => show({ tab: TABS.find((name) => name === value) })}>
       <section aria-label="Inspector" className="flex h-full min-h-0 flex-col">
         <h2 className="sr-only">Inspector</h2>
-        <Tabs.List aria-label="Inspector" className="flex h-9 shrink-0 overflow-x-auto border-b bg-page px-2">
+        <Tabs.List
+          aria-label="Inspector"
+          className="flex h-9 touch:h-12 shrink-0 overflow-x-auto border-b bg-page px-2"
+        >
           {TABS.map((name) => (
             <Tabs.Trigger
               key={name}

@@ -24,7 +24,7 @@ export function ContextLine({ context: { size, before, unit }, onSelect }: Conte
         type="button"
         title="Show what changed"
         onClick={open}
-        className="rounded-sm text-muted text-xs tabular-nums hover:text-accent hover:underline"
+        className="touch-area rounded-sm text-muted text-xs tabular-nums hover:text-accent hover:underline"
       >
         {formatCount(size)} {unit}
         {growth !== 0 && ` (${growth > 0 ? '+' : '−'}${formatCount(Math.abs(growth))})`}

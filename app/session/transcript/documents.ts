@@ -1,4 +1,4 @@
-import { isContainer } from '../../_content/json.ts';
+import { entriesOf, isContainer, scalarText } from '../../_content/json.ts';
 
 const TEXT_KEYS = ['content', 'text', 'page_content', 'pageContent'];
 
@@ -12,10 +12,14 @@ interface RetrievedDocument {
 export function readDocuments(documents: unknown[]): RetrievedDocument[] {
   return documents.map((document, index) => {
     const position = index + 1;
-    if (!isContainer(document)) return { position, text: String(document), details: null };
-    const fields = Object.entries(document).filter(([, value]) => value !== null);
+    if (!isContainer(document)) return { position, text: scalarText(document), details: null };
+    const fields = entriesOf(document).filter(([, value]) => value !== null);
     const text = fields.find(([key, value]) => TEXT_KEYS.includes(key) && typeof value === 'string');
     const others = fields.filter((field) => field !== text);
-    return { position, text: text?.[1] ?? null, details: others.length > 0 ? Object.fromEntries(others) : null };
+    return {
+      position,
+      text: text ? String(text[1]) : null,
+      details: others.length > 0 ? Object.fromEntries(others) : null,
+    };
   });
 }

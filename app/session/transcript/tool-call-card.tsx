@@ -2,8 +2,9 @@ import clsx from 'clsx';
 import { ChevronRight, CornerDownRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ToolCall } from '../../../lib/api/session.ts';
+import { errorLine } from '../../../lib/error-text.ts';
 import { FoldedText } from '../../_content/folded-text.tsx';
-import { asText, decodeJson, isContainer, preview } from '../../_content/json.ts';
+import { asText, decodeJson, entriesOf, isContainer, preview } from '../../_content/json.ts';
 import { JsonTree } from '../../_content/json-tree.tsx';
 import { useHoldsMatch } from '../../_content/sought.ts';
 import { formatDuration } from '../../_lib/format.ts';
@@ -16,28 +17,26 @@ const isSent = (value: unknown) => value !== null && value !== undefined;
 /** A failed call's result is often its error over again, bare or as an object's only field. */
 function addsToError(result: unknown, error: string): boolean {
   const value = decodeJson(result);
-  const fields = isContainer(value) ? Object.values(value) : [value];
+  const fields = isContainer(value) ? entriesOf(value).map(([, field]) => field) : [value];
   return isSent(result) && (fields.length !== 1 || fields[0] !== error);
 }
 
-function Value({
-  label,
-  value,
-  missing,
-  children,
-}: {
+interface ValueProps {
   label: string;
   value: unknown;
+  wholeText: () => Promise<string>;
   missing: string;
   children: ReactNode;
-}) {
+}
+
+function Value({ label, value, wholeText, missing, children }: ValueProps) {
   return (
     <div className="relative border-t px-3 py-2">
       <p className="caption mb-0.5">{label}</p>
       {isSent(value) ? (
         <>
           <div className="absolute top-0.5 right-1">
-            <CopyButton label={`Copy ${label.toLowerCase()}`} text={() => asText(value)} />
+            <CopyButton label={`Copy ${label.toLowerCase()}`} text={wholeText} />
           </div>
           <JsonTree value={value} />
         </>
@@ -51,18 +50,21 @@ function Value({
 
 interface ToolCallCardProps {
   call: ToolCall;
+  /** The call with nothing cut. */
+  loadWhole: () => Promise<ToolCall | undefined>;
   sampledOut: boolean;
   isOpen: (openAtFirst: boolean) => boolean;
   onOpenChange: (open: boolean) => void;
   rest: (field: keyof ToolCall) => ReactNode;
 }
 
-export function ToolCallCard({ call, sampledOut, isOpen, onOpenChange, rest }: ToolCallCardProps) {
+export function ToolCallCard({ call, loadWhole, sampledOut, isOpen, onOpenChange, rest }: ToolCallCardProps) {
   const { name, args, result, error, durationMs } = call;
   const failed = error !== null;
   const [inArgs, inResult] = [useHoldsMatch(args), useHoldsMatch(result)];
   const open = isOpen(failed || inArgs || inResult);
-  const outcome = error || result;
+  const outcome = error ? errorLine(error, 200) : result;
+  const wholeText = (field: 'args' | 'result' | 'error') => async () => asText((await loadWhole())?.[field]);
   const missing = (what: string) => (sampledOut ? `${what} not stored` : `${what} not sent`);
   return (
     <div className={clsx('overflow-hidden rounded-lg border', failed && 'border-bad-mark/50')}>
@@ -70,7 +72,7 @@ export function ToolCallCard({ call, sampledOut, isOpen, onOpenChange, rest }: T
         type="button"
         aria-expanded={open}
         onClick={() => onOpenChange(!open)}
-        className="block w-full rounded-[inherit] bg-page px-2 py-1.5 text-left text-xs/5 -outline-offset-2 hover:bg-sunken"
+        className="touch-target block w-full rounded-[inherit] bg-page px-2 py-1.5 text-left text-xs/5 -outline-offset-2 hover:bg-sunken"
       >
         <span className="flex items-center gap-2">
           <ChevronRight size={13} className={clsx('shrink-0 text-muted', open && 'rotate-90')} />
@@ -92,20 +94,23 @@ export function ToolCallCard({ call, sampledOut, isOpen, onOpenChange, rest }: T
       </button>
       {open && (
         <>
-          <Value label="Arguments" value={args} missing={missing('arguments')}>
-            {rest('args')}
-          </Value>
           {error && (
-            <div className="border-t bg-bad-tint px-3 py-2 text-bad text-xs/5">
+            <div className="relative border-t bg-bad-tint px-3 py-2 text-bad text-xs/5">
               <p className="font-medium">Error</p>
+              <div className="absolute top-0.5 right-1">
+                <CopyButton label="Copy error" text={wholeText('error')} />
+              </div>
               <div className="font-mono">
-                <FoldedText text={error} />
+                <FoldedText text={error} showsEnd />
               </div>
               {rest('error')}
             </div>
           )}
+          <Value label="Arguments" value={args} wholeText={wholeText('args')} missing={missing('arguments')}>
+            {rest('args')}
+          </Value>
           {(!error || addsToError(result, error)) && (
-            <Value label="Result" value={result} missing={missing('result')}>
+            <Value label="Result" value={result} wholeText={wholeText('result')} missing={missing('result')}>
               {rest('result')}
             </Value>
           )}

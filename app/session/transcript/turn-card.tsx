@@ -74,7 +74,7 @@ export function TurnCard({
             <button
               type="button"
               onClick={onSelect}
-              className={clsx('font-semibold text-sm', current ? 'text-accent' : 'text-ink')}
+              className={clsx('touch-area font-semibold text-sm', current ? 'text-accent' : 'text-ink')}
             >
               Turn {entry.index}
             </button>

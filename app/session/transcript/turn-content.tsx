@@ -1,8 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot, Braces, Brain, ListChecks, User, Wrench } from 'lucide-react';
+import { use } from 'react';
 import type { Turn } from '../../../lib/api/session.ts';
 import { sumOf } from '../../../lib/collections.ts';
-import { detailQuery, uncutTurnQuery } from '../../_api/queries.ts';
+import { drawPlan } from '../../../lib/session/plan.ts';
+import { withSentTexts } from '../../../lib/session/sent-texts.ts';
+import { detailQuery } from '../../_api/queries.ts';
+import { AsSent } from '../../_content/as-sent.ts';
 import { FoldedText } from '../../_content/folded-text.tsx';
 import { decodeJson, isContainer } from '../../_content/json.ts';
 import { JsonTree } from '../../_content/json-tree.tsx';
@@ -12,22 +16,23 @@ import { Unknown } from '../../_ui/figures.tsx';
 import { useLayers } from '../layers.ts';
 import { LoadRest } from '../load-rest.tsx';
 import { ErrorNote } from '../notes.tsx';
-import { drawBoxes } from '../plan.ts';
 import type { TurnEntry } from '../recording.ts';
 import { useTurn } from '../use-turn.ts';
+import { useWholeTurn } from '../use-whole-turn.ts';
 import { Part } from './part.tsx';
 import { ToolCallCard } from './tool-call-card.tsx';
 import { TurnNotes } from './turn-notes.tsx';
 import type { Expansion } from './use-expansion.ts';
 
 function Plan({ sessionId, plan, previousTurn }: { sessionId: string; plan: string; previousTurn: number | null }) {
+  const asSent = use(AsSent);
   const previous = useTurn(sessionId, previousTurn).data?.planState ?? plan;
   return (
     <Part label={previous === plan ? 'Plan' : 'New plan'} icon={ListChecks} layer="reasoning">
-      {previous === plan ? (
-        <FoldedText text={drawBoxes(plan)} />
+      {previous === plan || asSent ? (
+        <FoldedText text={asSent ? plan : drawPlan(plan)} />
       ) : (
-        <TextChange before={drawBoxes(previous)} after={drawBoxes(plan)} />
+        <TextChange before={drawPlan(previous)} after={drawPlan(plan)} />
       )}
     </Part>
   );
@@ -58,9 +63,15 @@ interface TurnContentProps {
 
 export function TurnContent({ sessionId, turn: listed, entry, expansion, holdsCurrentMatch }: TurnContentProps) {
   const { shows } = useLayers();
-  // The match may be in a part that was cut.
-  const uncut = useQuery({ ...uncutTurnQuery(sessionId, listed), enabled: holdsCurrentMatch && listed.cut.length > 0 });
-  const turn = uncut.data ?? listed;
+  // The match, or the cause at the end of an error, may be in a part that was cut.
+  const whole = useWholeTurn(
+    sessionId,
+    listed,
+    holdsCurrentMatch || listed.cut.some(({ path }) => /error$/.test(path)),
+  );
+  const turn = withSentTexts(whole.turn);
+  const wholeCall = async (position: number) =>
+    withSentTexts(turn.cut.length > 0 ? await whole.load() : whole.turn).toolCalls[position];
   const { input, reasoning, planState, response, toolCalls, modelCall, extra } = turn;
   const onlyNotes = !modelCall && turn.notes.length > 0;
   const silent = !onlyNotes && !input && !reasoning && !response && toolCalls.length === 0 && !modelCall?.error;
@@ -70,7 +81,14 @@ export function TurnContent({ sessionId, turn: listed, entry, expansion, holdsCu
     const cuts = turn.cut.filter((cut) => `${cut.path}.`.startsWith(`${path}.`));
     if (cuts.length === 0) return null;
     const length = sumOf(cuts, (cut) => cut.length);
-    return <LoadRest length={length} error={uncut.error} loading={uncut.isFetching} onLoad={() => uncut.refetch()} />;
+    return (
+      <LoadRest
+        length={length}
+        error={whole.error}
+        loading={whole.loading}
+        onLoad={() => whole.load().catch(() => undefined)}
+      />
+    );
   };
 
   return (
@@ -113,6 +131,7 @@ export function TurnContent({ sessionId, turn: listed, entry, expansion, holdsCu
                 <ToolCallCard
                   key={key}
                   call={call}
+                  loadWhole={() => wholeCall(position)}
                   sampledOut={turn.sampledOut}
                   isOpen={(openAtFirst) => expansion.isOpen(key, openAtFirst)}
                   onOpenChange={(open) => expansion.setOpen(key, open)}

@@ -1,12 +1,24 @@
-import { ArrowRightLeft, BookOpen, CirclePause, FoldVertical, type LucideIcon, RotateCw, Shield } from 'lucide-react';
-import type { ReactNode } from 'react';
+import {
+  ArrowRightLeft,
+  BookOpen,
+  CirclePause,
+  FoldVertical,
+  type LucideIcon,
+  RotateCw,
+  Shield,
+  ShieldCheck,
+  ShieldX,
+} from 'lucide-react';
+import { type ReactNode, use } from 'react';
 import type { Turn } from '../../../lib/api/session.ts';
 import type { NoteKind } from '../../../lib/vocabulary.ts';
+import { AsSent } from '../../_content/as-sent.ts';
 import { FoldedText } from '../../_content/folded-text.tsx';
-import { preview } from '../../_content/json.ts';
+import { decodeJson, preview } from '../../_content/json.ts';
 import { JsonTree } from '../../_content/json-tree.tsx';
 import { useHoldsMatch } from '../../_content/sought.ts';
 import { countOf } from '../../_lib/format.ts';
+import { Badge } from '../../_ui/badge.tsx';
 import { TextButton } from '../../_ui/button.tsx';
 import { useLayers } from '../layers.ts';
 import { readDocuments } from './documents.ts';
@@ -28,6 +40,11 @@ export const NOTE_LOOKS: Record<
   handoff: { label: 'Hand-off', icon: ArrowRightLeft, place: 'after', lead: 'To ', bare: 'To another agent.' },
   pause: { label: 'Pause', icon: CirclePause, place: 'after', bare: 'Stopped to wait for a person.' },
 };
+
+const VERDICTS = {
+  tripped: { word: 'tripped', tone: 'bad', icon: ShieldX },
+  passed: { word: 'passed', tone: 'good', icon: ShieldCheck },
+} as const;
 
 const DOCUMENTS_AT_FIRST = 3;
 
@@ -70,18 +87,25 @@ interface TurnNotesProps {
 
 export function TurnNotes({ turn, place, expansion, rest }: TurnNotesProps) {
   const { shows } = useLayers();
+  const asSent = use(AsSent);
   const matches = useHoldsMatch(turn.notes);
-  return turn.notes.map(({ kind, text, data }, position) => {
+  return turn.notes.map(({ kind, text, data, tripped }, position) => {
     const { label, icon, lead = '', bare } = NOTE_LOOKS[kind];
-    if (NOTE_LOOKS[kind].place !== place || !shows(kind === 'compaction' ? 'state' : 'execution')) return null;
+    const shown = shows(kind === 'compaction' ? 'state' : 'execution') || (tripped && shows('feedback'));
+    if (NOTE_LOOKS[kind].place !== place || !shown) return null;
     const path = `notes.${position}`;
     const key = `${turn.id}.${path}`;
     const open = expansion.isOpen(key, matches);
+    const documents = kind === 'retrieval' && !asSent && decodeJson(data);
+    const verdict = tripped === undefined ? undefined : VERDICTS[tripped ? 'tripped' : 'passed'];
     return (
-      <Part key={key} label={label} icon={icon} layer="execution">
-        {text ? <FoldedText text={lead + text} /> : <p className="text-muted">{bare}</p>}
-        {kind === 'retrieval' && Array.isArray(data) ? (
-          <Documents all={data} open={open} onToggle={() => expansion.setOpen(key, !open)} />
+      <Part key={key} label={label} icon={verdict?.icon ?? icon} layer="execution">
+        <div className="flex items-baseline gap-2">
+          {verdict && <Badge tone={verdict.tone}>{verdict.word}</Badge>}
+          {text ? <FoldedText text={lead + text} /> : !verdict && <p className="text-muted">{bare}</p>}
+        </div>
+        {Array.isArray(documents) ? (
+          <Documents all={documents} open={open} onToggle={() => expansion.setOpen(key, !open)} />
         ) : (
           data !== null && data !== undefined && <JsonTree value={data} />
         )}
