@@ -1,4 +1,5 @@
 import type { List, Nodes, Root, RootContent } from 'mdast';
+import type {} from 'remark-parse';
 import type { Processor } from 'unified';
 
 /*

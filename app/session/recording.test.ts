@@ -12,6 +12,7 @@ const PLAIN = {
   thread: 1,
   tools: ['look'],
   planState: null,
+  planStep: null,
   notes: [],
   repeatOf: null,
   inputTokens: null,
@@ -51,6 +52,17 @@ test('three turns alike fold; two, or a turn with a note, do not', () => {
   expect(rowOfTurn(rows, 5)).toBe(2);
   expect([shownEntry(rows[2], entries[4]).index, shownEntry(rows[2], entries[5]).index]).toEqual([5, 3]);
   expect(foldLoops(entries, new Set([3]))).toHaveLength(6);
+});
+
+test('a turn with a rating or a note is not folded into a loop', () => {
+  const entries = entriesOf(...Array.from({ length: 8 }, (_, n) => ({ repeatOf: n || null })));
+  entries[4].feedback.push({ comment: 'Here' });
+  expect(foldLoops(entries, new Set()).map(({ key }) => key)).toEqual([1, 5, 6]);
+});
+
+test('a turn that names no agent is no hand-off', () => {
+  const entries = entriesOf({ agent: null }, {}, { agent: 'billing' });
+  expect(entries.map((entry) => entry.agentChanged)).toEqual([false, false, true]);
 });
 
 test('a compaction keeps its bar among thousands of turns', () => {

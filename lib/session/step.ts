@@ -115,6 +115,9 @@ export type Step = Facts & {
     system?: string;
     /** Names one task of a sub-agent. */
     subagent?: string;
+    /** The record's own `error`, apart from those of its calls. */
+    error?: string;
+    contextRebuilt?: boolean;
     extra?: JsonObject;
   };
   /** The tool calls of its turn, where they need not be worked out from messages and spans. */

@@ -51,7 +51,7 @@ function Value({ label, value, wholeText, missing, children }: ValueProps) {
 interface ToolCallCardProps {
   call: ToolCall;
   /** The call with nothing cut. */
-  loadWhole: () => Promise<ToolCall | undefined>;
+  loadWhole?: () => Promise<ToolCall | undefined>;
   sampledOut: boolean;
   isOpen: (openAtFirst: boolean) => boolean;
   onOpenChange: (open: boolean) => void;
@@ -64,7 +64,7 @@ export function ToolCallCard({ call, loadWhole, sampledOut, isOpen, onOpenChange
   const [inArgs, inResult] = [useHoldsMatch(args), useHoldsMatch(result)];
   const open = isOpen(failed || inArgs || inResult);
   const outcome = error ? errorLine(error, 200) : result;
-  const wholeText = (field: 'args' | 'result' | 'error') => async () => asText((await loadWhole())?.[field]);
+  const wholeText = (field: 'args' | 'result' | 'error') => async () => asText(((await loadWhole?.()) ?? call)[field]);
   const missing = (what: string) => (sampledOut ? `${what} not stored` : `${what} not sent`);
   return (
     <div className={clsx('overflow-hidden rounded-lg border', failed && 'border-bad-mark/50')}>
