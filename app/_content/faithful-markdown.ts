@@ -74,7 +74,8 @@ const INLINE = new Set(['emphasis', 'strong', 'delete', 'link', 'image']);
 
 function asWritten(node: RootContent, source: string): RootContent {
   const text = { type: 'text', value: source.slice(startOf(node), endOf(node)) } as const;
-  return INLINE.has(node.type) ? text : { type: 'paragraph', children: [text] };
+  // Text that goes the usual way to HTML has its lines trimmed.
+  return INLINE.has(node.type) ? text : { type: 'paragraph', children: [], data: { hChildren: [text] } };
 }
 
 function revise(node: Nodes, source: string): void {

@@ -13,7 +13,7 @@ test('numbers, the order of keys and equal keys are kept', () => {
 test('any other JSON is written as JSON.stringify writes it', () => {
   fc.assert(
     fc.property(fc.jsonValue(), (value) => compactJson(JSON.stringify(value, null, 1)) === JSON.stringify(value)),
-    seeded,
+    seeded(200),
   );
 });
 
