@@ -36,3 +36,16 @@ export const trip = Array.from({ length: 8 }, (_, position) => {
     outcome: turn === 8 ? 'failure' : undefined,
   };
 });
+
+/** Turns `first` to `last` of a session that is still running. They are dated, so a late one takes its place. */
+export const steps = (sessionId: string, first: number, last: number) =>
+  Array.from({ length: last - first + 1 }, (_, n) => first + n).map((turn) => ({
+    session_id: sessionId,
+    id: `step ${turn}`,
+    turn,
+    timestamp: new Date(Date.UTC(2026, 0, 5, 12, 0, turn)).toISOString(),
+    reasoning: `Step ${turn}\n${'A line of thought\n'.repeat(4)}`,
+    model_call: { model: 'gpt-4o', tokens_in: 100 * turn, tokens_out: 20, duration_ms: 400 },
+    tool_call: { name: 'look', args: { shelf: turn } },
+    tool_result: `Shelf ${turn} is full`,
+  }));

@@ -93,11 +93,18 @@ test('a cold session opens from the archive and can be restored', async ({ page,
   await expect(currentTurn(page)).toContainText('Answer to: An old question');
 });
 
-test('a sampled-out session says so', async ({ page, product }) => {
+test('a sampled-out session says so, even when rated and pinned', async ({ page, product }) => {
   await product.send(Array.from({ length: 120 }, (_, n) => answered(`s${n}`, `Task ${n}`)));
   await product.start('--hold', '0s', '--idle', '0s', '--sample-rate', '0');
   await product.post('/api/maintenance');
   await page.goto(`${product.url}/?q=tier:dropped`);
   await rows(page).first().click();
   await expect(currentTurn(page)).toContainText('summary only: sampled out');
+
+  await page.keyboard.press('d');
+  await expect(page.getByRole('tab', { name: 'Feedback 1' })).toBeVisible();
+  await page.keyboard.press('p');
+  await expect(page.getByRole('button', { name: 'Pin session', pressed: true })).toBeVisible();
+  await expect(page.getByText('dropped · summary only: sampled out')).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Restore' })).toBeHidden();
 });

@@ -3,7 +3,7 @@ import { contextMeasure } from './context-size.ts';
 import { inTurnOrder, searchFor, stepFrom } from './find/search.ts';
 import { growthBars } from './inspector/growth.ts';
 import { foldLoops, rowOfTurn, shownEntry } from './loops.ts';
-import { agentLabel, annotateTurns, nextProblem } from './recording.ts';
+import { agentLabel, annotateTurns } from './recording.ts';
 
 const PLAIN = {
   run: 1,
@@ -31,11 +31,6 @@ test('parallel tasks of one sub-agent keep their own names, plans and context si
   expect(entries.map((entry) => entry.agentChanged)).toEqual([false, true, true, true, true]);
   expect(entries.map((entry) => entry.planRevised)).toEqual([false, false, false, false, true]);
   expect(entries[3].context).toEqual({ size: 30, before: 10, unit: 'tokens' });
-});
-
-test('the next problem includes the turn that the session names', () => {
-  const entries = entriesOf({ failed: true }, {}, {});
-  expect([nextProblem(entries, 1, 3), nextProblem(entries, 3, 3), nextProblem(entries, 1, null)]).toEqual([3, 1, 1]);
 });
 
 test('three turns alike fold; two, or a turn with a note, do not', () => {

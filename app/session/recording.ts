@@ -100,10 +100,4 @@ export function annotateTurns(outline: TurnOutline[], { runs, findings, feedback
   return entries;
 }
 
-export const isProblem = (entry: TurnEntry) => entry.kind === 'error' || entry.kind === 'finding';
-
-/** The next turn with an error, a finding or the session's stated problem, starting over after the last. */
-export function nextProblem(entries: TurnEntry[], after: number, stated: number | null): number | null {
-  const problems = entries.filter((entry) => isProblem(entry) || entry.index === stated);
-  return (problems.find((entry) => entry.index > after) ?? problems[0])?.index ?? null;
-}
+export const isProblem = (entry: Pick<TurnEntry, 'kind'>) => entry.kind === 'error' || entry.kind === 'finding';

@@ -3,7 +3,6 @@ import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { SessionDetail, Summary } from '../../lib/api/session.ts';
 import { formatCount } from '../_lib/format.ts';
-import { listHref, replayHref, useListView } from '../_lib/routes.ts';
 import { useKeys } from '../_lib/use-keys.ts';
 import { KEEP_REASON_LABELS } from '../_lib/words.ts';
 import { DemoBadge } from '../_ui/badge.tsx';
@@ -11,18 +10,22 @@ import { ICON_BUTTON, IconButton } from '../_ui/button.tsx';
 import { Cost, Duration, Figure, LocalTime, TierLabel, TokenTotal, Unknown } from '../_ui/figures.tsx';
 import { Callout } from '../_ui/message.tsx';
 import { OutcomeLabel } from '../_ui/outcome.tsx';
+import type { Listed } from './neighbours.ts';
+import type { TurnEntry } from './recording.ts';
+import { NoteDialog } from './review/note-dialog.tsx';
 import { SessionActions } from './session-actions.tsx';
+import { type Stop, stopName } from './stops.ts';
 import { useNeighbours } from './use-neighbours.ts';
+import { useOrigin } from './use-origin.ts';
 import type { Playhead } from './use-playhead.ts';
 
 function SessionStepper({ id }: { id: string }) {
   const router = useRouter();
-  const [view] = useListView();
-  const { previous, next } = useNeighbours(id, view);
-  const open = (session?: Summary) => () => session && router.push(replayHref(session, view));
+  const { previous, next } = useNeighbours(id);
+  const open = (session?: Listed) => () => session && router.push(session.href);
   useKeys({ '[': open(previous), ']': open(next) });
   return (
-    <div className="ml-1 flex border-l pl-2">
+    <div className="flex sm:ml-1 sm:border-l sm:pl-2">
       <IconButton
         icon={ChevronLeft}
         label="Previous session"
@@ -77,35 +80,60 @@ function Totals({ session }: { session: Summary }) {
   );
 }
 
-function Problem({ session, goTo }: { session: Summary; goTo: (turn: number) => void }) {
+function Problem({ session, stop, playhead }: { session: Summary; stop: Stop | undefined; playhead: Playhead }) {
   if (!session.problem) return null;
-  const { turn, message } = session.problem;
+  const { message } = session.problem;
   const failed = session.outcome === 'failure' || session.findings.length === 0;
   return (
     <Callout tone={failed ? 'bad' : 'warn'} icon={TriangleAlert}>
-      <p className="line-clamp-3 whitespace-normal lg:line-clamp-1" title={message}>
-        {turn !== null && (
-          <button type="button" onClick={() => goTo(turn)} className="mr-2 font-semibold underline underline-offset-2">
-            Turn {turn}
+      <section aria-label="What went wrong" className="flex items-start gap-2">
+        {stop && (
+          <button
+            type="button"
+            onClick={() => playhead.goToStop(stop)}
+            className="touch-area shrink-0 font-semibold underline underline-offset-2"
+          >
+            {stopName(stop)}
           </button>
         )}
-        {message}
-      </p>
+        <p className="line-clamp-3 whitespace-normal lg:line-clamp-1" title={message}>
+          {message}
+        </p>
+      </section>
     </Callout>
   );
 }
 
-export function ReplayHeader({ detail, playhead }: { detail: SessionDetail; playhead: Playhead }) {
+function MissingContent({ session: { tier, partial } }: { session: Summary }) {
+  if (tier !== 'dropped' && !partial) return null;
+  return (
+    <Callout tone="neutral" icon={Info}>
+      {tier === 'dropped'
+        ? 'Its content was deleted by sampling, and a rating or a pin cannot bring it back. Names and figures remain.'
+        : 'Some turns have no content: it was sampled out, or never stored. Their names and figures remain.'}
+    </Callout>
+  );
+}
+
+interface ReplayHeaderProps {
+  detail: SessionDetail;
+  entries: TurnEntry[];
+  playhead: Playhead;
+  /** Where the session's problem lies. */
+  problem: Stop | undefined;
+}
+
+export function ReplayHeader({ detail, entries, playhead, problem }: ReplayHeaderProps) {
   const { session } = detail;
-  const [view] = useListView();
+  const origin = useOrigin();
   const title = session.title ?? session.id;
   return (
     <div className="flex flex-col gap-2.5 px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-1 gap-y-1.5">
-        <Link href={listHref(view)} prefetch={false} aria-label="Back to sessions" className={`${ICON_BUTTON} -ml-1.5`}>
+        <Link href={origin.href} prefetch={false} aria-label={origin.backLabel} className={`${ICON_BUTTON} -ml-1.5`}>
           <ArrowLeft size={16} />
         </Link>
-        <div className="flex min-w-0 items-center gap-2 max-sm:order-last max-sm:w-full sm:flex-1">
+        <div className="flex min-w-0 flex-1 items-center gap-2">
           <h1
             dir="auto"
             title={title}
@@ -115,16 +143,14 @@ export function ReplayHeader({ detail, playhead }: { detail: SessionDetail; play
           </h1>
           <DemoBadge tags={session.tags} />
         </div>
-        <SessionActions detail={detail} playhead={playhead} />
+        <SessionActions detail={detail}>
+          <NoteDialog detail={detail} entries={entries} playhead={playhead} />
+        </SessionActions>
         <SessionStepper id={session.id} />
       </div>
       <Totals session={session} />
-      <Problem session={session} goTo={playhead.goTo} />
-      {session.partial && (
-        <Callout tone="neutral" icon={Info}>
-          Some turns have no content: it was sampled out, or never stored. Their names and figures remain.
-        </Callout>
-      )}
+      <Problem session={session} stop={problem} playhead={playhead} />
+      <MissingContent session={session} />
     </div>
   );
 }

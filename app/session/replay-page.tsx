@@ -7,7 +7,6 @@ import type { SessionDetail, TurnOutline } from '../../lib/api/session.ts';
 import { hasStatus } from '../_api/client.ts';
 import { detailQuery, outlineQuery } from '../_api/queries.ts';
 import { Sought } from '../_content/sought.ts';
-import { listHref, useListView } from '../_lib/routes.ts';
 import { ButtonLink } from '../_ui/button.tsx';
 import { Failure, Loading, Message } from '../_ui/message.tsx';
 import { MatchMarks } from './find/match-marks.tsx';
@@ -18,8 +17,10 @@ import { Panes } from './panes.tsx';
 import { annotateTurns } from './recording.ts';
 import { ReplayHeader } from './replay-header.tsx';
 import { Scrubber } from './scrubber.tsx';
+import { emptyRunsOf, nextProblem, problemStop, withRuns } from './stops.ts';
 import { TranscriptPane } from './transcript/transcript-pane.tsx';
 import { TurnsPane } from './turns-pane.tsx';
+import { useOrigin } from './use-origin.ts';
 import { usePlayhead } from './use-playhead.ts';
 import { useTurnRows } from './use-turn-rows.ts';
 
@@ -29,17 +30,22 @@ function Replay({ detail, outline }: { detail: SessionDetail; outline: TurnOutli
     () => annotateTurns(outline, { runs, findings: findings.filter(({ dismissed }) => !dismissed), feedback }),
     [outline, runs, findings, feedback],
   );
-  const problemTurn = session.problem?.turn ?? null;
+  const emptyRuns = useMemo(() => emptyRunsOf({ runs, session }), [runs, session]);
+  const stops = useMemo(() => withRuns(entries, emptyRuns, ({ index }) => index), [entries, emptyRuns]);
+  const problem = problemStop(stops, session);
+  const running = session.outcome === 'running';
   const [, inspect] = useInspector();
-  const playhead = usePlayhead(entries.length, problemTurn ?? 1, () => inspect({ event: null }));
+  const opening = problem ?? nextProblem(stops, -1, undefined);
+  const playhead = usePlayhead(stops, { opening, running, onMove: () => inspect({ event: null }) });
   const finder = useFinder(session.id, playhead);
-  const turnRows = useTurnRows(entries, playhead.turn);
+  const turnRows = useTurnRows(entries, emptyRuns, playhead.stop);
   return (
     <div className="flex flex-col bg-surface lg:h-[calc(100dvh-2.75rem)] lg:min-h-140">
-      <ReplayHeader detail={detail} playhead={playhead} />
-      {entries.length > 0 && <Scrubber entries={entries} playhead={playhead} problemTurn={problemTurn} />}
+      <ReplayHeader {...{ detail, entries, playhead, problem }} />
+      {stops.length > 0 && <Scrubber {...{ stops, playhead, problem, running }} turnCount={entries.length} />}
       <Sought value={finder.highlighter}>
         <Panes
+          reveal={playhead.reveal}
           turns={<TurnsPane turnRows={turnRows} playhead={playhead} />}
           transcript={<TranscriptPane sessionId={session.id} turnRows={turnRows} playhead={playhead} finder={finder} />}
           inspector={<Inspector detail={detail} entries={entries} playhead={playhead} finder={finder} />}
@@ -51,9 +57,9 @@ function Replay({ detail, outline }: { detail: SessionDetail; outline: TurnOutli
 }
 
 function Missing({ children }: { children: string }) {
-  const [view] = useListView();
+  const origin = useOrigin();
   return (
-    <Message title="Session not found" action={<ButtonLink href={listHref(view)}>Back to sessions</ButtonLink>}>
+    <Message title="Session not found" action={<ButtonLink href={origin.href}>{origin.backLabel}</ButtonLink>}>
       {children}
     </Message>
   );

@@ -1,6 +1,7 @@
 import { memo, useLayoutEffect, useRef, useState } from 'react';
 import { TURN_COLOURS } from '../_ui/turn-strip.tsx';
 import { isProblem, type TurnEntry, type TurnKind } from './recording.ts';
+import { isRun, type Stop } from './stops.ts';
 import type { Timeline } from './timeline.ts';
 
 const CELL_HEIGHT = 16;
@@ -22,8 +23,13 @@ function useWidth() {
   return [ref, width] as const;
 }
 
+type Mark = Pick<TurnEntry, 'kind' | 'depth' | 'context'>;
+
+const markOf = (stop: Stop): Mark =>
+  isRun(stop) ? { kind: stop.error === null ? 'other' : 'error', depth: 0, context: null } : stop;
+
 /** One path for each kind of turn, so that the cost of drawing hardly grows with the session. */
-function tracePaths(entries: TurnEntry[], { cells, foldWidth }: Timeline, fullWidth: number) {
+function tracePaths(entries: Mark[], { cells, foldWidth }: Timeline, fullWidth: number) {
   const peak = entries.reduce((most, entry) => Math.max(most, entry.context?.size ?? 0), 0);
   const top = peak > 0 ? CONTEXT_HEIGHT : 0;
   const paths = { other: '', tool: '', reply: '', finding: '', error: '', marks: '', folds: '' };
@@ -55,9 +61,9 @@ function tracePaths(entries: TurnEntry[], { cells, foldWidth }: Timeline, fullWi
   return { ...paths, line, area: line && `${line}V${top - 3}H${contextStart}z`, height: top + CELL_HEIGHT };
 }
 
-export const ScrubberTrack = memo(function ScrubberTrack(props: { entries: TurnEntry[]; timeline: Timeline }) {
+export const ScrubberTrack = memo(function ScrubberTrack(props: { stops: Stop[]; timeline: Timeline }) {
   const [ref, width] = useWidth();
-  const paths = tracePaths(props.entries, props.timeline, width);
+  const paths = tracePaths(props.stops.map(markOf), props.timeline, width);
   return (
     <div ref={ref}>
       <svg aria-hidden="true" width="100%" height={paths.height} fill="none">

@@ -1,132 +1,101 @@
-import { Pause, Play, SkipBack, SkipForward, TriangleAlert } from 'lucide-react';
 import { type KeyboardEvent, type PointerEvent, useMemo, useState } from 'react';
 import { formatCompact, formatCount, formatDuration } from '../_lib/format.ts';
-import { useKeys } from '../_lib/use-keys.ts';
-import { IconButton } from '../_ui/button.tsx';
-import { nextProblem, type TurnEntry } from './recording.ts';
 import { ScrubberTrack } from './scrubber-track.tsx';
+import { isRun, type Stop, stopName } from './stops.ts';
 import { type Cell, layOutTimeline, turnAt } from './timeline.ts';
-import type { Playhead } from './use-playhead.ts';
+import { Transport, type TransportProps } from './transport.tsx';
 
-interface ScrubberProps {
-  entries: TurnEntry[];
-  playhead: Playhead;
-  problemTurn: number | null;
-}
-
-function Transport({ entries, problemTurn, playhead: { turn, playing, goTo, togglePlay } }: ScrubberProps) {
-  const problem = nextProblem(entries, turn, problemTurn);
-  const back = () => goTo(turn - 1);
-  const forward = () => goTo(turn + 1);
-  const toProblem = () => problem !== null && goTo(problem);
-  useKeys({ j: forward, k: back, n: toProblem, ' ': togglePlay });
-  return (
-    <div className="-ml-1.5 flex items-center">
-      <IconButton icon={SkipBack} label="Previous turn" shortcut="k" disabled={turn === 1} onClick={back} />
-      <IconButton
-        icon={playing ? Pause : Play}
-        label={playing ? 'Pause' : 'Play'}
-        shortcut="space"
-        onClick={togglePlay}
-      />
-      <IconButton
-        icon={SkipForward}
-        label="Next turn"
-        shortcut="j"
-        disabled={turn === entries.length}
-        onClick={forward}
-      />
-      <IconButton
-        icon={TriangleAlert}
-        label="Next error or finding"
-        shortcut="n"
-        disabled={problem === null}
-        onClick={toProblem}
-      />
-    </div>
-  );
-}
-
-function describeTurn(entry: TurnEntry, cell: Cell): string {
+function describeStop(stop: Stop, cell: Cell): string {
   return [
-    entry.tools.join(', '),
-    entry.durationMs !== null && formatDuration(entry.durationMs),
+    isRun(stop) ? `${stop.error === null ? 'paused' : 'failed'} before any model call` : stop.tools.join(', '),
+    stop.durationMs !== null && formatDuration(stop.durationMs),
     cell.idleMs > 0 && `after ${formatDuration(cell.idleMs)} idle`,
   ]
     .filter(Boolean)
     .join(' · ');
 }
 
-export function Scrubber({ entries, problemTurn, playhead }: ScrubberProps) {
-  const { turn, goTo } = playhead;
-  const timeline = useMemo(() => layOutTimeline(entries), [entries]);
-  const [hovered, setHovered] = useState<number | null>(null);
-  const described = hovered ?? turn;
-  const entry = entries[described - 1];
-  const cell = timeline.cells[described - 1];
-  const current = timeline.cells[turn - 1];
+function Readout({ stop, cell, turnCount }: { stop: Stop; cell: Cell; turnCount: number }) {
+  const turn = isRun(stop) ? undefined : stop;
+  return (
+    <>
+      <span className="font-medium tabular-nums">
+        {turn ? `Turn ${formatCount(turn.index)}` : stopName(stop)}
+        {turn && <span className="font-normal text-muted"> of {formatCount(turnCount)}</span>}
+      </span>
+      <span className="min-w-0 flex-1 truncate text-muted max-sm:hidden">{describeStop(stop, cell)}</span>
+      {turn?.context && (
+        <span className="flex items-center gap-1.5 text-muted text-xs tabular-nums max-sm:hidden">
+          <span className="h-0.5 w-3 rounded bg-accent" />
+          Context {formatCompact(turn.context.size)} {turn.context.unit}
+        </span>
+      )}
+    </>
+  );
+}
 
-  const turnUnder = (event: PointerEvent) => {
+export function Scrubber({ turnCount, ...transport }: TransportProps & { turnCount: number }) {
+  const { stops, playhead } = transport;
+  const { position, goToStop } = playhead;
+  const timeline = useMemo(() => layOutTimeline(stops), [stops]);
+  const [hovered, setHovered] = useState<number | null>(null);
+  const described = stops[hovered ?? position];
+  const cell = timeline.cells[hovered ?? position];
+  const current = timeline.cells[position];
+
+  const positionUnder = (event: PointerEvent) => {
     const { left, width } = event.currentTarget.getBoundingClientRect();
-    return turnAt(timeline, (event.clientX - left) / width);
+    return turnAt(timeline, (event.clientX - left) / width) - 1;
   };
   const onPointerDown = (event: PointerEvent) => {
     event.currentTarget.setPointerCapture(event.pointerId);
-    goTo(turnUnder(event));
+    goToStop(stops[positionUnder(event)]);
   };
   const onPointerMove = (event: PointerEvent) => {
-    const index = turnUnder(event);
-    if (!event.currentTarget.hasPointerCapture(event.pointerId)) setHovered(index);
-    else if (index !== turn) goTo(index);
+    const under = positionUnder(event);
+    if (!event.currentTarget.hasPointerCapture(event.pointerId)) setHovered(under);
+    else if (under !== position) goToStop(stops[under]);
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    const targets: Record<string, number> = { ArrowLeft: turn - 1, ArrowRight: turn + 1, Home: 1, End: entries.length };
+    const targets: Record<string, number> = {
+      ArrowLeft: position - 1,
+      ArrowRight: position + 1,
+      Home: 0,
+      End: stops.length - 1,
+    };
     const target = targets[event.key];
     if (target === undefined || event.altKey || event.metaKey) return;
     event.preventDefault();
-    goTo(target);
+    goToStop(stops[target]);
   };
-  // The readout follows the pointer only until the current turn moves.
-  const [lastTurn, setLastTurn] = useState(turn);
-  if (lastTurn !== turn) {
-    setLastTurn(turn);
+  // The readout follows the pointer only until the playhead moves.
+  const [lastPosition, setLastPosition] = useState(position);
+  if (lastPosition !== position) {
+    setLastPosition(position);
     setHovered(null);
   }
 
   return (
-    <div className="border-t px-4 pt-1.5 pb-3">
-      <div className="flex items-center gap-3 whitespace-nowrap">
-        <Transport problemTurn={problemTurn} entries={entries} playhead={playhead} />
-        <span className="font-medium tabular-nums">
-          Turn {formatCount(described)} <span className="font-normal text-muted">of {formatCount(entries.length)}</span>
-        </span>
-        <span className="min-w-0 flex-1 truncate text-muted max-sm:invisible">
-          {entry && cell && describeTurn(entry, cell)}
-        </span>
-        {entry?.context && (
-          <span className="flex items-center gap-1.5 text-muted text-xs tabular-nums">
-            <span className="h-0.5 w-3 rounded bg-accent max-sm:hidden" />
-            <span>
-              Context {formatCompact(entry.context.size)}
-              <span className="max-sm:hidden"> {entry.context.unit}</span>
-            </span>
-          </span>
-        )}
+    <div className="top-11 z-20 flex flex-col justify-between border-t bg-surface px-4 pt-1.5 pb-3 max-lg:sticky max-lg:h-26 max-lg:border-b max-lg:pb-2">
+      <div className="flex items-center gap-3 whitespace-nowrap max-sm:justify-between">
+        <Transport {...transport} />
+        {described && cell && <Readout stop={described} cell={cell} turnCount={turnCount} />}
       </div>
       <div
         role="slider"
         tabIndex={0}
         aria-label="Current turn"
         aria-valuemin={1}
-        aria-valuemax={entries.length}
-        aria-valuenow={turn}
+        aria-valuemax={stops.length}
+        aria-valuenow={position + 1}
+        aria-valuetext={playhead.stop && stopName(playhead.stop)}
         onPointerDown={onPointerDown}
         onPointerMove={onPointerMove}
         onPointerLeave={() => setHovered(null)}
         onKeyDown={onKeyDown}
-        className="relative mt-1 cursor-pointer touch-pan-y select-none rounded-sm outline-offset-4"
+        className="touch-target relative flex cursor-pointer touch-pan-y select-none flex-col justify-end rounded-sm outline-offset-4 lg:mt-1"
       >
-        <ScrubberTrack entries={entries} timeline={timeline} />
+        <ScrubberTrack stops={stops} timeline={timeline} />
         {current && (
           <div
             className="pointer-events-none absolute bottom-0 h-4 min-w-0.5 rounded-xs outline-2 outline-ink outline-offset-1"

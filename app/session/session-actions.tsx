@@ -1,52 +1,44 @@
 import { ArchiveRestore, Download, Pin, Trash2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
+import type { ReactNode } from 'react';
 import type { SessionDetail } from '../../lib/api/session.ts';
 import { IfMay, useMay } from '../_access/use-access.tsx';
 import { inProject, sessionPath } from '../_api/client.ts';
 import { useAction } from '../_api/use-action.ts';
-import { listHref, useListView } from '../_lib/routes.ts';
 import { useKeys } from '../_lib/use-keys.ts';
 import { Button, ICON_BUTTON, IconButton } from '../_ui/button.tsx';
-import { Dialog, DialogClose } from '../_ui/dialog.tsx';
+import { Confirm } from '../_ui/confirm.tsx';
 import { InlineError } from '../_ui/message.tsx';
 import { CopyMarkdown } from './review/copy-markdown.tsx';
-import { NoteDialog } from './review/note-dialog.tsx';
 import { Thumbs } from './review/thumbs.tsx';
-import type { Playhead } from './use-playhead.ts';
+import { useOrigin } from './use-origin.ts';
 
 function DeleteSession({ id }: { id: string }) {
   const router = useRouter();
-  const [view] = useListView();
+  const origin = useOrigin();
   const remove = useAction('DELETE', sessionPath(id), {
     changesLists: true,
-    onDone: () => router.replace(listHref(view)),
+    onDone: () => router.replace(origin.href),
   });
   return (
-    <Dialog
+    <Confirm
       trigger={<IconButton icon={Trash2} label="Delete session" />}
       title="Delete this session?"
       description="It goes from every tier and every total. This cannot be undone."
-    >
-      <InlineError error={remove.error} />
-      <div className="flex justify-end gap-2">
-        <DialogClose asChild>
-          <Button>Cancel</Button>
-        </DialogClose>
-        <Button variant="danger" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Delete
-        </Button>
-      </div>
-    </Dialog>
+      verb="Delete"
+      action={remove}
+    />
   );
 }
 
-export function SessionActions({ detail, playhead }: { detail: SessionDetail; playhead: Playhead }) {
+/** `children` stand among the actions of a reviewer. */
+export function SessionActions({ detail, children }: { detail: SessionDetail; children: ReactNode }) {
   const { id, pinned, tier } = detail.session;
   const pin = useAction(pinned ? 'DELETE' : 'PUT', sessionPath(id, '/pin'));
   const restore = useAction('POST', sessionPath(id, '/restore'));
   useKeys(useMay('review') ? { p: () => pin.mutate() } : {});
   return (
-    <div className="ml-auto flex flex-wrap items-center justify-end sm:gap-1">
+    <div className="flex flex-wrap items-center max-sm:order-last max-sm:-mx-1.5 max-sm:w-full max-sm:grow max-sm:justify-between sm:ml-auto sm:justify-end sm:gap-1">
       <InlineError error={pin.error ?? restore.error} />
       {tier === 'cold' && (
         <IfMay right="manage">
@@ -62,7 +54,7 @@ export function SessionActions({ detail, playhead }: { detail: SessionDetail; pl
       )}
       <IfMay right="review">
         <Thumbs detail={detail} />
-        <NoteDialog detail={detail} playhead={playhead} />
+        {children}
         <IconButton
           shortcut="p"
           icon={Pin}
@@ -71,7 +63,7 @@ export function SessionActions({ detail, playhead }: { detail: SessionDetail; pl
           className="aria-pressed:*:fill-current"
           onClick={() => pin.mutate()}
         />
-        <span className="mx-1 h-7 border-l" />
+        <span className="mx-1 h-7 border-l max-sm:hidden" />
       </IfMay>
       <CopyMarkdown id={id} />
       {tier !== 'dropped' && (

@@ -18,7 +18,7 @@ export function TurnLinks({ lead = 'Turn', turns, goTo }: TurnLinksProps) {
           type="button"
           aria-label={`Go to turn ${turn}`}
           onClick={() => goTo(turn)}
-          className="h-6 min-w-6 px-1 font-medium underline"
+          className="touch-target h-6 min-w-6 px-1 font-medium underline"
         >
           {turn}
         </button>

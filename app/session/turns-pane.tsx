@@ -3,9 +3,10 @@ import { CircleX, CornerDownRight, Dot, ListChecks, MessageSquare, TriangleAlert
 import { useEffect } from 'react';
 import { countOf, formatCompact, formatDuration } from '../_lib/format.ts';
 import { Badge } from '../_ui/badge.tsx';
-import { type Loop, rowOfTurn } from './loops.ts';
+import type { Loop } from './loops.ts';
 import { Pane } from './panes.tsx';
 import { agentLabel, type TurnEntry } from './recording.ts';
+import { type EmptyRun, isRun, stopName } from './stops.ts';
 import { NOTE_LOOKS } from './transcript/turn-notes.tsx';
 import type { Playhead } from './use-playhead.ts';
 import type { TurnRows } from './use-turn-rows.ts';
@@ -130,15 +131,36 @@ function RowHeadings({ entry }: { entry: TurnEntry }) {
   );
 }
 
-export function TurnsPane({
-  turnRows: { rows, entryOf },
-  playhead: { turn, goTo },
-}: {
-  turnRows: TurnRows;
-  playhead: Playhead;
-}) {
+function RunRow({ run, current, onClick }: { run: EmptyRun; current: boolean; onClick: () => void }) {
+  return (
+    <button
+      type="button"
+      aria-current={current ? 'step' : undefined}
+      data-yields-space
+      onClick={onClick}
+      className={clsx(
+        'block w-full border-l-2 py-1.5 pr-3 pl-3.5 text-left -outline-offset-2',
+        run.number > 1 && 'border-t',
+        current ? 'border-l-accent bg-accent-tint' : 'border-l-surface hover:bg-sunken',
+      )}
+    >
+      <span className="flex justify-between text-muted text-xs/5">
+        <span className="font-medium text-ink">{stopName(run)}</span>
+        <span className="tabular-nums">
+          no turns{run.durationMs !== null && ` · ${formatDuration(run.durationMs)}`}
+        </span>
+      </span>
+      <span className="flex items-center gap-2 pl-5.5">
+        <span>{KIND_ICONS[run.error === null ? 'other' : 'error']}</span>
+        <span className="truncate">{run.error ?? 'Paused to wait for a person'}</span>
+      </span>
+    </button>
+  );
+}
+
+export function TurnsPane({ turnRows, playhead }: { turnRows: TurnRows; playhead: Playhead }) {
+  const { rows, currentRow, entryOf, stopOf } = turnRows;
   const { scroller, list } = useVirtualRows(rows.length, ROW_HEIGHT, 8, ROW_HEIGHT);
-  const currentRow = rowOfTurn(rows, turn);
   useEffect(() => {
     list.scrollToIndex(currentRow);
   }, [list, currentRow]);
@@ -148,16 +170,14 @@ export function TurnsPane({
       <div ref={scroller} className="min-h-0 flex-auto overflow-y-auto">
         <VirtualRows list={list} rows={rows}>
           {(row) => {
+            const current = stopOf(row) === playhead.stop;
+            const open = () => playhead.goToStop(stopOf(row));
+            if (isRun(row)) return <RunRow run={row} current={current} onClick={open} />;
             const entry = entryOf(row);
             return (
               <>
                 <RowHeadings entry={entry} />
-                <TurnRow
-                  entry={entry}
-                  loop={row.loop}
-                  current={entry.index === turn}
-                  onClick={() => goTo(entry.index)}
-                />
+                <TurnRow entry={entry} loop={row.loop} current={current} onClick={open} />
               </>
             );
           }}

@@ -1,12 +1,11 @@
 import { queryOptions, useQuery, useQueryClient } from '@tanstack/react-query';
 import type { Turn } from '../../lib/api/session.ts';
 import { get, sessionPath } from '../_api/client.ts';
-import { LIVE } from '../_api/queries.ts';
 
 /** Keyed by the turn's id too, because a late span may give its index to another turn. */
 const wholeTurnQuery = (sessionId: string, { id, index }: Turn) =>
   queryOptions({
-    queryKey: [LIVE, 'whole-turn', sessionId, id, index],
+    queryKey: ['whole-turn', sessionId, id, index],
     meta: { sessionId },
     queryFn: () => get<Turn>(sessionPath(sessionId, `/turns/${index}`)),
   });

@@ -42,7 +42,7 @@ export function FindBar({ finder, field }: { finder: Finder; field: RefObject<HT
   const none = !matches?.length;
   return (
     <search className="shrink-0 border-b">
-      <div className="flex h-9 items-center gap-1 pr-2 pl-4">
+      <div className="flex min-h-9 items-center pr-2 pl-4 sm:gap-1">
         <Search size={14} className="shrink-0 text-muted" />
         <input
           ref={field}
@@ -54,7 +54,7 @@ export function FindBar({ finder, field }: { finder: Finder; field: RefObject<HT
           enterKeyHint="search"
           onChange={(event) => setText(event.target.value)}
           onKeyDown={onKeyDown}
-          className="h-7 min-w-20 flex-1 rounded-md px-1.5 placeholder:text-muted"
+          className="h-7 touch:h-11 w-0 min-w-20 flex-1 rounded-md px-1.5 placeholder:text-muted"
         />
         <span role="status" className="truncate px-1 text-muted text-xs tabular-nums">
           {describe(finder)}

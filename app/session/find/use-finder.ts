@@ -4,7 +4,6 @@ import { useEffect, useMemo, useState } from 'react';
 import type { Match, Matches } from '../../../lib/api/inspection.ts';
 import type { Highlighter } from '../../../lib/query/highlight.ts';
 import { get, sessionPath } from '../../_api/client.ts';
-import { LIVE } from '../../_api/queries.ts';
 import { useListView } from '../../_lib/routes.ts';
 import { useInspector } from '../inspector/use-inspector.ts';
 import { useLayers } from '../layers.ts';
@@ -15,7 +14,7 @@ const TYPING_PAUSE_MS = 200;
 
 const matchesQuery = (id: string, q: string) =>
   queryOptions({
-    queryKey: [LIVE, 'matches', id, q],
+    queryKey: ['matches', id, q],
     meta: { sessionId: id },
     queryFn: async () => inTurnOrder((await get<Matches>(sessionPath(id, '/matches'), { q })).matches),
   });
@@ -64,7 +63,7 @@ export function useFinder(sessionId: string, playhead: Playhead): Finder {
   const step = async (direction: 1 | -1) => {
     const typed = open ? searchFor(text, q) : undefined;
     if (!typed) return;
-    const found = await client.ensureQueryData(matchesQuery(sessionId, typed.q)).catch(() => []);
+    const found = await client.fetchQuery(matchesQuery(sessionId, typed.q)).catch(() => []);
     const position = stepFrom(found, { position: positionIn(typed.q), turn: playhead.turn }, direction);
     const match = found[position];
     if (!match) return;

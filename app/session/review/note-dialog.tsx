@@ -1,46 +1,45 @@
 import { MessageSquarePlus } from 'lucide-react';
-import { type KeyboardEvent, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
 import type { SessionDetail } from '../../../lib/api/session.ts';
 import { useKeys } from '../../_lib/use-keys.ts';
-import { Button, IconButton } from '../../_ui/button.tsx';
+import { Button, IconButton, TextButton } from '../../_ui/button.tsx';
 import { Dialog } from '../../_ui/dialog.tsx';
 import { InlineError } from '../../_ui/message.tsx';
+import type { TurnEntry } from '../recording.ts';
+import { isRun } from '../stops.ts';
 import type { Playhead } from '../use-playhead.ts';
-import { useTurn } from '../use-turn.ts';
-import { givenHere, useFeedback } from './use-feedback.ts';
+import { type Notes, useNotes } from './use-notes.ts';
 
-function NoteForm({ detail, index, onDone }: { detail: SessionDetail; index: number | null; onDone: () => void }) {
-  const { id } = detail.session;
-  const saved = givenHere(detail.feedback, 'note', index)?.comment;
-  const [text, setText] = useState(saved ?? '');
-  const turn = useTurn(id, index).data;
-  const note = useFeedback(id, 'note');
-  const busy = note.isPending || (index !== null && !turn);
-  const save = (comment: string) => {
-    if (!busy) note.mutate({ comment: comment.trim(), turn: turn?.id }, { onSuccess: onDone });
-  };
+function NoteForm({ notes, children }: { notes: Notes; children: ReactNode }) {
+  const { text, saved, isLeftOver, error, write, save } = notes;
+  const field = useRef<HTMLTextAreaElement>(null);
+  // The caret starts after the saved text, so that typing adds to it.
+  useEffect(() => {
+    field.current?.focus();
+    field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
+  }, []);
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
-    save(text);
+    if (!event.repeat) save(text);
   };
   return (
     <div className="flex flex-col gap-3">
       <textarea
         aria-label="Note"
+        dir="auto"
         value={text}
-        onChange={(event) => setText(event.target.value)}
+        ref={field}
+        onChange={(event) => write(event.target.value)}
         onKeyDown={onKeyDown}
         className="field min-h-28 py-1.5"
       />
-      <InlineError error={note.error} />
-      <div className="flex justify-end gap-2">
-        {saved && (
-          <Button disabled={busy} onClick={() => save('')}>
-            Remove note
-          </Button>
-        )}
-        <Button variant="primary" disabled={busy} onClick={() => save(text)}>
+      <InlineError error={error} />
+      {isLeftOver && <p className="text-muted">This text has not been saved yet.</p>}
+      <div className="flex flex-wrap items-center justify-end gap-2">
+        {children}
+        {saved && <Button onClick={() => save('')}>Remove note</Button>}
+        <Button variant="primary" onClick={() => save(text)}>
           Save
         </Button>
       </div>
@@ -48,24 +47,37 @@ function NoteForm({ detail, index, onDone }: { detail: SessionDetail; index: num
   );
 }
 
-export function NoteDialog({ detail, playhead }: { detail: SessionDetail; playhead: Playhead }) {
-  const [open, setOpen] = useState(false);
-  const index = detail.session.turnCount > 0 ? playhead.turn : null;
-  const onOpenChange = (next: boolean) => {
-    // Playing on would move the note to another turn.
-    if (playhead.playing) playhead.togglePlay();
-    setOpen(next);
+interface NoteDialogProps {
+  detail: SessionDetail;
+  entries: TurnEntry[];
+  playhead: Playhead;
+}
+
+export function NoteDialog({ detail, entries, playhead: { stop, hold } }: NoteDialogProps) {
+  const notes = useNotes(detail, entries);
+  const turn = stop && !isRun(stop) ? stop : undefined;
+  const open = () => {
+    hold();
+    notes.open(turn?.id);
   };
-  useKeys({ m: () => onOpenChange(true) });
+  useKeys({ m: open });
+  const onTurn = notes.subject !== undefined;
+  const verb = notes.savedOn(onTurn ? undefined : turn?.id) ? 'Edit the note' : 'Note';
   return (
     <Dialog
-      open={open}
-      onOpenChange={onOpenChange}
+      open={notes.isOpen}
+      onOpenChange={(next) => (next ? open() : notes.close())}
       trigger={<IconButton icon={MessageSquarePlus} label="Write a note" shortcut="m" />}
-      title={index === null ? 'Note on this session' : `Note on turn ${index}`}
+      title={onTurn ? `Note on ${notes.index ? `turn ${notes.index}` : 'a turn'}` : 'Note on this session'}
       description="Enter saves it; Shift+Enter starts a new line."
     >
-      <NoteForm detail={detail} index={index} onDone={() => setOpen(false)} />
+      <NoteForm key={notes.subject} notes={notes}>
+        {(onTurn || turn) && (
+          <TextButton className="mr-auto" onClick={() => notes.open(onTurn ? undefined : turn?.id)}>
+            {verb} on {onTurn ? 'the whole session' : `turn ${turn?.index}`}
+          </TextButton>
+        )}
+      </NoteForm>
     </Dialog>
   );
 }

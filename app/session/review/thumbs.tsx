@@ -8,7 +8,7 @@ import { givenHere, useFeedback } from './use-feedback.ts';
 export function Thumbs({ detail: { session, feedback } }: { detail: SessionDetail }) {
   const rate = useFeedback(session.id, 'thumbs');
   // Feedback takes a moment to show in the session, and a second key must act on the first.
-  const rating = rate.isPending || rate.isSuccess ? rate.variables.value : givenHere(feedback, 'thumbs', null)?.value;
+  const rating = rate.isPending ? rate.variables.value : givenHere(feedback, 'thumbs', null)?.value;
   const toggle = (value: 'up' | 'down') => () => rate.mutate(rating === value ? {} : { value });
   useKeys({ u: toggle('up'), d: toggle('down') });
   const pressable = (value: 'up' | 'down') => ({

@@ -1,7 +1,6 @@
-import { useMutation, useQueryClient } from '@tanstack/react-query';
 import type { Feedback } from '../../../lib/api/session.ts';
 import { send } from '../../_api/client.ts';
-import { showChanges } from '../../_api/use-action.ts';
+import { useChange } from '../../_api/use-action.ts';
 
 const SOURCE = 'viewer';
 
@@ -17,16 +16,18 @@ type RemarkName = 'thumbs' | 'note';
 export const givenHere = (feedback: Feedback[], name: RemarkName, turn: number | null) =>
   feedback.find((item) => item.source === SOURCE && item.name === name && item.turn === turn);
 
-/** A remark replaces the last of its name on the same turn. One with no value and no comment withdraws it. */
-export function useFeedback(sessionId: string, name: RemarkName) {
-  const client = useQueryClient();
-  return useMutation({
-    // One at a time, so that the last key pressed is the last to arrive.
-    scope: { id: `feedback ${sessionId}` },
-    mutationFn: ({ value, comment = '', turn }: Remark) => {
-      const id = `${SOURCE}:${name}:${turn ?? 'session'}`;
-      return send('POST', '/v1/feedback', { session_id: sessionId, id, name, value, comment, source: SOURCE, turn });
-    },
-    onSuccess: () => void showChanges(client, {}),
-  });
+/**
+ * A remark replaces the last of its name on the same turn. One with no value and no comment withdraws it.
+ * It is pending until the session on the page holds it, so `variables` need stand in only until then.
+ */
+export function useFeedback(sessionId: string, name: RemarkName, onStored?: (remark: Remark) => void) {
+  const request = async (remark: Remark) => {
+    const { value, comment = '', turn } = remark;
+    const id = `${SOURCE}:${name}:${turn ?? 'session'}`;
+    const feedback = { session_id: sessionId, id, name, value, comment, source: SOURCE, turn };
+    await send('POST', '/v1/feedback?wait=true', feedback);
+    return remark;
+  };
+  // One at a time, so that the last key pressed is the last to arrive.
+  return useChange(request, { queue: `${name} ${sessionId}`, onDone: onStored });
 }

@@ -12,12 +12,12 @@ const LOOKS: Record<Layer, { label: string; icon: LucideIcon; holds: string }> =
 export function LayerToggles({ onToggle }: { onToggle: () => void }) {
   const { shows, setShown } = useLayers();
   const toggle = (layer: Layer) => () => {
-    setShown(layer, !shows(layer));
     onToggle();
+    setShown(layer, !shows(layer));
   };
   useKeys(Object.fromEntries(LAYERS.map((layer, position) => [position + 1, toggle(layer)])));
   return (
-    <fieldset aria-label="Layers" className="mr-1 flex gap-1">
+    <fieldset aria-label="Layers" className="flex gap-1 max-sm:gap-0.5 sm:mr-1">
       {LAYERS.map((layer, position) => {
         const { label, icon: Icon, holds } = LOOKS[layer];
         return (
@@ -28,7 +28,7 @@ export function LayerToggles({ onToggle }: { onToggle: () => void }) {
             aria-pressed={shows(layer)}
             title={`${holds} (${position + 1})`}
             onClick={toggle(layer)}
-            className="flex h-6 items-center gap-1 rounded-md border border-line-strong border-dashed px-1.5 text-muted text-xs hover:text-ink aria-pressed:border-solid aria-pressed:bg-surface aria-pressed:text-ink"
+            className="touch-target flex h-6 items-center justify-center gap-1 rounded-md border border-line-strong border-dashed px-1.5 text-muted text-xs hover:text-ink aria-pressed:border-solid aria-pressed:bg-surface aria-pressed:text-ink"
           >
             <Icon size={12} className={shows(layer) ? 'text-accent' : undefined} />
             <span className="@max-[34rem]:hidden">{label}</span>

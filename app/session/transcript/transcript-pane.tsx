@@ -1,20 +1,21 @@
 import { ChevronsDownUp, ChevronsUpDown, Search } from 'lucide-react';
-import { useEffect, useEffectEvent } from 'react';
 import { useKeys } from '../../_lib/use-keys.ts';
 import { IconButton } from '../../_ui/button.tsx';
 import { Message } from '../../_ui/message.tsx';
 import { FindBar, useFindField } from '../find/find-bar.tsx';
 import type { Finder } from '../find/use-finder.ts';
-import { rowOfTurn } from '../loops.ts';
+import { LAYERS, useLayers } from '../layers.ts';
 import { Pane } from '../panes.tsx';
+import { isRun } from '../stops.ts';
 import type { Playhead } from '../use-playhead.ts';
-import { useTurn } from '../use-turn.ts';
 import type { TurnRows } from '../use-turn-rows.ts';
-import { useVirtualRows, VirtualRows } from '../virtual-rows.tsx';
+import { VirtualRows } from '../virtual-rows.tsx';
 import { LayerToggles } from './layer-toggles.tsx';
 import { LoopNote } from './loop-note.tsx';
-import { TURN_HEIGHT_GUESS, TurnCard } from './turn-card.tsx';
+import { RunCard } from './run-card.tsx';
+import { TurnCard } from './turn-card.tsx';
 import { useExpansion } from './use-expansion.ts';
+import { useTranscriptScroll } from './use-transcript-scroll.ts';
 
 interface TranscriptProps {
   sessionId: string;
@@ -24,30 +25,20 @@ interface TranscriptProps {
 }
 
 export function TranscriptPane({ sessionId, turnRows, playhead, finder }: TranscriptProps) {
-  const { rows, entryOf, toggleLoop } = turnRows;
-  const { scroller, list } = useVirtualRows(rows.length, TURN_HEIGHT_GUESS, 3);
+  const { rows, entryOf, stopOf, toggleLoop } = turnRows;
   const expansion = useExpansion();
   const { field, focus } = useFindField(finder);
+  const look = [...LAYERS.map(useLayers().shows), expansion.all].join();
+  const { list, keepPlace, scrollerProps } = useTranscriptScroll(sessionId, turnRows, playhead, look);
 
-  // Heights change when the turn's page arrives, so the scroll is made again then.
-  const { reveal } = playhead;
-  const loaded = useTurn(sessionId, reveal.turn).data !== undefined;
-  const scrollTo = useEffectEvent((turn: number, align: 'start' | 'auto') =>
-    list.scrollToIndex(rowOfTurn(rows, turn), { align }),
-  );
-  useEffect(() => {
-    scrollTo(reveal.turn, loaded ? 'start' : 'auto');
-  }, [reveal, loaded]);
-
-  const keepPlace = () => playhead.goTo(playhead.turn);
   const toggleAll = () => {
-    expansion.toggleAll();
     keepPlace();
+    expansion.toggleAll();
   };
   useKeys({ e: toggleAll });
 
   const tools = (
-    <div className="flex items-center">
+    <div className="flex items-center max-sm:flex-1 max-sm:justify-between">
       <LayerToggles onToggle={keepPlace} />
       <IconButton
         icon={expansion.all ? ChevronsDownUp : ChevronsUpDown}
@@ -61,20 +52,23 @@ export function TranscriptPane({ sessionId, turnRows, playhead, finder }: Transc
   return (
     <Pane title="Transcript" tools={tools}>
       {finder.open && <FindBar finder={finder} field={field} />}
-      <div ref={scroller} data-searched className="min-h-0 flex-auto overflow-y-auto [overflow-anchor:none]">
+      <div {...scrollerProps} data-searched className="min-h-0 flex-auto overflow-y-auto [overflow-anchor:none]">
         {rows.length === 0 && (
           <Message title="No turns yet">No model call or tool call has arrived for this session.</Message>
         )}
         <VirtualRows list={list} rows={rows}>
           {(row) => {
+            const current = stopOf(row) === playhead.stop;
+            const select = () => playhead.mark(stopOf(row));
+            if (isRun(row)) return <RunCard run={row} current={current} onSelect={select} />;
             const entry = entryOf(row);
             return (
               <TurnCard
                 sessionId={sessionId}
                 entry={entry}
-                current={entry.index === playhead.turn}
+                current={current}
                 holdsCurrentMatch={finder.current?.turn === entry.index}
-                onSelect={() => playhead.mark(entry.index)}
+                onSelect={select}
                 expansion={expansion}
               >
                 {row.loop && <LoopNote loop={row.loop} onToggle={toggleLoop} />}

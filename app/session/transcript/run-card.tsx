@@ -1,0 +1,27 @@
+import clsx from 'clsx';
+import { Duration, LocalTime } from '../../_ui/figures.tsx';
+import { RunEnding } from '../notes.tsx';
+import { type EmptyRun, stopName } from '../stops.ts';
+
+/** Its ending is all that it has, so no layer hides it. */
+export function RunCard({ run, current, onSelect }: { run: EmptyRun; current: boolean; onSelect: () => void }) {
+  return (
+    <article
+      aria-label={stopName(run)}
+      aria-current={current ? 'step' : undefined}
+      onPointerUp={onSelect}
+      className={clsx(
+        'flex flex-col gap-2.5 border-b border-l-2 py-3 pr-4 pl-3.5',
+        current ? 'border-l-accent' : 'border-l-surface',
+      )}
+    >
+      <header className="flex flex-wrap items-center gap-x-2.5 text-muted text-xs">
+        <h3 className={clsx('font-semibold text-sm', current ? 'text-accent' : 'text-ink')}>{stopName(run)}</h3>
+        <span className="mr-auto">before any model call</span>
+        {run.durationMs !== null && <Duration ms={run.durationMs} />}
+        {run.startedAt && <LocalTime iso={run.startedAt} precision="second" />}
+      </header>
+      <RunEnding run={run} number={run.number} />
+    </article>
+  );
+}
