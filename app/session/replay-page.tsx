@@ -18,6 +18,7 @@ import { annotateTurns } from './recording.ts';
 import { ReplayHeader } from './replay-header.tsx';
 import { Scrubber } from './scrubber.tsx';
 import { emptyRunsOf, nextProblem, problemStop, withRuns } from './stops.ts';
+import { AsSentProvider } from './transcript/as-sent.tsx';
 import { TranscriptPane } from './transcript/transcript-pane.tsx';
 import { TurnsPane } from './turns-pane.tsx';
 import { useOrigin } from './use-origin.ts';
@@ -44,12 +45,16 @@ function Replay({ detail, outline }: { detail: SessionDetail; outline: TurnOutli
       <ReplayHeader {...{ detail, entries, playhead, problem }} />
       {stops.length > 0 && <Scrubber {...{ stops, playhead, problem, running }} turnCount={entries.length} />}
       <Sought value={finder.highlighter}>
-        <Panes
-          reveal={playhead.reveal}
-          turns={<TurnsPane turnRows={turnRows} playhead={playhead} />}
-          transcript={<TranscriptPane sessionId={session.id} turnRows={turnRows} playhead={playhead} finder={finder} />}
-          inspector={<Inspector detail={detail} entries={entries} playhead={playhead} finder={finder} />}
-        />
+        <AsSentProvider>
+          <Panes
+            reveal={playhead.reveal}
+            turns={<TurnsPane turnRows={turnRows} playhead={playhead} />}
+            transcript={
+              <TranscriptPane sessionId={session.id} turnRows={turnRows} playhead={playhead} finder={finder} />
+            }
+            inspector={<Inspector detail={detail} entries={entries} playhead={playhead} finder={finder} />}
+          />
+        </AsSentProvider>
       </Sought>
       <MatchMarks finder={finder} />
     </div>

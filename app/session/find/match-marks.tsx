@@ -1,26 +1,11 @@
 import { useEffect } from 'react';
-import type { Highlighter } from '../../../lib/query/highlight.ts';
+import { rangesIn } from '../../_content/match-ranges.ts';
 import type { Finder } from './use-finder.ts';
 
 const NAME = 'match';
 const STYLE = `::highlight(${NAME}) { background-color: #ffd866; color: #191c24; }`;
-const MOST_PER_TEXT = 200;
 /** The transcript scrolls to the turn first, and measures it; the match is brought into view after that. */
 const SETTLE_MS = 250;
-
-function rangesIn(root: Element, highlighter: Highlighter): Range[] {
-  const ranges: Range[] = [];
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    for (const [start, end] of highlighter(node.nodeValue ?? '', MOST_PER_TEXT)) {
-      const range = new Range();
-      range.setStart(node, start);
-      range.setEnd(node, end);
-      ranges.push(range);
-    }
-  }
-  return ranges;
-}
 
 /** Calls `work` now and after each change of the page, until the returned function is called. */
 function watchPage(work: () => void): () => void {
@@ -33,7 +18,8 @@ function watchPage(work: () => void): () => void {
 function scrollToRange(range: Range): void {
   const scroller = range.startContainer.parentElement?.closest('.overflow-y-auto');
   if (!scroller) return;
-  const [place, frame] = [range.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  const place = range.getBoundingClientRect();
+  const frame = scroller.getBoundingClientRect();
   if (place.top < frame.top || place.bottom > frame.bottom)
     scroller.scrollBy(0, place.top - frame.top - frame.height / 2);
 }

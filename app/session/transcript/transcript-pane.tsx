@@ -1,4 +1,6 @@
 import { ChevronsDownUp, ChevronsUpDown, Search } from 'lucide-react';
+import { use } from 'react';
+import { AsSent } from '../../_content/as-sent.ts';
 import { useKeys } from '../../_lib/use-keys.ts';
 import { IconButton } from '../../_ui/button.tsx';
 import { Message } from '../../_ui/message.tsx';
@@ -10,6 +12,7 @@ import { isRun } from '../stops.ts';
 import type { Playhead } from '../use-playhead.ts';
 import type { TurnRows } from '../use-turn-rows.ts';
 import { VirtualRows } from '../virtual-rows.tsx';
+import { AsSentToggle } from './as-sent.tsx';
 import { LayerToggles } from './layer-toggles.tsx';
 import { LoopNote } from './loop-note.tsx';
 import { RunCard } from './run-card.tsx';
@@ -28,7 +31,7 @@ export function TranscriptPane({ sessionId, turnRows, playhead, finder }: Transc
   const { rows, entryOf, stopOf, toggleLoop } = turnRows;
   const expansion = useExpansion();
   const { field, focus } = useFindField(finder);
-  const look = [...LAYERS.map(useLayers().shows), expansion.all].join();
+  const look = [...LAYERS.map(useLayers().shows), expansion.all, use(AsSent)].join();
   const { list, keepPlace, scrollerProps } = useTranscriptScroll(sessionId, turnRows, playhead, look);
 
   const toggleAll = () => {
@@ -40,6 +43,7 @@ export function TranscriptPane({ sessionId, turnRows, playhead, finder }: Transc
   const tools = (
     <div className="flex items-center max-sm:flex-1 max-sm:justify-between">
       <LayerToggles onToggle={keepPlace} />
+      <AsSentToggle onToggle={keepPlace} />
       <IconButton
         icon={expansion.all ? ChevronsDownUp : ChevronsUpDown}
         label={`${expansion.all ? 'Collapse' : 'Expand'} tool calls`}
