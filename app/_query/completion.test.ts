@@ -12,6 +12,7 @@ test.each([
   ['(-out|)', { start: 2, end: 5, name: null, typed: 'out' }],
   ['agent:"my ag|', { start: 0, end: 12, name: 'agent', typed: 'my ag' }],
   ['meta.plan:p|ro refund', { start: 0, end: 13, name: 'meta.plan', typed: 'pro' }],
+  ['meta."my key":p|', { name: 'meta."my key"', typed: 'p' }],
   ['"agent: a|"', { name: null }],
 ])('finds the term under the caret in %s', (marked, slot) => {
   expect(at(marked)).toMatchObject(slot);
@@ -20,7 +21,11 @@ test.each([
 test('offers fields that begin with the text first, and the keys in use', () => {
   expect(labels(fieldSuggestions(at('tool|'), []))).toEqual(['tool:', 'lastTool:', 'failedTool:']);
   expect(labels(fieldSuggestions(at('meta|'), []))).toEqual(['meta.']);
-  expect(labels(fieldSuggestions(at('meta.|'), ['meta.plan', 'meta.a(b', 'score.x']))).toEqual(['meta.plan:']);
+  expect(labels(fieldSuggestions(at('meta.|'), ['meta.plan', 'meta.a(b', 'score.x']))).toEqual([
+    'meta.plan:',
+    'meta."a(b":',
+  ]);
+  expect(labels(fieldSuggestions(at('duration|'), []))).toEqual(['latency:']);
 });
 
 test('offers every word of a field, the commonest first', () => {

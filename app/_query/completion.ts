@@ -1,7 +1,8 @@
 import type { Groups } from '../../lib/api/reports.ts';
 import { FIELD_NAMES, FIELDS, type FieldInfo, type FieldName, findField, quoteValue } from '../../lib/query/fields.ts';
-import type { SourceSpan } from '../../lib/query/parse.ts';
-import { queryError } from './filters.ts';
+import { fieldMeant } from '../../lib/query/meanings.ts';
+import { queryError, type SourceSpan } from '../../lib/query/parse.ts';
+import { NAME, splitName, writeName } from '../../lib/query/syntax.ts';
 
 /** The term under the caret, without its `-`. `name` is null until its colon is typed. */
 export interface Slot extends SourceSpan {
@@ -22,7 +23,10 @@ export interface Suggestion {
 const MOST_VALUES = 50;
 /** Unlike the parser's, a quote here may be unclosed: it is still being typed. */
 const TERM = /(?:[^\s()"“]|["“](?:[^"”\\]|\\.?)*["”]?)+/g;
-const NAME_AND_VALUE = /^([A-Za-z]\w*(?:\.[^\s:"()]*)?):["“]?(.*?)["”]?$/s;
+const NAME_AND_VALUE = new RegExp(`^(${NAME}):["“]?(.*?)["”]?$`, 's');
+
+const TOKEN_BOUNDS = { '>0': 'Any', '>10k': 'Over 10,000', '>100k': 'Over 100,000' };
+const SCORE_BOUNDS = { '<0.5': 'Under 0.5', '>=0.5': '0.5 or more', '*': 'Has this score' };
 
 const BOUNDS: Partial<Record<FieldName, Record<string, string>>> = {
   cost: { '>0.01': 'Over a cent', '>0.1': 'Over ten cents', '>1': 'Over a dollar', '>p90': 'The costliest 10%' },
@@ -30,7 +34,12 @@ const BOUNDS: Partial<Record<FieldName, Record<string, string>>> = {
   tokens: { '>10k': 'Over 10,000', '>100k': 'Over 100,000', '>p90': 'The largest 10%' },
   turns: { '>5': 'Over 5 turns', '>20': 'Over 20 turns', '>p90': 'The longest 10%' },
   started: { '>-1h': 'In the last hour', '>-24h': 'In the last day', '>-7d': 'In the last week' },
-  score: { '<0.5': 'Under 0.5', '>=0.5': '0.5 or more', '*': 'Has this score' },
+  score: SCORE_BOUNDS,
+  judge: SCORE_BOUNDS,
+  inputTokens: TOKEN_BOUNDS,
+  cachedTokens: TOKEN_BOUNDS,
+  uncachedTokens: TOKEN_BOUNDS,
+  outputTokens: TOKEN_BOUNDS,
 };
 
 export function slotAt(text: string, caret: number): Slot {
@@ -43,10 +52,10 @@ export function slotAt(text: string, caret: number): Slot {
 }
 
 function fieldOf(name: string | null): FieldName | undefined {
-  const [head = '', ...key] = (name ?? '').split('.');
+  const { head, key } = splitName(name ?? '');
   const field = findField(head);
   const info: FieldInfo | undefined = field && FIELDS[field];
-  return Boolean(info?.keyed) === Boolean(key.join('.')) ? field : undefined;
+  return Boolean(info?.keyed) === (key !== null) ? field : undefined;
 }
 
 /** The grouping that lists the slot's values. Ids have a value a session, and figures have bounds instead. */
@@ -77,10 +86,14 @@ export function fieldSuggestions({ typed }: Slot, keyedFields: string[]): Sugges
   const all = FIELD_NAMES.flatMap((field) => {
     const { keyed }: FieldInfo = FIELDS[field];
     if (!keyed) return offer(`${field}:`, field);
-    const inUse = keyedFields.filter((name) => name.startsWith(`${field}.`) && !queryError(`${name}:*`));
-    return inUse.length > 0 ? inUse.map((name) => offer(`${name}:`, field)) : offer(`${field}.`, field);
+    const inUse = keyedFields.filter((name) => name.startsWith(`${field}.`));
+    return inUse.length > 0
+      ? inUse.map((name) => offer(`${writeName(field, name.slice(field.length + 1))}:`, field))
+      : offer(`${field}.`, field);
   });
-  return matching(all, typed).filter(({ term }) => term !== typed);
+  const spelt = matching(all, typed);
+  const meant = `${fieldMeant(typed)}:`;
+  return (spelt.length > 0 ? spelt : all.filter(({ term }) => term === meant)).filter(({ term }) => term !== typed);
 }
 
 /** `groups` is undefined until they are known. */

@@ -1,74 +1,92 @@
+import { editQuery, termsOf } from '../../lib/query/edit.ts';
 import type { FieldName } from '../../lib/query/fields.ts';
-import { type FieldTerm, parseQuery, type Query, queryError } from '../../lib/query/parse.ts';
+import type { FieldTerm, Query } from '../../lib/query/parse.ts';
+import type { Comparison } from '../../lib/query/term.ts';
+import { anyOf, boundTerm, fieldTerm } from '../../lib/query/write.ts';
 
 export { queryTime } from '../../lib/query/write.ts';
-export { queryError };
 
-/** The filter controls have no state of their own: they read and rewrite the top-level terms of the query's text. */
+/*
+ * The filter controls have no state of their own. Each reads those top-level terms of the query that it can show, and
+ * rewrites only those.
+ */
 
 export interface FilterProps {
   q: string;
   onChange: (q: string) => void;
 }
 
-function topTerms(q: string): Query[] {
-  if (queryError(q)) return [];
-  const query = parseQuery(q);
-  return query.type === 'and' ? query.terms : [query];
-}
+const asksOf = (field: FieldName, term: Query): term is FieldTerm =>
+  term.type === 'field' && term.field === field && term.operand.type !== 'present';
 
-/** The conditions of a term that is about this field alone: `a:1` or `(a:1 OR a:2)`. */
-function conditionsOn(field: FieldName, term: Query): FieldTerm[] {
+/** The words of a term that only chooses among this field's: `a:1` or `(a:1 OR a:2)`. */
+function wordsIn(field: FieldName, term: Query): string[] {
   const parts = term.type === 'or' ? term.terms : [term];
-  return parts.every((part): part is FieldTerm => part.type === 'field' && part.field === field) ? parts : [];
+  return parts.every((part) => asksOf(field, part)) ? parts.map(({ value }) => value.toLowerCase()) : [];
 }
 
-function joined(q: string, kept: Query[], added: string[]): string {
-  const texts = kept.map((term) => {
-    const text = q.slice(term.start, term.end);
-    const bareOr = term.type === 'or' && term.terms[0]?.start === term.start;
-    return bareOr && added.length > 0 ? `(${text})` : text;
-  });
-  return [...texts, ...added].join(' ');
+const choicesOf = (q: string, field: FieldName) => termsOf(q).filter((term) => wordsIn(field, term).length > 0);
+
+export const chosenWords = (q: string, field: FieldName) => termsOf(q).flatMap((term) => wordsIn(field, term));
+
+/** The query that one more chosen word would narrow. */
+export function besideChoice(q: string, field: FieldName): string {
+  return choicesOf(q, field).length === 1
+    ? editQuery(q, (term) => (wordsIn(field, term).length > 0 ? '' : undefined))
+    : q;
 }
 
-/** Replaces what the query asks of a field, and leaves the rest as written. */
-export function withTerms(q: string, field: FieldName, replacements: string[]): string {
-  const others = topTerms(q).filter((term) => conditionsOn(field, term).length === 0);
-  return joined(q, others, replacements);
-}
-
-/** The query with one more term that must hold. */
-export function narrowedTo(q: string, term: string): string {
-  const others = topTerms(q).filter(({ start, end }) => q.slice(start, end) !== term);
-  return joined(q, others, [term]);
-}
-
-export function chosenWords(q: string, field: FieldName): string[] {
-  return topTerms(q).flatMap((term) => conditionsOn(field, term).map(({ value }) => value.toLowerCase()));
-}
-
+/** A new word is one more alternative. Where the query asks for several at once, it is one more that must hold. */
 export function toggleWord(q: string, field: FieldName, word: string): string {
-  const chosen = chosenWords(q, field);
-  const words = chosen.includes(word) ? chosen.filter((other) => other !== word) : [...chosen, word];
-  const terms = words.map((each) => `${field}:${each}`);
-  return withTerms(q, field, terms.length > 1 ? [`(${terms.join(' OR ')})`] : terms);
+  const write = (words: string[]) => (words.length > 0 ? anyOf(words.map((each) => fieldTerm(field, each))) : '');
+  const isChosen = chosenWords(q, field).includes(word);
+  if (!isChosen && choicesOf(q, field).length !== 1) return editQuery(q, () => undefined, [write([word])]);
+  return editQuery(q, (term) => {
+    const words = wordsIn(field, term);
+    if (isChosen) return words.includes(word) ? write(words.filter((other) => other !== word)) : undefined;
+    return words.length > 0 ? write([...words, word]) : undefined;
+  });
 }
 
-/** Bounds as they are written in a query; empty for none. */
-export interface Range {
-  from: string;
-  to: string;
+export const SIDES = ['from', 'to'] as const;
+export type Side = (typeof SIDES)[number];
+export type Range = Record<Side, string>;
+
+export const boundsOf = (q: string, field: FieldName) => termsOf(q).filter((term) => asksOf(field, term));
+
+/** How a term limits one side, if it does. `cost:0.5` limits both, and `cost:p90` only the lower. */
+export function limitOn(side: Side, { comparison, operand }: FieldTerm): Comparison | undefined {
+  if (comparison !== '=') return comparison.startsWith(side === 'from' ? '>' : '<') ? comparison : undefined;
+  if (side === 'from') return '>=';
+  return operand.type === 'number' ? '<=' : undefined;
 }
 
-export function chosenRange(q: string, field: FieldName): Range {
-  const bounds = topTerms(q).flatMap((term) => (term.type === 'field' && term.field === field ? [term] : []));
-  const bound = (sign: string) => bounds.find(({ comparison }) => comparison.startsWith(sign))?.value ?? '';
-  return { from: bound('>'), to: bound('<') };
+/** The term that a range's form shows for a side. */
+export const boundOn = (side: Side, bounds: FieldTerm[]) => bounds.findLast((term) => limitOn(side, term));
+
+export function comparisonOn(side: Side, bounds: FieldTerm[]): Comparison {
+  const term = boundOn(side, bounds);
+  return (term && limitOn(side, term)) ?? (side === 'from' ? '>=' : '<');
 }
 
+/** Sets the sides that are given, or with '' opens them. Each keeps its sign, and the other side stays as typed. */
+export function withBounds(q: string, field: FieldName, edits: Partial<Range>): string {
+  const bounds = boundsOf(q, field);
+  const added = SIDES.flatMap((side) => (edits[side] ? boundTerm(field, comparisonOn(side, bounds), edits[side]) : []));
+  const change = (term: Query) => {
+    if (!asksOf(field, term)) return undefined;
+    const limited = SIDES.filter((side) => limitOn(side, term));
+    const [kept, ...alsoKept] = limited.filter((side) => edits[side] === undefined);
+    if (!kept) return '';
+    return alsoKept.length + 1 === limited.length
+      ? undefined
+      : boundTerm(field, comparisonOn(kept, [term]), term.value);
+  };
+  return editQuery(q, change, added);
+}
+
+/** Replaces the whole range, from `from` to under `to`. */
 export function withRange(q: string, field: FieldName, range: Range): string {
-  const from = range.from.replace(/\s/g, '');
-  const to = range.to.replace(/\s/g, '');
-  return withTerms(q, field, [from && `${field}:>=${from}`, to && `${field}:<${to}`].filter(Boolean));
+  const added = SIDES.flatMap((side) => (range[side] ? boundTerm(field, comparisonOn(side, []), range[side]) : []));
+  return editQuery(q, (term) => (asksOf(field, term) ? '' : undefined), added);
 }

@@ -1,13 +1,16 @@
 import clsx from 'clsx';
-import { CircleAlert, Search, X } from 'lucide-react';
+import { Search, X } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { queryError } from '../../lib/query/parse.ts';
 import { hasStatus } from '../_api/client.ts';
 import { useKeys } from '../_lib/use-keys.ts';
 import { Kbd } from '../_ui/badge.tsx';
 import { IconButton } from '../_ui/button.tsx';
 import { complete, type Suggestion, slotAt } from './completion.ts';
-import { type FilterProps, queryError } from './filters.ts';
+import type { FilterProps } from './filters.ts';
+import { QueryReading } from './query-reading.tsx';
+import { EXAMPLE_QUERY } from './reading.ts';
 import { SuggestionList } from './suggestion-list.tsx';
 import { useSuggestions } from './use-suggestions.ts';
 
@@ -27,7 +30,7 @@ interface Popup {
 export function QueryBar({ q, onChange, error: requestError, children }: QueryBarProps) {
   const input = useRef<HTMLInputElement>(null);
   const listId = useId();
-  const errorId = useId();
+  const readingId = useId();
   const [edit, setEdit] = useState({ of: q, text: q, error: null as string | null });
   const [caret, setCaret] = useState(0);
   const [popup, setPopup] = useState<Popup>({ open: false });
@@ -77,8 +80,8 @@ export function QueryBar({ q, onChange, error: requestError, children }: QueryBa
   };
 
   return (
-    <div className="flex flex-wrap gap-2">
-      <search className="min-w-0 flex-1 max-lg:basis-full">
+    <div className="flex flex-wrap items-start gap-x-2 gap-y-1">
+      <search className="relative min-w-0 flex-1 max-lg:basis-full">
         <form
           className="relative flex items-center"
           onSubmit={(event) => {
@@ -107,8 +110,8 @@ export function QueryBar({ q, onChange, error: requestError, children }: QueryBa
             aria-controls={expanded ? listId : undefined}
             aria-activedescendant={active && `${listId}-${position}`}
             aria-invalid={error !== null}
-            aria-describedby={error ? errorId : undefined}
-            placeholder="Search, or filter: outcome:failure cost:>0.05 latency:>p90"
+            aria-describedby={readingId}
+            placeholder={`Search, or filter: ${EXAMPLE_QUERY}`}
             autoCapitalize="off"
             autoComplete="off"
             spellCheck={false}
@@ -127,14 +130,9 @@ export function QueryBar({ q, onChange, error: requestError, children }: QueryBa
               </span>
             )}
           </span>
-          {expanded && <SuggestionList id={listId} suggestions={suggestions} active={active} onChoose={choose} />}
         </form>
-        {error && (
-          <p id={errorId} role="alert" className="verbatim mt-1.5 flex gap-1.5 text-bad">
-            <CircleAlert size={14} className="mt-0.75 shrink-0" />
-            {error}
-          </p>
-        )}
+        <QueryReading id={readingId} text={text} error={error} onChoose={apply} />
+        {expanded && <SuggestionList id={listId} suggestions={suggestions} active={active} onChoose={choose} />}
       </search>
       {children}
     </div>

@@ -14,7 +14,7 @@ const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: '
 /** The focus stays in the field, which names the active option by its id: the list's, then its position. */
 export function SuggestionList({ id, suggestions, active, onChoose }: SuggestionListProps) {
   return (
-    <div className="absolute top-9 left-0 z-25 w-full max-w-xl overflow-hidden rounded-lg border bg-surface shadow-lg">
+    <div className="absolute top-full mt-1 left-0 z-25 w-full max-w-xl overflow-hidden rounded-lg border bg-surface shadow-lg">
       <div
         id={id}
         role="listbox"
@@ -33,7 +33,7 @@ export function SuggestionList({ id, suggestions, active, onChoose }: Suggestion
             tabIndex={-1}
             aria-selected={suggestion === active}
             onClick={() => onChoose(suggestion)}
-            className="flex h-7 w-full items-center justify-between gap-4 rounded-md px-2 hover:bg-sunken aria-selected:bg-accent-tint"
+            className="touch-target flex h-7 w-full items-center justify-between gap-4 rounded-md px-2 hover:bg-sunken aria-selected:bg-accent-tint"
           >
             <span className="truncate font-mono">{suggestion.label}</span>{' '}
             <span className="shrink-0 text-muted text-xs tabular-nums">

@@ -14,7 +14,8 @@ export const COMMON_GROUPINGS = new Map([
   ['model', 'Model'],
 ]);
 
-const CHOICE = 'flex h-6 shrink-0 items-center gap-1 whitespace-nowrap rounded px-2 font-medium';
+const CHOICE =
+  'touch-target flex h-6 shrink-0 items-center justify-center gap-1 whitespace-nowrap rounded px-2 font-medium';
 const look = (chosen: boolean) => clsx(CHOICE, chosen ? 'bg-accent-tint text-accent' : 'text-muted hover:text-ink');
 
 interface GroupPickerProps {

@@ -1,28 +1,16 @@
-import clsx from 'clsx';
 import Link from 'next/link';
 import type { Groups } from '../../lib/api/reports.ts';
+import { narrowQuery } from '../../lib/query/edit.ts';
 import { FINDING_KINDS, isOneOf } from '../../lib/vocabulary.ts';
 import { formatCompact, formatCount } from '../_lib/format.ts';
 import { type ListView, listHref } from '../_lib/routes.ts';
 import { FINDING_LABELS } from '../_lib/words.ts';
-import { narrowedTo } from '../_query/filters.ts';
+import { type Column, DataTable } from '../_ui/data-table.tsx';
 import { Cost, Duration, Unknown } from '../_ui/figures.tsx';
-import { CELL, HEADING, LinkRow, TABLE } from '../_ui/list-table.tsx';
 import { OUTCOME_ORDER, OUTCOME_STYLES } from '../_ui/outcome.tsx';
 import { COMMON_GROUPINGS } from './group-picker.tsx';
 
 type Group = Groups['groups'][number];
-
-const FIGURE = 'text-right tabular-nums';
-const LAYOUT = {
-  key: 'text-left',
-  sessions: `${FIGURE} w-22 max-sm:pr-4 lg:w-24`,
-  split: 'w-[26%] text-left max-sm:hidden lg:pl-6',
-  outcomes: 'w-60 pl-6 text-left max-lg:hidden',
-  cost: `${FIGURE} w-24 max-sm:hidden lg:w-28`,
-  tokens: `${FIGURE} w-24 max-lg:hidden`,
-  latency: `${FIGURE} w-28 max-sm:hidden lg:w-32`,
-};
 
 /** As long as the group is large, beside the largest. */
 function OutcomeBar({ group, largest }: { group: Group; largest: number }) {
@@ -67,66 +55,66 @@ function GroupName({ by, name }: { by: string; name: string | null }) {
 
 export function GroupTable({ by, view, groups }: { by: string; view: ListView; groups: Group[] }) {
   const largest = Math.max(...groups.map(({ sessions }) => sessions));
-  const headings: Record<string, string> = {
-    [LAYOUT.key]: COMMON_GROUPINGS.get(by) ?? by,
-    [LAYOUT.sessions]: 'Sessions',
-    [LAYOUT.split]: 'Share',
-    [LAYOUT.outcomes]: 'Outcomes',
-    [LAYOUT.cost]: 'Cost',
-    [LAYOUT.tokens]: 'Tokens',
-    [LAYOUT.latency]: 'Mean latency',
-  };
+  const bar = (group: Group) => <OutcomeBar group={group} largest={largest} />;
+  const cost = (group: Group) => <Cost usd={group.costUsd} partial={group.costPartial} />;
+  const latency = (group: Group) => <Duration ms={group.meanLatencyMs} />;
+  const name = (group: Group) => (
+    <>
+      <Link
+        href={listHref({ ...view, q: narrowQuery(view.q, group.query) })}
+        prefetch={false}
+        dir="auto"
+        title={group.key ?? undefined}
+        className="rounded-sm font-medium"
+      >
+        <GroupName by={by} name={group.key} />
+      </Link>
+      <div className="mt-0.5 sm:hidden">
+        {bar(group)}
+        <p className="mt-1 text-muted text-xs">
+          {cost(group)} · mean latency {latency(group)}
+        </p>
+      </div>
+    </>
+  );
+  const columns: Column<Group>[] = [
+    { id: 'key', header: COMMON_GROUPINGS.get(by) ?? by, cell: name },
+    {
+      id: 'sessions',
+      header: 'Sessions',
+      numeric: true,
+      className: 'w-22 max-sm:pr-4 lg:w-24',
+      cell: ({ sessions }) => formatCount(sessions),
+    },
+    { id: 'share', header: 'Share', hideBelow: 'sm', className: 'w-[26%] lg:pl-6', cell: bar },
+    {
+      id: 'outcomes',
+      header: 'Outcomes',
+      hideBelow: 'lg',
+      className: 'w-60 pl-6',
+      cell: (group) => <OutcomeCounts group={group} />,
+    },
+    { id: 'cost', header: 'Cost', numeric: true, hideBelow: 'sm', className: 'w-24 lg:w-28', cell: cost },
+    {
+      id: 'tokens',
+      header: 'Tokens',
+      numeric: true,
+      hideBelow: 'lg',
+      className: 'w-24',
+      cell: ({ tokens }) => (tokens > 0 ? formatCompact(tokens) : <Unknown>no usage</Unknown>),
+    },
+    { id: 'latency', header: 'Mean latency', numeric: true, hideBelow: 'sm', className: 'w-28 lg:w-32', cell: latency },
+  ];
   return (
-    <table aria-label="Groups" className={TABLE}>
-      <thead className="sticky top-11 z-10">
-        <tr>
-          {Object.entries(headings).map(([layout, heading]) => (
-            <th key={layout} scope="col" className={clsx(HEADING, layout)}>
-              {heading}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {groups.map((group) => (
-          <LinkRow key={group.query} className="h-16 sm:h-10">
-            <td className={CELL}>
-              <Link
-                href={listHref({ ...view, q: narrowedTo(view.q, group.query) })}
-                prefetch={false}
-                dir="auto"
-                title={group.key ?? undefined}
-                className="rounded-sm font-medium"
-              >
-                <GroupName by={by} name={group.key} />
-              </Link>
-              <div className="mt-0.5 sm:hidden">
-                <OutcomeBar group={group} largest={largest} />
-                <p className="mt-1 text-muted text-xs">
-                  <Cost usd={group.costUsd} partial={group.costPartial} /> · mean latency{' '}
-                  <Duration ms={group.meanLatencyMs} />
-                </p>
-              </div>
-            </td>
-            <td className={clsx(CELL, LAYOUT.sessions)}>{formatCount(group.sessions)}</td>
-            <td className={clsx(CELL, LAYOUT.split)}>
-              <OutcomeBar group={group} largest={largest} />
-            </td>
-            <td className={clsx(CELL, LAYOUT.outcomes)}>
-              <OutcomeCounts group={group} />
-            </td>
-            <td className={clsx(CELL, LAYOUT.cost)}>
-              <Cost usd={group.costUsd} partial={group.costPartial} />
-            </td>
-            <td className={clsx(CELL, LAYOUT.tokens)}>
-              {group.tokens > 0 ? formatCompact(group.tokens) : <Unknown>no usage</Unknown>}
-            </td>
-            <td className={clsx(CELL, LAYOUT.latency)}>
-              <Duration ms={group.meanLatencyMs} />
-            </td>
-          </LinkRow>
-        ))}
-      </tbody>
-    </table>
+    <DataTable
+      label="Groups"
+      look="list"
+      sticky="page"
+      linksRows
+      columns={columns}
+      rows={groups}
+      rowId={({ query }) => query}
+      rowClassName={() => 'h-16 sm:h-10'}
+    />
   );
 }

@@ -2,36 +2,65 @@ import clsx from 'clsx';
 import { Check, ChevronDown } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { useState } from 'react';
-import { chosenRange, type FilterProps, queryError, type Range, withRange } from '../_query/filters.ts';
+import { recordOf } from '../../lib/collections.ts';
+import { queryError } from '../../lib/query/parse.ts';
+import {
+  boundOn,
+  boundsOf,
+  comparisonOn,
+  type FilterProps,
+  type Range,
+  SIDES,
+  type Side,
+  withBounds,
+  withRange,
+} from '../_query/filters.ts';
 import { Button } from '../_ui/button.tsx';
-import { describeRange, type RangeKind } from './ranges.ts';
+import { describeRange, presetOf, type RangeKind } from './ranges.ts';
 
-const SIDES = ['from', 'to'] as const;
+type RangeProps = FilterProps & { kind: RangeKind };
 
-function RangeForm({ kind, range, apply }: { kind: RangeKind; range: Range; apply: (range: Range) => void }) {
-  const [texts, setTexts] = useState({ from: kind.toInput(range.from), to: kind.toInput(range.to) });
+function RangeForm({ kind, q, onChange }: RangeProps) {
+  const bounds = boundsOf(q, kind.field);
+  const [initial] = useState(() =>
+    recordOf(SIDES, (side) => {
+      const bound = boundOn(side, bounds);
+      return bound ? kind.toInput(bound, side, Date.now()) : '';
+    }),
+  );
+  const [texts, setTexts] = useState(initial);
   const [error, setError] = useState<string | null>(null);
+  const edit = (side: Side, text: string) => {
+    setTexts({ ...texts, [side]: text });
+    setError(null);
+  };
   return (
     <form
       className="flex flex-col gap-2 border-t p-3"
       onSubmit={(event) => {
         event.preventDefault();
-        const typed = { from: kind.fromInput(texts.from), to: kind.fromInput(texts.to) };
-        const mistake = queryError(withRange('', kind.field, typed));
+        // An input cannot show every bound exactly, so one that was not edited is not read back.
+        const edits: Partial<Range> = {};
+        for (const side of SIDES) if (texts[side] !== initial[side]) edits[side] = kind.fromInput(texts[side].trim());
+        const next = withBounds(q, kind.field, edits);
+        const mistake = queryError(next);
         setError(mistake);
-        if (!mistake) apply(typed);
+        if (!mistake) onChange(next);
       }}
     >
       {SIDES.map((side) => (
-        <label key={side} className="flex items-center gap-2">
-          <span className="w-13 shrink-0 text-muted">{kind.bounds[side]}</span>
+        <label key={side} className="relative flex items-center gap-2">
+          <span className="w-13 shrink-0 text-muted">{kind.signs[comparisonOn(side, bounds)]}</span>
           <input
             type={kind.inputType}
             value={texts[side]}
             placeholder={kind.examples?.[side]}
-            onChange={(event) => setTexts({ ...texts, [side]: event.target.value })}
-            className="field flex-1"
+            onChange={(event) => edit(side, event.target.value)}
+            className={clsx('field min-w-0 flex-1', kind.unit && 'pr-18')}
           />
+          {/^[\d.]*$/.test(texts[side].trim()) && (
+            <span className="pointer-events-none absolute right-2.5 text-muted">{kind.unit}</span>
+          )}
         </label>
       ))}
       {error && (
@@ -40,7 +69,7 @@ function RangeForm({ kind, range, apply }: { kind: RangeKind; range: Range; appl
         </p>
       )}
       <div className="flex justify-end gap-2">
-        <Button variant="quiet" onClick={() => apply({ from: '', to: '' })}>
+        <Button variant="quiet" onClick={() => onChange(withRange(q, kind.field, { from: '', to: '' }))}>
           Clear
         </Button>
         <Button variant="primary" type="submit">
@@ -51,23 +80,25 @@ function RangeForm({ kind, range, apply }: { kind: RangeKind; range: Range; appl
   );
 }
 
-export function RangeFilter({ kind, q, onChange }: FilterProps & { kind: RangeKind }) {
+export function RangeFilter({ kind, q, onChange }: RangeProps) {
   const [open, setOpen] = useState(false);
-  const range = chosenRange(q, kind.field);
-  const description = describeRange(kind, range);
-  const apply = (chosen: Range) => {
-    onChange(withRange(q, kind.field, chosen));
+  const bounds = boundsOf(q, kind.field);
+  const description = describeRange(kind, bounds);
+  const apply = (next: string) => {
+    if (next !== q) onChange(next);
     setOpen(false);
   };
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger
+        disabled={queryError(q) !== null}
         className={clsx(
-          'flex h-8 items-center gap-1.5 whitespace-nowrap rounded-md border pr-2 pl-2.5',
+          'touch-target flex h-8 max-w-full items-center gap-1.5 whitespace-nowrap rounded-md border pr-2 pl-2.5 disabled:opacity-45',
           description ? 'border-accent bg-accent-tint' : 'border-line-strong bg-surface hover:bg-sunken',
         )}
       >
-        <span className="font-medium">{kind.label}</span> {description}
+        <span className="font-medium">{kind.label}</span>{' '}
+        {description && <span className="max-w-64 truncate">{description}</span>}
         <ChevronDown size={14} className="text-muted" />
       </Popover.Trigger>
       <Popover.Portal>
@@ -83,15 +114,15 @@ export function RangeFilter({ kind, q, onChange }: FilterProps & { kind: RangeKi
               <button
                 key={from}
                 type="button"
-                onClick={() => apply({ from, to: '' })}
-                className="flex h-7 w-full items-center justify-between rounded-md px-2 hover:bg-sunken"
+                onClick={() => apply(withRange(q, kind.field, { from, to: '' }))}
+                className="touch-target flex h-7 w-full items-center justify-between rounded-md px-2 hover:bg-sunken"
               >
                 {name}
-                {range.from === from && !range.to && <Check size={14} className="text-accent" />}
+                {presetOf(kind, bounds) === name && <Check size={14} className="text-accent" />}
               </button>
             ))}
           </div>
-          <RangeForm kind={kind} range={range} apply={apply} />
+          <RangeForm kind={kind} q={q} onChange={apply} />
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>

@@ -5,14 +5,14 @@ import { FINDING_KINDS, type Outcome } from '../../lib/vocabulary.ts';
 import { statsQuery } from '../_api/queries.ts';
 import { formatCount } from '../_lib/format.ts';
 import { FINDING_LABELS } from '../_lib/words.ts';
-import { chosenWords, type FilterProps, toggleWord, withTerms } from '../_query/filters.ts';
+import { besideChoice, chosenWords, type FilterProps, toggleWord } from '../_query/filters.ts';
 import { OUTCOME_ORDER, OutcomeLabel } from '../_ui/outcome.tsx';
 
 const ALWAYS_OFFERED: Outcome[] = ['failure', 'success'];
 
-/** Counts ignore the field's own filter, so each says what choosing that word would find. */
+/** Each count says what choosing that word would find, so alternatives already chosen are left out of it. */
 function useFacet(field: 'outcome' | 'finding', { q, onChange }: FilterProps) {
-  const { data } = useQuery({ ...statsQuery(withTerms(q, field, [])), placeholderData: keepPreviousData });
+  const { data } = useQuery({ ...statsQuery(besideChoice(q, field)), placeholderData: keepPreviousData });
   const counts: Record<string, number> | undefined = data?.[`${field}s`];
   const chosen = chosenWords(q, field);
   return (word: string) => ({
@@ -37,7 +37,7 @@ function Chip({ count, chosen, always, onClick, children }: ChipProps) {
       type="button"
       aria-pressed={chosen}
       onClick={onClick}
-      className="flex h-7 shrink-0 items-center gap-1.5 whitespace-nowrap rounded-full border bg-surface pr-2.5 pl-2 hover:border-line-strong aria-pressed:border-accent aria-pressed:bg-accent-tint"
+      className="touch-target flex h-7 shrink-0 items-center gap-1.5 whitespace-nowrap rounded-full border bg-surface pr-2.5 pl-2 hover:border-line-strong aria-pressed:border-accent aria-pressed:bg-accent-tint"
     >
       {children} <span className="text-muted tabular-nums">{count === undefined ? '…' : formatCount(count)}</span>
     </button>

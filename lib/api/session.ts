@@ -200,6 +200,10 @@ export type SessionOutline = z.infer<typeof SessionOutline>;
 export const SessionPage = z.object({
   sessions: z.array(Summary),
   nextCursor: text,
-  notice: z.string().optional().describe('Present when a text search could not see the content of every session'),
+  notice: z.string().optional().describe('Why the query may have missed sessions'),
+  didYouMean: z
+    .array(z.object({ term: z.string(), query: z.string().describe('The whole query, with this term') }))
+    .optional()
+    .describe('Terms to try in place of one whose value no session has'),
 });
 export type SessionPage = z.infer<typeof SessionPage>;

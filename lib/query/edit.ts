@@ -7,7 +7,7 @@ import { presentTerm } from './write.ts';
 /** The terms of a text that must all hold; none if it cannot be read. */
 export const termsOf = (q: string): Query[] => (queryError(q) ? [] : topTerms(parseQuery(q)));
 
-export const textOf = (q: string, { start, end }: Query) => q.slice(start, end);
+const textOf = (q: string, { start, end }: Query) => q.slice(start, end);
 
 /** A term's text, fit to stand beside others. */
 function besideOthers(q: string, term: Query): string {

@@ -102,3 +102,7 @@ export function readCondition(name: string, comparison: Comparison, value: strin
   const operand: Operand = present ? { type: 'present' } : readOperand(field, comparison, value, quoted);
   return { field, key, comparison, value: operand.type === 'prefix' ? operand.text : value, operand };
 }
+
+/** A date with no time of day, which stands for a UTC day. */
+export const isWholeDay = ({ field, operand, value }: Condition) =>
+  field === 'started' && operand.type === 'number' && !value.includes(':');

@@ -1,0 +1,78 @@
+import { expect, type Page } from '@playwright/test';
+import { expectAccessible, rows, searchBox, test } from './product.ts';
+import { answered } from './records.ts';
+
+const bar = (page: Page) => page.locator('search');
+
+async function search(page: Page, text: string) {
+  await searchBox(page).fill(text);
+  await searchBox(page).press('Enter');
+}
+
+test('the bar says how it read a query, and offers what was meant', async ({ page, product }) => {
+  await product.send([
+    { ...answered('a', 'Run rm -rf build'), agent: 'qa' },
+    answered('b', 'Run rm build', { outcome: 'failure' }),
+  ]);
+  await page.goto(product.url);
+  await expect(rows(page)).toHaveCount(2);
+  const { height } = (await bar(page).boundingBox()) ?? {};
+
+  await search(page, 'rm -rf');
+  await expect(searchBox(page)).toHaveAccessibleDescription('Sessions with the word “rm” and without the word “rf”');
+  await expect(rows(page)).toHaveText(['Run rm build']);
+  expect(await bar(page).boundingBox()).toMatchObject({ height });
+  await expectAccessible(page);
+  await bar(page).getByRole('button', { name: 'Search as a phrase' }).click();
+  await expect(rows(page)).toHaveText(['Run rm -rf build']);
+
+  await search(page, 'status=failed');
+  await expect(bar(page).getByRole('alert')).toContainText('Write outcome:failure');
+  await bar(page).getByRole('button', { name: 'Use outcome:failure' }).click();
+  await expect(rows(page)).toHaveText(['Run rm build']);
+
+  await search(page, 'agent:QA');
+  await page.getByRole('button', { name: 'Use agent:qa' }).click();
+  await expect(rows(page)).toHaveText(['Run rm -rf build']);
+});
+
+test('a menu changes only the bound that was edited', async ({ page, product }) => {
+  await product.send([answered('a', 'One')]);
+  const typed = 'started:<=2099-12-29 AND started:>-7d cost:p90 cost:<=0.008 latency:>500';
+  await page.goto(`${product.url}/?q=${encodeURIComponent(typed)}`);
+  const open = (name: string) =>
+    page
+      .getByRole('button', { name: new RegExp(`^${name} `) })
+      .first()
+      .click();
+  async function apply() {
+    await page.getByRole('button', { name: 'Apply' }).click();
+    await expect(page.getByRole('dialog')).toBeHidden();
+  }
+  for (const name of ['Cost', 'Latency', 'Time']) {
+    await open(name);
+    await apply();
+    await expect(searchBox(page)).toHaveValue(typed);
+  }
+  await open('Latency');
+  await expect(page.getByLabel('Over')).toHaveValue('500ms');
+  await page.getByLabel('Under seconds').fill('3');
+  await apply();
+  await expect(searchBox(page)).toHaveValue(`${typed} latency:<3s`);
+});
+
+test("a day is the reader's own, and opens exactly its sessions", async ({ page, product }) => {
+  const timed = (hour: number) => ({
+    ...answered(`s${hour}`, `Hour ${hour}`),
+    timestamp: Date.UTC(2025, 5, 1, hour),
+    model_call: { duration_ms: 1000 * (hour + 1) },
+  });
+  await product.send(Array.from({ length: 20 }, (_, hour) => timed(hour)));
+  const browser = await page.context().newCDPSession(page);
+  await browser.send('Emulation.setTimezoneOverride', { timezoneId: 'Asia/Tokyo' });
+  await page.goto(`${product.url}/?group=started&q=latency:>p60`);
+  await expect(page.getByRole('row', { name: '2025-06-01' }).getByRole('cell').nth(1)).toHaveText('3');
+  await page.getByRole('link', { name: '2025-06-02' }).click();
+  await expect(rows(page)).toHaveText(['Hour 19', 'Hour 18', 'Hour 17', 'Hour 16', 'Hour 15']);
+  await browser.detach();
+});
