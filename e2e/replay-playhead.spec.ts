@@ -48,7 +48,11 @@ test('scrolling moves the current turn, and a layer toggle keeps the place', asy
   await page.mouse.wheel(0, 4000);
   await expect(slider(page)).toHaveAttribute('aria-valuenow', /^[12]\d$/);
   await expect(currentTurn(page)).toBeInViewport();
-  const turn = Number(await slider(page).getAttribute('aria-valuenow'));
+  const turnNow = async () => Number(await slider(page).getAttribute('aria-valuenow'));
+  const reached = await turnNow();
+  await page.mouse.wheel(0, -250);
+  await expect.poll(turnNow).toBeLessThan(reached);
+  const turn = await turnNow();
 
   const call = currentTurn(page).locator('[data-layer=execution]');
   for (const key of ['1', '1', '3', 'e']) {

@@ -46,7 +46,7 @@ function whyKept({ tier, keptFor }: Summary): string {
 
 function Totals({ session }: { session: Summary }) {
   return (
-    <dl className="grid grid-cols-3 gap-x-4 gap-y-2 sm:flex sm:flex-wrap sm:gap-x-8">
+    <dl className="grid grid-cols-3 gap-x-4 gap-y-2 sm:flex sm:flex-wrap sm:gap-x-6 xl:gap-x-8">
       <Figure label="Outcome">
         <OutcomeLabel outcome={session.outcome} />
       </Figure>
@@ -69,9 +69,9 @@ function Totals({ session }: { session: Summary }) {
           <span className="font-normal text-bad"> · {formatCount(session.failedToolCallCount)} failed</span>
         )}
       </Figure>
-      <div className="col-span-2">
+      <div className="col-span-2 min-w-0 sm:flex-1 sm:basis-52">
         <dt className="text-muted text-xs">Tier</dt>
-        <dd className="font-medium">
+        <dd className="font-medium lg:truncate" title={whyKept(session)}>
           <TierLabel tier={session.tier} />
           <span className="font-normal text-muted"> · {whyKept(session)}</span>
         </dd>

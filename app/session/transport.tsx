@@ -1,6 +1,6 @@
-import { ArrowDownToLine, Pause, Play, SkipBack, SkipForward, TriangleAlert } from 'lucide-react';
+import { Pause, Play, Radio, SkipBack, SkipForward, TriangleAlert } from 'lucide-react';
 import { useKeys } from '../_lib/use-keys.ts';
-import { IconButton } from '../_ui/button.tsx';
+import { Button, IconButton } from '../_ui/button.tsx';
 import { nextProblem, type Stop } from './stops.ts';
 import type { Playhead } from './use-playhead.ts';
 
@@ -43,14 +43,17 @@ export function Transport({ stops, problem, running, playhead }: TransportProps)
         onClick={toProblem}
       />
       {running && (
-        <IconButton
-          icon={ArrowDownToLine}
-          label="Follow the newest turn"
-          shortcut="f"
+        <Button
+          variant="quiet"
+          icon={Radio}
+          aria-label="Follow the newest turn"
+          title="Follow the newest turn (f)"
           aria-pressed={following}
           className="aria-pressed:bg-accent-tint"
           onClick={toggleFollow}
-        />
+        >
+          <span className="max-sm:hidden">Follow</span>
+        </Button>
       )}
     </div>
   );

@@ -108,9 +108,7 @@ function RowHeadings({ entry }: { entry: TurnEntry }) {
   return (
     <>
       {run && (
-        <p
-          className={clsx('flex justify-between pt-2 pr-3 pb-1 pl-4 text-muted text-xs', entry.index > 1 && 'border-t')}
-        >
+        <p className={clsx('flex justify-between pt-2 pr-3 pb-1 pl-4 text-muted text-xs', entry.run > 1 && 'border-t')}>
           <span className="font-medium text-ink">Run {entry.run}</span>
           <span className="tabular-nums">
             {countOf(run.turnCount, 'turn')}

@@ -60,15 +60,18 @@ export function useTranscriptScroll(sessionId: string, turnRows: TurnRows, playh
     setKept({ reveal, offset: offset + (card?.clientHeight ?? 0) > 0 ? offset : 0 });
   }, [look]);
 
+  const lastTop = useRef(0);
   const onScroll = () => {
     if (!scroller.current) return;
     const { scrollTop, clientHeight, scrollHeight } = scroller.current;
+    const upward = scrollTop < lastTop.current;
+    lastTop.current = scrollTop;
     const current = list.measurementsCache[currentRow];
     const inView = current !== undefined && current.end > scrollTop && current.start < scrollTop + clientHeight;
     if (!byHand.current && (inView || scrollsUnderWay.current > 0)) return;
     byHand.current = true;
     const position = list.getVirtualItemForOffset(readingLine(scroller.current))?.index ?? currentRow;
-    const wrongWay = list.scrollDirection === 'backward' ? position > currentRow : position < currentRow;
+    const wrongWay = upward ? position > currentRow : position < currentRow;
     const row = rows[inView && wrongWay ? currentRow : position];
     if (row) playhead.mark(stopOf(row), { follow: scrollTop + clientHeight >= scrollHeight - 1 });
   };
