@@ -132,7 +132,7 @@ test('on a phone each step shows its turn under controls that stay and fit a fin
   }
   const tooSmall = await page.locator('main :is(button, a, input, [role=slider])').evaluateAll((controls) =>
     controls
-      .filter((control) => !control.closest('article, [role=tabpanel]') && !control.matches('.touch-area'))
+      .filter((control) => !control.closest('article, [role=tabpanel]'))
       .filter((control) => Math.min(control.clientWidth + 2, control.getBoundingClientRect().height) < 44)
       .map((control) => control.ariaLabel ?? control.textContent),
   );

@@ -91,7 +91,7 @@ function Problem({ session, stop, playhead }: { session: Summary; stop: Stop | u
           <button
             type="button"
             onClick={() => playhead.goToStop(stop)}
-            className="touch-area shrink-0 font-semibold underline underline-offset-2"
+            className="touch-target touch:-my-3 shrink-0 font-semibold underline underline-offset-2"
           >
             {stopName(stop)}
           </button>

@@ -73,7 +73,7 @@ export function NoteDialog({ detail, entries, playhead: { stop, hold } }: NoteDi
     >
       <NoteForm key={notes.subject} notes={notes}>
         {(onTurn || turn) && (
-          <TextButton className="mr-auto" onClick={() => notes.open(onTurn ? undefined : turn?.id)}>
+          <TextButton className="touch-target mr-auto" onClick={() => notes.open(onTurn ? undefined : turn?.id)}>
             {verb} on {onTurn ? 'the whole session' : `turn ${turn?.index}`}
           </TextButton>
         )}
