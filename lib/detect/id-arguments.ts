@@ -1,5 +1,6 @@
 import { concatMap } from '../collections.ts';
 import { isObject, type Json } from '../json/values.ts';
+import { holdsMark } from '../redaction/mark.ts';
 import { nameWords } from './detector.ts';
 
 export interface Reference {
@@ -30,7 +31,7 @@ const ID_SHAPES = [
 ];
 
 function referenceOf(name: string, value: string): Reference | undefined {
-  if (value.trim() === '' || value.length > MAX_REFERENCE_LENGTH || value.includes('[redacted ')) return undefined;
+  if (value.trim() === '' || value.length > MAX_REFERENCE_LENGTH || holdsMark(value)) return undefined;
   // Prose is no id, and most arguments are prose.
   if (/\s/.test(value) && !MAY_NAME_PATH.test(name)) return undefined;
   const words = nameWords(name).trim();

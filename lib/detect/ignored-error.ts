@@ -1,4 +1,5 @@
 import { groupBy } from '../collections.ts';
+import { holdsMark } from '../redaction/mark.ts';
 import type { SessionRun } from '../session/model.ts';
 import { excerpt } from '../text.ts';
 import { callsIn, type Detector, finalAnswer, Gathered, lineOfWork, nameWords, type PlacedCall } from './detector.ts';
@@ -21,7 +22,9 @@ function lastFailure(run: SessionRun): PlacedCall | undefined {
   if (!failed) return undefined;
   const isLook = ({ call }: PlacedCall) => ONLY_LOOKS.test(nameWords(call.name));
   const madeGood = (later: PlacedCall) =>
-    sameRequest(later.call, failed.call) || (later.turn !== failed.turn && (isLook(failed) || !isLook(later)));
+    sameRequest(later.call, failed.call) ||
+    (later.call.name === failed.call.name && holdsMark(failed.call.args)) ||
+    (later.turn !== failed.turn && (isLook(failed) || !isLook(later)));
   return calls.slice(position + 1).some(madeGood) ? undefined : failed;
 }
 

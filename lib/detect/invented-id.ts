@@ -1,5 +1,6 @@
 import type { Json } from '../json/values.ts';
 import type { Message } from '../messages/types.ts';
+import { holdsMark } from '../redaction/mark.ts';
 import { payloadOf, wasSent } from '../session/context.ts';
 import type { SessionTurn } from '../session/model.ts';
 import { visitTexts } from '../session/search-text.ts';
@@ -22,7 +23,7 @@ class Given {
   private readonly texts = new TextMap<true>();
   private readonly words = new Set<string>();
   private readonly messages = new Set<Message>();
-  /** It was shown an image or a file, which could hold any id. */
+  /** It was shown an image, a file or something since redacted, which could hold any id. */
   unreadable = false;
 
   add(value: Json | undefined): void {
@@ -30,7 +31,7 @@ class Given {
       if (this.texts.get(original)) return;
       this.texts.set(original, true);
       const text = original.toLowerCase();
-      if (/^data:\w+\/|^\[image\]/.test(text)) this.unreadable = true;
+      if (/^data:\w+\/|^\[image\]/.test(text) || holdsMark(text)) this.unreadable = true;
       for (const word of wordsIn(text)) this.addWord(piecesOf(word));
     });
   }

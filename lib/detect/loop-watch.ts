@@ -1,4 +1,5 @@
 import { canonicalJson, displayText, isObject, type Json } from '../json/values.ts';
+import { holdsMark } from '../redaction/mark.ts';
 import { foundNothing, isEnumeration, isRewording } from './rewording.ts';
 
 /* The loop rules, call by call. The client's circuit breaker bundles this file, so it imports no package. */
@@ -33,10 +34,11 @@ function sameValue(a: Json | undefined, b: Json | undefined, ignored?: RegExp): 
 
 const TIMING = /^duration_?ms$/i;
 
+/* Calls that read alike once redacted may have differed, so they never count as the same. */
 export const sameResult = (a: WatchedCall, b: WatchedCall) =>
-  a.error === b.error && sameValue(a.result, b.result, TIMING);
+  a.error === b.error && sameValue(a.result, b.result, TIMING) && !holdsMark(a.result) && !holdsMark(a.error);
 export const sameRequest = (a: WatchedCall, b: WatchedCall) =>
-  a.name === b.name && sameValue(a.args ?? {}, b.args ?? {});
+  a.name === b.name && sameValue(a.args ?? {}, b.args ?? {}) && !holdsMark(a.args);
 
 /** Many different writes are all answered "ok", and that is progress. */
 export function isAcknowledgement({ name, result, error }: WatchedCall): boolean {
@@ -49,7 +51,10 @@ export function isAcknowledgement({ name, result, error }: WatchedCall): boolean
 function isPauseInPolling(call: WatchedCall, window: readonly WatchedCall[]): boolean {
   if (!/sleep|wait|pause|delay/i.test(call.name)) return false;
   const [latest, ...earlier] = window.filter(({ name }) => name !== call.name).reverse();
-  return latest !== undefined && earlier.some((poll) => sameRequest(poll, latest) && !sameResult(poll, latest));
+  return (
+    latest !== undefined &&
+    earlier.some((poll) => (holdsMark(latest.args) || sameRequest(poll, latest)) && !sameResult(poll, latest))
+  );
 }
 
 /** The calls that are linked to the last by a chain of rewordings. */
@@ -89,8 +94,8 @@ export class LoopWatch<T extends WatchedCall> {
     const repeats = alike.filter((earlier) => sameRequest(earlier, call));
     if (repeats.length >= REPEATS)
       return isPauseInPolling(call, this.recent.slice(-WINDOW)) ? undefined : { rule: 'repeat', calls: repeats };
-    if (alike.length < REWORDINGS || isAcknowledgement(call)) return undefined;
-    const reworded = rewordingsOf(alike);
+    if (alike.length < REWORDINGS || isAcknowledgement(call) || holdsMark(call.args)) return undefined;
+    const reworded = rewordingsOf(alike.filter(({ args }) => !holdsMark(args)));
     const requests = reworded.map(({ args }) => args);
     if (reworded.length < REWORDINGS || new Set(requests.map(canonicalJson)).size <= 2) return undefined;
     const getsNowhere = call.error !== undefined || foundNothing(call.result);

@@ -2,6 +2,7 @@ import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv'
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
 import { isObject, type Json, type JsonObject } from '../json/values.ts';
+import { holdsMark } from '../redaction/mark.ts';
 
 /* Schemas come from senders, so none may make checking slow: their size is bounded, and patterns run in linear time. */
 const MAX_SCHEMA_LENGTH = 50_000;
@@ -75,9 +76,13 @@ function validatorFor(schema: JsonObject): ValidateFunction | null {
   return validate;
 }
 
+const COMPARES_VALUES = new Set(['const', 'enum', 'uniqueItems', 'oneOf', 'not', 'contains']);
+
 /** Turnreel itself stores long integers as strings, and replaces what it redacts. */
-const wasChangedOnTheWayIn = ({ data }: ErrorObject) =>
-  typeof data === 'string' && /^-?\d{16,}$|\[redacted \w+\]/.test(data);
+const wasChangedOnTheWayIn = ({ data, keyword, params }: ErrorObject) =>
+  typeof data === 'string'
+    ? /^-?\d{16,}$/.test(data) || holdsMark(data)
+    : holdsMark(COMPARES_VALUES.has(keyword) ? (data as Json) : (params.additionalProperty ?? params.propertyName));
 
 /** What is wrong with a value. Nothing, too, if the schema cannot be used. */
 export function schemaViolation(schema: Json | undefined, value: Json): string | undefined {

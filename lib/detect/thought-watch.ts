@@ -1,3 +1,4 @@
+import { holdsMark } from '../redaction/mark.ts';
 import { isAcknowledgement, sameRequest, sameResult, type WatchedCall } from './loop-watch.ts';
 import { overlap, wordsOf } from './rewording.ts';
 
@@ -21,6 +22,7 @@ function learnedNothing(call: WatchedCall, before: WatchedCall | undefined): boo
 function circles({ input, reasoning, calls }: WatchedTurn, previous: WatchedTurn): boolean {
   if (!reasoning || !previous.reasoning || input !== undefined || calls.length !== previous.calls.length) return false;
   if (!calls.every((call, i) => learnedNothing(call, previous.calls[i]))) return false;
+  if (holdsMark(reasoning)) return false;
   const words = wordsOf(reasoning);
   const sameNumbers = reasoning.match(/\d+/g)?.join() === previous.reasoning.match(/\d+/g)?.join();
   return words.size >= MIN_THOUGHT_WORDS && sameNumbers && overlap(words, wordsOf(previous.reasoning), Math.max) >= 0.7;

@@ -6,8 +6,7 @@ import { REDACTION_KINDS } from './rules.ts';
 const LENGTH = 1_000_000;
 
 const redacted = (kind, fields) =>
-  new Redactor([kind]).event({ type: 'record', record: { session_id: 's', ...fields } }, fields.session_id ?? 's')
-    .record;
+  new Redactor([kind]).event({ type: 'turn', record: { session_id: 's', ...fields } }, fields.session_id ?? 's').record;
 
 /** For each kind, a real match, and what keeps starting one that then fails or is passed over. */
 const NEAR_MISSES = {
@@ -43,4 +42,13 @@ test.each(REDACTION_KINDS.flatMap((kind) => NEAR_MISSES[kind].slice(1).map((unit
 test('many keys that redact to one name take linear time, and all keep their values', () => {
   const metadata = Object.fromEntries(Array.from({ length: 60_000 }, (_, i) => [`user${i}@example.com`, i]));
   expect(new Set(Object.values(redacted('email', { metadata }).metadata)).size).toBe(60_000);
+});
+
+test.each([
+  ...['token', 'password:{', 'password:[1,', '<password>', 'password: a(', 'password=', 'password:\n ', "' token "],
+  ...['name="token" ', '"token":"\\u0022', '?token=$a;', 'token ', 'curl -u ', 'secret: """', 'Cookie: a=$b '],
+  ...['token=', 'token:a', '"token" ', '--token ', 'token:`', 'auth: Bot a', 'key.', ';token=', '#token=', "token:'"],
+])('the name in %j over and over takes linear time, and hides no value after it', (unit) => {
+  const response = `${unit.repeat(LENGTH / 5 / unit.length)}\n\nDB_PASSWORD=Zq7plumOtter41`;
+  expect(redacted('secrets', { response }).response.slice(-40)).not.toContain('Zq7plumOtter41');
 });

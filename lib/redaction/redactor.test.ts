@@ -5,8 +5,7 @@ import { REDACTION_KINDS } from './rules.ts';
 
 const KEY = `sk-${'Ab3x'.repeat(8)}`;
 const redacted = (fields, kinds = REDACTION_KINDS) =>
-  new Redactor(kinds).event({ type: 'record', record: { session_id: 's', ...fields } }, fields.session_id ?? 's')
-    .record;
+  new Redactor(kinds).event({ type: 'turn', record: { session_id: 's', ...fields } }, fields.session_id ?? 's').record;
 
 test.each([
   [`use ${KEY} now`, 'use [redacted secret] now'],
@@ -50,7 +49,7 @@ test('JSON inside a string still parses', () => {
   expect(JSON.parse(redacted({ response }).response)).toEqual({
     to: '\n[redacted email]',
     key: '\t[redacted secret]',
-    card: 0,
+    card: '[redacted card]',
   });
 });
 
@@ -116,4 +115,14 @@ test('a token of 30 million characters is redacted', () => {
 
 test('addresses with nothing between them are all found', () => {
   expect(redacted({ response: 'a@example.com+b@example.org' }).response).toBe('[redacted email][redacted email]');
+});
+
+test('so is a value that comes long after its name', () => {
+  const redactor = new Redactor(['secrets']);
+  const sent = (tail) => {
+    const response = `password:\n${'  # nothing\n'.repeat(500)}${tail}`;
+    return redactor.event({ type: 'turn', id: 'r', record: { response } }, 's').record.response;
+  };
+  expect(sent('')).not.toContain('redacted');
+  expect(sent('  value: hunter2')).toMatch(/value: \[redacted secret\]$/);
 });

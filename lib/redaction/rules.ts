@@ -10,25 +10,6 @@ export interface Rule {
   confirm?(match: string): boolean;
 }
 
-const SECRET_NAMES = [
-  'password',
-  'passwd',
-  'api[_-]?key',
-  'client_?secret',
-  'secret_?key',
-  'secret_?access_?key',
-  'private_?key',
-  'session_?token',
-  'access_?token',
-  'refresh_?token',
-  'authorization',
-];
-/** In any case. The i flag would have to cover every rule, since they are searched for together. */
-const ANY_CASE = SECRET_NAMES.join('|').replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
-
-/** A field whose whole value is a secret, whatever it looks like. */
-export const SECRET_FIELD = new RegExp(`(?:${ANY_CASE})$`);
-
 /**
  * How each opens, up to a character that prose seldom has, and how it goes on.
  * On a huge word, `x{20,}` overflows the stack and `x{20}x*` does not.
@@ -56,16 +37,6 @@ const WORD_START = /^|[^A-Za-z0-9]|\\[nrtbf]|\\u[0-9a-fA-F]{4}/.source;
 /** Inside a longer word it means nothing, as "sk-" in "task-…". Looking back only after it is found is quicker. */
 const startingWord = ({ source }: RegExp) => `${source}(?<=(?:${WORD_START})${source})`;
 
-/** What follows the opening quote of a string in JSON that is `depth` strings deep. Each level doubles the backslashes. */
-function stringBodyAt(depth: number): string {
-  const [quote, pair] = [2 ** depth - 1, 2 ** (depth + 1)];
-  const escaped = String.raw`\\{${pair}}|\\{${pair - 1}}"|\\{1,${pair - 1}}[^"\\]`;
-  return String.raw`(?<=[^\\]\\{${quote}}")(?!\\{0,${quote}}"|$)[^"\\]*(?:(?:${escaped})[^"\\]*){0,1000}`;
-}
-
-/** Escaped in any other way, a string is taken to end at its first quote. */
-const JSON_STRING_BODY = [...[0, 1, 2, 3].map(stringBodyAt), /(?!\\*")[^"\\]*(?:\\+[^"\\]+){0,1000}/.source].join('|');
-
 /** The digits after a decimal point, of which one run in ten has a valid check digit by chance. */
 const NO_FRACTION = /(?<!\d\.\d{4}(?=\d))/.source;
 
@@ -91,6 +62,7 @@ export const RULES: Record<RedactionKind, Rule[]> = {
       pattern:
         /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\w+/=\s:,]|\\+[nr/]|-(?!----)){0,10000}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g,
       cue: /-----BEGIN /,
+      confirm: (block) => /[\w+/]{16}/.test(block),
     },
     {
       label: 'secret',
@@ -98,11 +70,12 @@ export const RULES: Record<RedactionKind, Rule[]> = {
       cue: /Bearer /,
       confirm: (header) => /\d/.test(header),
     },
-    { label: 'secret', pattern: /(?<keep>:\/\/[\w.%-]{0,64}:)[^\s@/"\\]{1,128}(?=@\w)/g, cue: /@/ },
+    { label: 'secret', pattern: /(?<keep>:\/\/[\w.%-]{0,64}:)(?![$<{])[^\s/"\\]{1,128}(?=@\w)/g, cue: /@/ },
     {
       label: 'secret',
-      pattern: new RegExp(`(?<keep>(?:${ANY_CASE})\\\\*": ?\\\\*")(?:${JSON_STRING_BODY})`, 'g'),
-      cue: new RegExp(byLast(`(?:${ANY_CASE})\\\\*":`)),
+      pattern:
+        /(?<keep> -(?:(?:u ?|-user[ =])(?<=\bcurl .{0,300})\\*["']?[\w.@-]{0,64}:|p(?<=\b(?:mysql\w{0,5}|mariadb) [^|;&\n]{0,200})'?|p (?<=\b(?:sshpass|docker login)(?: [^|;&\n]{0,200})? -p )'?))[^\s"'\\$<{[-][^\s"'\\]{0,200}/g,
+      cue: /-(?<= -)(?:[up]|-user)/,
     },
   ],
   email: [
