@@ -6,6 +6,7 @@ import type { ProjectSettings, ReindexReport } from '../lib/api/settings.ts';
 import type { Grouping } from '../lib/query/grouping.ts';
 import type { Query } from '../lib/query/parse.ts';
 import type { Sort } from '../lib/query/sort.ts';
+import type { RedactionKind } from '../lib/redaction/rules.ts';
 import type { Policy } from '../lib/sampling/policy.ts';
 import type { Address } from '../lib/session/filing.ts';
 import type { Traits } from '../lib/traits.ts';
@@ -73,6 +74,8 @@ export interface ReindexRequest {
   query: Query;
   limit?: number;
   cursor?: string;
+  /** Also redacts the stored events, which cannot be undone. */
+  redact?: readonly RedactionKind[];
 }
 
 export interface StoredKey {
@@ -99,7 +102,7 @@ export interface StoreReads {
   status(project: string): Promise<Omit<Status, 'version'>>;
   listSessions(project: string, request: ListRequest): Promise<SessionPage>;
   stats(project: string, query: Query): Promise<Stats>;
-  histogram(project: string, query: Query): Promise<Histogram>;
+  histogram(project: string, query: Query, timeZone?: string): Promise<Histogram>;
   /** Null when nothing has changed. */
   changesSince(project: string, revision: number | null): Promise<Changes | null>;
   groups(project: string, request: GroupRequest): Promise<Groups>;
@@ -110,7 +113,7 @@ export interface StoreReads {
   listToolCalls(project: string, request: ToolCallRequest): Promise<ToolCallPage>;
   toolFigures(project: string, query: Query): Promise<ToolFigures>;
   overview(project: string, request: OverviewRequest): Promise<Overview>;
-  storage(project: string): Promise<Storage>;
+  storage(project: string): Promise<Omit<Storage, 'problems'>>;
   getContext(project: string, id: string, index: number, full: boolean): Promise<TurnContext>;
   getWaterfall(project: string, id: string): Promise<Waterfall>;
   getEvents(project: string, id: string, request: EventRequest): Promise<RawEvents>;
@@ -142,6 +145,8 @@ export interface StoreWrites {
   catchUp(): Promise<void>;
   /** Does all due work now: verdicts, archiving, retention, giving disk back. */
   maintain(): Promise<MaintenanceReport>;
+  /** What is failing in this server's background work, as sentences. */
+  problems(): Promise<string[]>;
   restore(project: string, id: string): Promise<void>;
   setPinned(project: string, id: string, pinned: boolean): Promise<void>;
   deleteSession(project: string, id: string): Promise<void>;
@@ -201,6 +206,7 @@ export const WRITE_METHODS: Record<keyof StoreWrites, true> = {
   countReceived: true,
   catchUp: true,
   maintain: true,
+  problems: true,
   restore: true,
   setPinned: true,
   deleteSession: true,

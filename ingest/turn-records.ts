@@ -1,4 +1,5 @@
 import { invalid } from '../lib/errors.ts';
+import { isAnonymousRecord } from '../lib/events/stored.ts';
 import { asAmount, asNumber, asText, isObject, type Json, type JsonObject } from '../lib/json/values.ts';
 import { isBlank, listOf, readTimestamp, snakeFields } from '../lib/records/fields.ts';
 import { readOutcome } from '../lib/session/outcome.ts';
@@ -35,6 +36,25 @@ function checkCalls(fields: JsonObject): void {
     if (isObject(modelCall) || toolCalls.length > 0)
       throw invalid('turn is missing. A record with a model or tool call needs its number, such as "turn":1.');
   } else if (asNumber(turn) === undefined) throw mustBe('turn', 'a number', turn);
+}
+
+/**
+ * Gives ids of their own to identical records that others of their session separate, such as "yes", "next", "yes".
+ * The ids depend only on the body, so sending it again adds nothing.
+ */
+export function countRepeats(arrivals: readonly Arrival[]): Arrival[] {
+  const latest = new Map<string, string>();
+  const repeats = new Map<string, number>();
+  return arrivals.map((arrival) => {
+    const { address, event } = arrival;
+    if (event.type !== 'turn') return arrival;
+    const key = `${event.id} ${address.id}`;
+    const repeat = (repeats.get(key) ?? -1) + Number(latest.get(address.id) !== event.id);
+    repeats.set(key, repeat);
+    latest.set(address.id, event.id);
+    if (repeat === 0 || !isAnonymousRecord({ type: 'turn', read: () => event })) return arrival;
+    return { ...arrival, event: { ...event, id: `${event.id}-${repeat}` } };
+  });
 }
 
 export function readTurnRecord(value: Json, defaultSessionId?: string): Arrival {

@@ -21,9 +21,10 @@ export interface TalliedSession {
   outcome: string;
   findings: readonly string[];
   tokens: Period['tokens'];
+  tokensPartial?: boolean;
   costUsd: number | null;
   costPartial: boolean;
-  modelCosts: readonly (readonly [model: string, costUsd: number | null])[];
+  modelCosts: readonly (readonly [model: string, costUsd: number | null, lacksCalls?: boolean])[];
   latencyMs: number | null;
   senderWeight: number | null;
 }
@@ -32,6 +33,7 @@ export function talliesOf({
   outcome,
   findings,
   tokens,
+  tokensPartial,
   costUsd,
   costPartial,
   modelCosts,
@@ -44,7 +46,9 @@ export function talliesOf({
     tally('cost', costPartial ? 'partial' : 'whole', costUsd ?? 0),
     ...findings.map((kind) => tally('finding', kind)),
     ...Object.entries(tokens).flatMap(([kind, count]) => (count > 0 ? tally('tokens', kind, count) : [])),
-    ...modelCosts.map(([model, cost]) => (cost === null ? tally('unpriced', model) : tally('model', model, cost))),
+    ...(tokensPartial ? [tally('tokens', 'partial')] : []),
+    ...modelCosts.flatMap(([model, cost]) => (cost === null ? [] : tally('model', model, cost))),
+    ...modelCosts.flatMap(([model, cost, lacksCalls]) => (cost === null || lacksCalls ? tally('unpriced', model) : [])),
     ...(latencyMs === null ? [] : [tally('latency', String(binOf(latencyMs)), latencyMs)]),
     ...(costUsd === null ? [] : [tally('priced', '')]),
     ...(senderWeight === null ? [] : [tally('weight', '', senderWeight)]),
@@ -93,12 +97,14 @@ export function periodOf(tallies: readonly Tally[]): Period {
     outcomes: recordOf(OUTCOMES, total('outcome', 'sessions')),
     findings: recordOf(FINDING_KINDS, total('finding', 'sessions')),
     tokens: recordOf(TOKEN_KINDS, total('tokens', 'amount')),
+    tokensPartial: total('tokens', 'sessions')('partial') > 0,
     costUsd: sumOf(of('cost'), ({ amount }) => amount),
     costPartial: of('cost').some(({ key }) => key === 'partial'),
     costByModel: [...models]
       .map(([model, own]) => ({
         model,
         costUsd: own[0]?.measure === 'model' ? sumOf(own, ({ amount }) => amount) : null,
+        costPartial: own.some(({ measure }) => measure === 'unpriced'),
       }))
       .sort((a, b) => (b.costUsd ?? -1) - (a.costUsd ?? -1)),
     latencyMs: latencyPercentiles(of('latency')),

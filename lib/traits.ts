@@ -6,5 +6,6 @@ export interface Traits extends Summary {
   calls: { turn: number; name: string; error: string | null }[];
   /** By dotted key; a list gives several values. */
   metadata: Record<string, string[]>;
+  scores: Record<string, string[]>;
   negativeFeedback: boolean;
 }

@@ -13,7 +13,7 @@ import { keysCommand } from './commands/keys.ts';
 import { mcpCommand } from './commands/mcp.ts';
 import { patternsCommand } from './commands/patterns.ts';
 import { pricesCommand } from './commands/prices.ts';
-import { reindexCommand } from './commands/reindex.ts';
+import { redactCommand, reindexCommand } from './commands/reindex.ts';
 import { serveCommand } from './commands/serve.ts';
 import { sessionsCommand } from './commands/sessions.ts';
 import { showCommand } from './commands/show.ts';
@@ -39,6 +39,7 @@ const program = new Command('turnreel')
   .addCommand(keysCommand)
   .addCommand(pricesCommand)
   .addCommand(reindexCommand)
+  .addCommand(redactCommand)
   .addCommand(backupCommand)
   .addCommand(doctorCommand)
   .addCommand(copyCommand);

@@ -2,7 +2,7 @@ import type { MiddlewareHandler } from 'hono';
 import { MINUTE, SECOND } from '../lib/units.ts';
 import type { Env, RequestContext } from './http/app-types.ts';
 import { shownError } from './http/errors.ts';
-import { isSending, routeOf } from './http/routing.ts';
+import { isMisdirected, isSending, routeOf } from './http/routing.ts';
 import { tally } from './metrics/tally.ts';
 import type { Services } from './services.ts';
 
@@ -81,13 +81,15 @@ function watchRequests(services: Services): MiddlewareHandler<Env> {
 function watchSenders({ refusals, store }: Services): MiddlewareHandler<Env> {
   return async (c, next) => {
     await next();
-    if (!isSending(c.req.method, c.req.path)) return;
+    if (!isSending(c.req.method, c.req.path) && !isMisdirected(c)) return;
     const { bodyBytes, rejected = [] } = c.var;
     const project = projectOf(c);
     const [first] = rejected;
     const reason = c.error
       ? shownError(c.error).message
-      : first && `${rejected.length} rejected; the first, at ${first.line}: ${first.message}`;
+      : first
+        ? `${rejected.length} rejected; the first, at ${first.line}: ${first.message}`
+        : c.var.refusal;
     // The admins of every project see a stranger's refusal, so it quotes nothing of the request.
     const route = project ? c.req.path : (routeOf(c)?.path ?? 'An unknown route');
     if (reason) refusals.add(project, route, c.res.status, reason);

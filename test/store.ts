@@ -22,7 +22,7 @@ const databases = new Map();
 let servers = 0;
 
 /** On PostgreSQL a data folder stands for a database, and holds its archive. */
-async function locationOf(dataDir) {
+export async function locationOf(dataDir) {
   if (!POSTGRES) return { dataDir };
   if (!databases.has(dataDir)) {
     databases.set(dataDir, createDatabase(POSTGRES));
@@ -54,6 +54,7 @@ export function openStore(policy = {}, dataDir = tempFolder(), location = {}) {
     ...Object.keys(WRITE_METHODS),
     'maintainInBackground',
     'fileInBackground',
+    'reindexInBackground',
   ]);
   const reader = whenOpen(opened, 'reader', Object.keys(READ_METHODS));
   const pipeline = new Pipeline({ ...writer, ...reader }, { redact: [], content: 'keep' });
@@ -76,6 +77,9 @@ export function openStore(policy = {}, dataDir = tempFolder(), location = {}) {
     },
     spans: (...spans) => store.send(spans.map((event) => ({ address: { kind: 'trace', id: event.traceId }, event }))),
     records: (...records) => store.send(records.map((record) => readTurnRecord(record))),
+    async reindexed() {
+      while (await writer.reindexInBackground());
+    },
     feedback: (feedback) => store.send([readFeedback(feedback)]),
     session: (id) => reader.getSession(store.project, id, 1),
     summary: async (id) => (await store.session(id)).session,

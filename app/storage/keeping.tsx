@@ -5,14 +5,14 @@ import { Meter } from '../_charts/meter.tsx';
 import { Panel } from '../_charts/panel.tsx';
 import { formatCount, formatDuration } from '../_lib/format.ts';
 import { Badge } from '../_ui/badge.tsx';
-import { FigureTable } from '../_ui/figure-table.tsx';
+import { type Column, DataTable } from '../_ui/data-table.tsx';
 import { Unknown } from '../_ui/figures.tsx';
 import { SessionsLink } from '../_ui/links.tsx';
 import { rulesOf } from './policy.ts';
 
 const REASON_MEANINGS: Record<KeepReason, string> = {
   error: 'It, or a call in it, failed',
-  feedback: 'Negative feedback',
+  feedback: 'A bad rating, or one of unknown scale',
   finding: 'A failure pattern was found',
   slow: 'Slow for its agent',
   sample: 'Drawn at random',
@@ -24,73 +24,85 @@ const REASON_MEANINGS: Record<KeepReason, string> = {
 };
 
 export function KeepReasons({ keptFor, sessions }: { keptFor: Storage['keptFor']; sessions: number }) {
+  const rows = KEEP_REASONS.map((reason) => ({ reason, kept: keptFor[reason] }));
+  const columns: Column<(typeof rows)[number]>[] = [
+    {
+      id: 'reason',
+      header: 'Reason',
+      className: 'w-18',
+      cell: ({ reason }) => <SessionsLink q={`kept:${reason}`}>{reason}</SessionsLink>,
+    },
+    { id: 'when', header: 'When', className: 'text-muted', cell: ({ reason }) => REASON_MEANINGS[reason] },
+    {
+      id: 'sessions',
+      header: 'Sessions',
+      numeric: true,
+      className: 'w-18 sm:w-[34%]',
+      cell: ({ kept }) => (
+        <span className="flex items-center justify-end gap-2">
+          <Meter value={kept} of={sessions} className="flex-1 max-sm:hidden" />
+          <span className="min-w-12 text-right">{formatCount(kept)}</span>
+        </span>
+      ),
+    },
+  ];
   return (
     <Panel title="Why sessions are kept" hint="One may have several reasons. Held ones count as things stand now.">
-      <FigureTable label="Reasons" headings={{ Reason: 'w-18', When: '', Sessions: 'w-18 text-right sm:w-[34%]' }}>
-        {KEEP_REASONS.map((reason) => (
-          <tr key={reason}>
-            <td>
-              <SessionsLink q={`kept:${reason}`}>{reason}</SessionsLink>
-            </td>
-            <td className="text-muted">{REASON_MEANINGS[reason]}</td>
-            <td>
-              <span className="flex items-center justify-end gap-2">
-                <Meter value={keptFor[reason]} of={sessions} className="flex-1 max-sm:hidden" />
-                <span className="min-w-12 text-right">{formatCount(keptFor[reason])}</span>
-              </span>
-            </td>
-          </tr>
-        ))}
-      </FigureTable>
+      <DataTable label="Reasons" columns={columns} rows={rows} rowId={({ reason }) => reason} />
     </Panel>
   );
 }
 
-function Threshold({ agent, sessions, slowFromMs, warmingUp }: Storage['agents'][number]) {
-  const term = agent === null ? '-agent:*' : `agent:${quoteValue(agent)}`;
-  return (
-    <tr>
-      <td>
-        <span className="flex flex-wrap items-center gap-x-2">
-          <span className="truncate normal-nums" title={agent ?? undefined}>
-            <SessionsLink q={term}>{agent ?? 'unnamed agent'}</SessionsLink>
-          </span>
-          {warmingUp && (
-            <Badge className="font-normal" title="It has too few sessions to tell what is usual, so all are kept">
-              warming up
-            </Badge>
-          )}
+const termFor = (agent: string | null) => (agent === null ? '-agent:*' : `agent:${quoteValue(agent)}`);
+
+const THRESHOLD_COLUMNS: Column<Storage['agents'][number]>[] = [
+  {
+    id: 'agent',
+    header: 'Agent',
+    cell: ({ agent, warmingUp }) => (
+      <span className="flex flex-wrap items-center gap-x-2">
+        <span className="truncate" title={agent ?? undefined}>
+          <SessionsLink q={termFor(agent)}>{agent ?? 'unnamed agent'}</SessionsLink>
         </span>
-      </td>
-      <td className="text-right">{formatCount(sessions)}</td>
-      <td className="text-right">
-        {slowFromMs === null ? (
-          <Unknown why="Its sessions are untimed, or most of them take the same time">none</Unknown>
-        ) : (
-          <SessionsLink q={`${term} latency:>=${Math.floor(slowFromMs)}ms`}>{formatDuration(slowFromMs)}</SessionsLink>
+        {warmingUp && (
+          <Badge className="font-normal" title="It has too few sessions to tell what is usual, so all are kept">
+            warming up
+          </Badge>
         )}
-      </td>
-    </tr>
-  );
-}
+      </span>
+    ),
+  },
+  {
+    id: 'sessions',
+    header: 'Sessions',
+    numeric: true,
+    className: 'w-20',
+    cell: ({ sessions }) => formatCount(sessions),
+  },
+  {
+    id: 'slow',
+    header: 'Slow from',
+    numeric: true,
+    className: 'w-22',
+    cell: ({ agent, slowFromMs }) =>
+      slowFromMs === null ? (
+        <Unknown why="Its sessions are untimed, or most of them take the same time">none</Unknown>
+      ) : (
+        <SessionsLink q={`${termFor(agent)} latency:>=${slowFromMs}`}>{formatDuration(slowFromMs)}</SessionsLink>
+      ),
+  },
+];
 
 export function SlowThresholds({ agents, policy }: Storage) {
   return (
     <Panel
       title="Today's slow thresholds"
-      hint={`The P${policy.slowPercentile} latency of the sessions received from each agent in the last 7 days. While an agent is warming up, all its sessions are kept.`}
+      hint={`The P${policy.slowPercentile} latency of each agent's recent sessions, or of its latest 1,000 if that is lower. While an agent is warming up, all its sessions are kept.`}
     >
       {agents.length === 0 ? (
         <p className="py-2 text-muted">No session arrived in the last 7 days. An agent is listed from its first one.</p>
       ) : (
-        <FigureTable
-          label="Thresholds"
-          headings={{ Agent: '', Sessions: 'w-20 text-right', 'Slow from': 'w-22 text-right' }}
-        >
-          {agents.map((row) => (
-            <Threshold key={row.agent} {...row} />
-          ))}
-        </FigureTable>
+        <DataTable label="Thresholds" columns={THRESHOLD_COLUMNS} rows={agents} rowId={({ agent }) => termFor(agent)} />
       )}
     </Panel>
   );

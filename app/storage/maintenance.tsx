@@ -1,23 +1,22 @@
-import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { BrushCleaning } from 'lucide-react';
 import type { MaintenanceReport } from '../../lib/api/figures.ts';
 import { send } from '../_api/client.ts';
-import { showChanges } from '../_api/use-action.ts';
+import { useChange } from '../_api/use-action.ts';
 import { formatCount } from '../_lib/format.ts';
 import { Button } from '../_ui/button.tsx';
 import { InlineError } from '../_ui/message.tsx';
 
-function describe(report: MaintenanceReport): string {
+function describe({ problems, ...report }: MaintenanceReport): string {
   const done = Object.entries(report).flatMap(([verb, count]) => (count > 0 ? `${formatCount(count)} ${verb}` : []));
+  if (problems.length > 0) return `Not finished: ${[...done, 'see the problem below'].join(', ')}.`;
   return done.length > 0 ? `Done: ${done.join(', ')}.` : 'Done. No session was due.';
 }
 
-export function Maintenance({ onDone }: { onDone: () => Promise<unknown> }) {
-  const client = useQueryClient();
-  const { mutate, data, error, isPending } = useMutation({
-    mutationFn: async (): Promise<MaintenanceReport> => (await send('POST', '/api/maintenance')).json(),
-    onSuccess: () => Promise.all([onDone(), showChanges(client, { changesLists: true })]),
-  });
+export function Maintenance() {
+  const { mutate, data, error, isPending } = useChange(
+    async (): Promise<MaintenanceReport> => (await send('POST', '/api/maintenance')).json(),
+    { changesLists: true },
+  );
   return (
     <div className="flex items-center gap-3 max-lg:flex-row-reverse">
       <InlineError error={error} />
@@ -29,7 +28,7 @@ export function Maintenance({ onDone }: { onDone: () => Promise<unknown> }) {
         title="Do now what is due anyway: verdicts, archiving and deletions"
         aria-disabled={isPending}
         className="aria-disabled:opacity-45"
-        onClick={() => isPending || mutate()}
+        onClick={() => mutate()}
       >
         Run maintenance
       </Button>

@@ -1,26 +1,34 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
+import { TriangleAlert } from 'lucide-react';
 import type { Storage } from '../../lib/api/reports.ts';
 import { sumOf } from '../../lib/collections.ts';
 import { IfMay } from '../_access/use-access.tsx';
 import { get } from '../_api/client.ts';
 import { ReportPage } from '../_charts/report-page.tsx';
-import { Failure, Loading } from '../_ui/message.tsx';
+import { Callout, Failure, Loading } from '../_ui/message.tsx';
 import { KeepReasons, Policy, SlowThresholds } from './keeping.tsx';
 import { Maintenance } from './maintenance.tsx';
 import { Refusals, Unlisted } from './missing.tsx';
+import { Scales } from './scales.tsx';
 import { Sizes, Tiers } from './sizes.tsx';
 
-/** These figures read every session, so they do not follow each live change. */
-const REFRESH_MS = 30_000;
+/** Problems with the archive change no session, so no live update tells of them. */
+const REFRESH_MS = 10_000;
 
 function Report(storage: Storage) {
   return (
     <>
+      {storage.problems.map((problem) => (
+        <Callout key={problem} tone="bad" icon={TriangleAlert}>
+          <p role="alert">{problem}</p>
+        </Callout>
+      ))}
       <Tiers {...storage} />
       <div className="grid items-start gap-3 lg:grid-cols-2 xl:grid-cols-3">
         <div className="flex min-w-0 flex-col gap-3">
+          <Scales {...storage} />
           <KeepReasons
             keptFor={storage.keptFor}
             sessions={sumOf(Object.values(storage.tiers), ({ sessions }) => sessions)}
@@ -56,7 +64,7 @@ export function StoragePage() {
       hint="Sampling drops content, never counts: every session keeps its summary."
       controls={
         <IfMay right="manage">
-          <Maintenance onDone={refetch} />
+          <Maintenance />
         </IfMay>
       }
     >

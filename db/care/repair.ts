@@ -26,7 +26,7 @@ function lifecycleOf({ header }: FoundMember, salt: string, archivedAt: number):
   const { firstEventAt = archivedAt, lastEventAt = archivedAt, keptFor = ['import'] } = standing ?? {};
   const circumstances = keptFor.filter((reason) => ['slow', 'sample', 'warmup', 'unfinished'].includes(reason));
   return {
-    ...{ project, id, tier: 'cold', firstEventAt, lastEventAt, pinned: false },
+    ...{ project, id, tier: 'cold', firstEventAt, lastEventAt, pinned: false, resentRecords: 0 },
     verdict: reasonBits(circumstances),
     imported: keptFor.includes('import'),
     draw: drawFor(salt, project, id),

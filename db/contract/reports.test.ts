@@ -38,8 +38,8 @@ test('rollups agree with the sessions through idling, sampling, renaming and del
     for (const rank of ['p50', 'p95', 'p99'])
       expect(Math.abs(total.latencyMs[rank] / stats.latencyMs[rank] - 1)).toBeLessThan(0.01);
     expect(total.costByModel).toEqual([
-      { model: 'gpt-4o', costUsd: expect.closeTo(stats.costUsd, 9) },
-      { model: 'house "7b"', costUsd: null },
+      { model: 'gpt-4o', costUsd: expect.closeTo(stats.costUsd, 9), costPartial: false },
+      { model: 'house "7b"', costUsd: null, costPartial: true },
     ]);
   };
   const changes = [

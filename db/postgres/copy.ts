@@ -1,4 +1,4 @@
-import { count, getTableName, gt, max, sql } from 'drizzle-orm';
+import { count, eq, getTableName, gt, max, sql } from 'drizzle-orm';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { TurnreelError } from '../../lib/errors.ts';
 import { unpack } from '../../lib/pack/pack.ts';
@@ -22,6 +22,7 @@ import {
   settings,
   toolCalls,
 } from '../sql/tables.ts';
+import type { Segment } from '../write/archiving.ts';
 import { recountRollups } from '../write/rollups.ts';
 import { indexedText } from '../write/session-rows.ts';
 
@@ -64,14 +65,30 @@ async function begin(source: Db, target: Context): Promise<void> {
       const what = finished ? 'a finished copy of this store' : 'other sessions or keys';
       throw new TurnreelError('conflict', `The database already holds ${what}. To copy, give an empty one.`);
     }
-    await db.run(sql`truncate search, changes, ${sql.join([...COUNTED], sql`, `)}`);
+    await db.run(
+      sql`truncate search, changes, ${sql.join(
+        COUNTED.filter((table) => table !== segments),
+        sql`, `,
+      )}`,
+    );
     await setSetting(db, 'copyingFrom', state);
   });
+}
+
+/** An earlier attempt may have copied segments that the source has since rewritten to remove a deleted session. */
+async function removeOutdatedSegments(files: Segment[], { db, archive }: Context): Promise<void> {
+  const wanted = new Set(files.map(({ name }) => name));
+  for (const { key, name } of await db.all(select().from(segments))) {
+    if (wanted.has(name)) continue;
+    await archive?.remove(name);
+    await db.run(sql`delete from ${segments} where ${eq(segments.key, key)}`);
+  }
 }
 
 async function copySegments(source: Context, target: Context, progress: Progress): Promise<string[]> {
   const inUse = sql`${segments.key} in (select ${sessions.segmentKey} from ${sessions})`;
   const files = await source.db.all(select().from(segments).where(inUse).orderBy(segments.key));
+  await removeOutdatedSegments(files, target);
   if (!target.archive) {
     if (files.length === 0) return [];
     throw new TurnreelError(
@@ -81,8 +98,11 @@ async function copySegments(source: Context, target: Context, progress: Progress
   }
   const present = new Map((await target.archive.list()).map(({ name, bytes }) => [name, bytes]));
   const missing: string[] = [];
-  for (const [done, { name, bytes }] of files.entries()) {
+  for (const [done, file] of files.entries()) {
+    const { name, bytes } = file;
     progress('segments', done, files.length);
+    // The row comes first, so that a later attempt knows of every file that this one may have written.
+    await target.db.insert(segments, [file], 'on conflict (key) do nothing');
     if (present.get(name) === bytes) continue;
     const content = source.archive && (await readIfWhole(source.archive, name, bytes));
     if (!content) {
@@ -141,16 +161,15 @@ async function copyInbox(source: Db, target: Db): Promise<void> {
   }
 }
 
-async function finish(source: Db, db: Db, instance: string): Promise<CopyReport['counts']> {
+async function finish(source: Db, db: Db): Promise<CopyReport['counts']> {
   await db.dialect.allowLongPauses?.(db);
+  await db.run(sql`delete from ${segments}`);
   for (const table of [segments, keys]) await db.insert(table, await source.all(select().from(table)));
   await db.insert(
     settings,
     await source.all(select().from(settings)),
     'on conflict (name) do update set value = excluded.value',
   );
-  // The source may go on writing segments under its own tag.
-  await setSetting(db, 'instance', instance);
   for (const column of [sessions.key, segments.key, inbox.seq]) {
     const sequence = sql`pg_get_serial_sequence(${getTableName(column.table)}, ${column.name})`;
     await db.run(sql`select setval(${sequence}, coalesce(max(${column}), 0) + 1, false) from ${column.table}`);
@@ -169,19 +188,14 @@ async function finish(source: Db, db: Db, instance: string): Promise<CopyReport[
   return counts;
 }
 
-/** Nothing may write to `source` meanwhile. `instance` is random hex. */
-export async function copyStore(
-  source: Context,
-  target: Context,
-  instance: string,
-  progress: Progress,
-): Promise<CopyReport> {
+/** Nothing may write to `source` meanwhile. */
+export async function copyStore(source: Context, target: Context, progress: Progress): Promise<CopyReport> {
   await requireArchiveUrl(source.db, source.options, '--from-archive-url');
   await begin(source.db, target);
   const missing = await copySegments(source, target, progress);
   await copySessions(source, target, progress);
   await copyInbox(source.db, target.db);
-  const counts = await inTransaction(target, ({ db }) => finish(source.db, db, instance));
+  const counts = await inTransaction(target, ({ db }) => finish(source.db, db));
   // Without statistics, the first queries would be planned as for empty tables.
   await target.db.run(sql`analyze sessions, facets, tool_calls, search, rollups`);
   return { counts, missing };

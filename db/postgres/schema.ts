@@ -38,7 +38,8 @@ function tableLike<T extends SQLiteTable>(
   indexes: (columns: Record<keyof T['$inferSelect'], ExtraConfigColumn>) => PgTableExtraConfigValue[] = () => [],
 ) {
   const columns = Object.entries(getTableColumns(table)).map(([name, column]): [string, PgColumnBuilderBase] => {
-    const builder = builderFor(name, column);
+    const typed = builderFor(name, column);
+    const builder = column.default === undefined ? typed : typed.default(sql.raw(String(column.default)));
     return [name, column.primary ? builder.primaryKey() : column.notNull ? builder.notNull() : builder];
   });
   return pgTable(getTableName(table), Object.fromEntries(columns), (own) =>

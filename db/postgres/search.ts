@@ -1,9 +1,11 @@
 import { and, sql } from 'drizzle-orm';
+import { indexedWords, type Phrase } from '../../lib/search/words.ts';
+import { clip } from '../../lib/text.ts';
 import type { SearchIndex } from '../sql/backend.ts';
 import { sessions } from '../sql/tables.ts';
 
 /*
- * Words are split here, as SQLite's index splits them, because PostgreSQL's parser keeps paths and addresses whole.
+ * Turnreel splits the words itself, because PostgreSQL's parser keeps paths and addresses whole.
  * A tsvector forgets positions past its limits, so a long text is several, which overlap by the longest phrase.
  */
 
@@ -13,20 +15,10 @@ const MAX_VECTOR_LETTERS = 200_000;
 const MAX_WORD_LENGTH = 200;
 const MAX_PHRASE_WORDS = 32;
 
-const WORD = /[\p{L}\p{N}\p{Co}\p{Mn}\p{Mc}]+/gu;
-
-function wordsOf(text: string): string[] {
-  const folded = text
-    .toLowerCase()
-    .replace(/[\u0300-\u0331]/g, '')
-    .replaceAll('ς', 'σ');
-  return (folded.match(WORD) ?? []).map((word) =>
-    word.length > MAX_WORD_LENGTH ? word.slice(0, MAX_WORD_LENGTH).toWellFormed() : word,
-  );
-}
+const shortened = (word: string) => clip(word, MAX_WORD_LENGTH);
 
 function vectorsOf(text: string): string[] {
-  const words = wordsOf(text);
+  const words = indexedWords(text).map(shortened);
   const vectors: string[] = [];
   for (let start = 0, end = 0; end < words.length; start = end - MAX_PHRASE_WORDS + 1) {
     const positions = new Map<string, number[]>();
@@ -47,9 +39,9 @@ function vectorsOf(text: string): string[] {
 }
 
 /** A phrase longer than the overlap is found by its parts. */
-function queriesOf(phrase: string): string[] {
-  const words = wordsOf(phrase);
-  if (phrase.endsWith('*') && words.length > 0) words.push(`${words.pop()}:*`);
+function queriesOf(phrase: Phrase): string[] {
+  const words = phrase.words.map(shortened);
+  if (phrase.prefix && words.length > 0) words.push(`${words.pop()}:*`);
   const queries: string[] = [];
   for (let at = 0; at < words.length; at += MAX_PHRASE_WORDS)
     queries.push(words.slice(at, at + MAX_PHRASE_WORDS).join(' <-> '));

@@ -17,7 +17,8 @@ export class AssembledSessions {
 
   async of(row: SessionRow): Promise<Session> {
     const project = await this.context.projects.load(this.context.db, row.project);
-    const version = `${row.key} ${row.revision} ${project.version}`;
+    // Keys and revisions come again after a database is restored, so they alone do not name a version.
+    const version = JSON.stringify([row.project, row.id, row.revision, row.lastEventAt, project.version]);
     const session =
       this.recent.get(version) ??
       packOf(this.context, row).then((packed) => assemble(unpack(packed), project.assemblyOf(row)));

@@ -190,5 +190,3 @@ export async function groups(context: Context, project: string, request: GroupRe
     ...(await searchNotice(context, project, query)),
   };
 }
-
-export { keyedFields } from './keyed-fields.ts';

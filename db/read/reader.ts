@@ -1,11 +1,11 @@
 import type { Match } from '../../lib/api/inspection.ts';
 import { inCanonicalOrder } from '../../lib/events/stored.ts';
 import { unpack } from '../../lib/pack/pack.ts';
-import { highlighterFor } from '../../lib/query/highlight.ts';
+import { soughtPhrases } from '../../lib/query/highlight.ts';
 import type { Query } from '../../lib/query/parse.ts';
 import { assemble } from '../../lib/session/assemble.ts';
 import { contextView } from '../../lib/session/context-view.ts';
-import { matchesIn, tellingMatch } from '../../lib/session/matches.ts';
+import { bestMatch, matchesIn } from '../../lib/session/matches.ts';
 import { MAX_INLINE_LENGTH, outlineOf, runViews, TURNS_PER_PAGE, turnView } from '../../lib/session/views.ts';
 import { eventIdsOf, rawEvents, waterfallOf } from '../../lib/session/waterfall.ts';
 import { type Context, inSnapshot, openContext } from '../sql/context.ts';
@@ -16,8 +16,9 @@ import { keys } from '../sql/tables.ts';
 import { archiveBytes, waitingBytes } from '../sql/usage.ts';
 import type { EventRequest, ListRequest, StoreOptions, StoreReads } from '../store.ts';
 import { AssembledSessions, turnAt } from './assembled.ts';
-import { groups, keyedFields } from './groups.ts';
+import { groups } from './groups.ts';
 import { histogram } from './histogram.ts';
+import { keyedFields } from './keyed-fields.ts';
 import { overview } from './overview.ts';
 import { sessionRows } from './paging.ts';
 import { stats } from './stats.ts';
@@ -76,8 +77,8 @@ export class Reader implements StoreReads {
   readonly listSessions = this.consistent(async (context, project: string, request: ListRequest) => {
     const { rows, nextCursor } = await sessionRows(context, project, request);
     const sessions = rows.map(await summarizer(context, rows));
-    const highlight = request.withMatches ? highlighterFor(request.query) : undefined;
-    if (highlight) {
+    const phrases = request.withMatches ? soughtPhrases(request.query) : [];
+    if (phrases.length > 0) {
       const searched = rows.filter(({ tier }) => tier === 'held' || tier === 'hot');
       const [readPack, { assemblyOf }] = [
         await packsOf(context, searched),
@@ -85,7 +86,7 @@ export class Reader implements StoreReads {
       ];
       for (const row of searched) {
         const summary = sessions[rows.indexOf(row)];
-        if (summary) summary.match = tellingMatch(assemble(unpack(await readPack(row)), assemblyOf(row)), highlight);
+        if (summary) summary.match = bestMatch(assemble(unpack(await readPack(row)), assemblyOf(row)), phrases);
       }
     }
     return { sessions, nextCursor, ...(await searchNotice(context, project, request.query)) };
@@ -131,9 +132,9 @@ export class Reader implements StoreReads {
   }
 
   async getMatches(project: string, id: string, query: Query) {
-    const [{ session }, highlight] = [await this.open(project, id), highlighterFor(query)];
+    const { session } = await this.open(project, id);
     const matches: Match[] = [];
-    for (const match of highlight ? matchesIn(session, highlight) : []) if (matches.push(match) === MAX_MATCHES) break;
+    for (const match of matchesIn(session, soughtPhrases(query))) if (matches.push(match) === MAX_MATCHES) break;
     return { matches };
   }
 

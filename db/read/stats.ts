@@ -33,6 +33,7 @@ async function talliesWhere({ db }: Context, project: string, filter: SQL): Prom
       cost: total(sessions.costUsd),
       priced: count(sessions.costUsd),
       partial: countWhere(LACKS_PRICES),
+      unmetered: countWhere(eq(sessions.tokensPartial, true)),
       sampled: count(sessions.senderWeight),
       weight: total(sessions.senderWeight),
     })
@@ -53,6 +54,7 @@ async function talliesWhere({ db }: Context, project: string, filter: SQL): Prom
     ...TOKEN_KINDS.map((kind) => tally('tokens', kind, 0, sums[kind])),
     ...byFinding.map((row) => tally('finding', row.kind, row.sessions)),
     tally('cost', sums.partial > 0 ? 'partial' : 'whole', 0, sums.cost),
+    tally('tokens', 'partial', sums.unmetered),
     tally('priced', '', sums.priced),
     tally('weight', '', sums.sampled, sums.weight),
   ];

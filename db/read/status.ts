@@ -17,6 +17,7 @@ import {
   sessions,
   settings,
 } from '../sql/tables.ts';
+import { pendingReindexes } from '../write/reindex-jobs.ts';
 import { census } from './census.ts';
 
 /* What servers and viewers ask every second or so. None of it grows with the number of sessions. */
@@ -51,7 +52,7 @@ const nextProject = () =>
 export async function status(context: Context, project: string) {
   const { db } = context;
   return {
-    backlog: (await db.first(backlog, { project }))?.chunks ?? 0,
+    backlog: ((await db.first(backlog, { project }))?.chunks ?? 0) + (await pendingReindexes(db, project)).length,
     revision: await getCounter(db, 'revision'),
     demoSessions: (await db.first(demoSessions, { project }))?.sessions ?? 0,
     ...(await census(context, project)),
@@ -62,7 +63,7 @@ export async function changesSince({ db }: Context, project: string, since: numb
   const revision = await getCounter(db, 'revision');
   if (revision === since) return null;
   const everything = { revision, sessionIds: null };
-  if (since === null || revision - since >= REVISIONS_KEPT) return everything;
+  if (since === null || since > revision || revision - since >= REVISIONS_KEPT) return everything;
   const rows = await db.all(changedSince, { project, since });
   const sessionIds = distinct(rows.flatMap(({ ids }) => ids ?? []));
   const tooMany = sessionIds.length >= MAX_CHANGED_IDS || rows.some(({ ids }) => ids === null);

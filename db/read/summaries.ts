@@ -3,8 +3,11 @@ import { type Query, textTerms } from '../../lib/query/parse.ts';
 import { reasonsFromBits } from '../../lib/sampling/verdict.ts';
 import { isoTime } from '../../lib/units.ts';
 import type { Context } from '../sql/context.ts';
+import { keepBitsOf } from '../sql/keep-rules.ts';
 import { type SessionRow, tokensOf } from '../sql/tables.ts';
+import { pendingReindexes } from '../write/reindex-jobs.ts';
 import { census } from './census.ts';
+import { type ValueAdvice, valueAdvice } from './value-advice.ts';
 
 function summaryOf(row: SessionRow, keepBits: number): Summary {
   const { id, title, agent, userId, outcome, latencyMs, runCount, turnCount, modelCallCount, toolCallCount } = row;
@@ -15,7 +18,9 @@ function summaryOf(row: SessionRow, keepBits: number): Summary {
     ...{ runCount, turnCount, modelCallCount, toolCallCount, failedToolCallCount, lastTool },
     tokens: tokensOf(row),
     ...{ costUsd, costPartial, tier, pinned, experiment, taskId, trial },
+    tokensPartial: row.tokensPartial,
     senderWeight: row.senderWeight,
+    resentRecords: row.resentRecords,
     keptFor: reasonsFromBits(keepBits),
     partial: row.sampledOut && tier !== 'dropped',
     ...details,
@@ -23,20 +28,24 @@ function summaryOf(row: SessionRow, keepBits: number): Summary {
 }
 
 /** Answers for these rows only. */
-export async function summarizer(
-  { db, baselines }: Context,
-  rows: SessionRow[],
-): Promise<(row: SessionRow) => Summary> {
-  const { keepBits } = await baselines.standingsOf(db, rows);
+export async function summarizer(context: Context, rows: SessionRow[]): Promise<(row: SessionRow) => Summary> {
+  const keepBits = await keepBitsOf(context, rows);
   return (row) => summaryOf(row, keepBits(row));
 }
 
 /** Says so when a text search could not look inside every session. */
-export async function searchNotice(context: Context, project: string, query: Query): Promise<{ notice?: string }> {
-  if (textTerms(query).length === 0) return {};
+async function coverageNotice(context: Context, project: string, query: Query): Promise<string | undefined> {
+  if (textTerms(query).length === 0) return undefined;
+  if ((await pendingReindexes(context.db, project)).length > 0)
+    return 'Stored sessions are being read again, and text search may miss some until that is done.';
   const { cold, dropped } = (await census(context, project)).tiers;
-  if (cold + dropped === 0) return {};
-  return {
-    notice: 'Text search reads the content of held and hot sessions, and only the titles of cold and dropped ones.',
-  };
+  if (cold + dropped === 0) return undefined;
+  return 'Text search reads the content of held and hot sessions, and only the titles of cold and dropped ones.';
+}
+
+/** What a reply should say of why its query may have found less than was meant. */
+export async function searchNotice(context: Context, project: string, query: Query): Promise<ValueAdvice> {
+  const advice = await valueAdvice(context, project, query);
+  const notice = [advice.notice, await coverageNotice(context, project, query)].filter(Boolean).join(' ');
+  return notice ? { ...advice, notice } : advice;
 }

@@ -23,7 +23,7 @@ export async function listTraits(
       .where(db.dialect.among(sessionKey, keys))
       .orderBy(sessionKey, position),
   );
-  const wanted = sql`(${facets.field} like 'meta.%' or ${facets.field} = 'feedback')`;
+  const wanted = sql`(${facets.field} like 'meta.%' or ${facets.field} like 'score.%' or ${facets.field} = 'feedback')`;
   const values = await db.all(
     select()
       .from(facets)
@@ -34,12 +34,16 @@ export async function listTraits(
   const summaryOf = await summarizer(context, rows);
   const sessions = rows.map((row): Traits => {
     const byField = groupBy(valuesOf.get(row.key) ?? [], ({ field }) => field);
-    const metadata = [...byField].flatMap(([field, own]) =>
-      field === 'feedback' ? [] : [[field.slice('meta.'.length), own.map(({ value }) => value)]],
-    );
+    const valuesUnder = (prefix: string) =>
+      Object.fromEntries(
+        [...byField].flatMap(([field, own]) =>
+          field.startsWith(prefix) ? [[field.slice(prefix.length), own.map(({ value }) => value)]] : [],
+        ),
+      );
     return Object.assign(summaryOf(row), {
       calls: (callsOf.get(row.key) ?? []).map(({ turn, name, error }) => ({ turn, name, error })),
-      metadata: Object.fromEntries(metadata),
+      metadata: valuesUnder('meta.'),
+      scores: valuesUnder('score.'),
       negativeFeedback: byField.get('feedback')?.some(({ value }) => value === 'negative') ?? false,
     });
   });

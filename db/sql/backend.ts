@@ -1,5 +1,6 @@
 import type { Column, Placeholder, Query, SQL } from 'drizzle-orm';
 import { TurnreelError } from '../../lib/errors.ts';
+import type { Phrase } from '../../lib/search/words.ts';
 import type { Db } from './db.ts';
 
 /* All that differs between SQLite and PostgreSQL. The rest of db/ is written once, against this. */
@@ -26,8 +27,8 @@ export interface Condition {
 export interface SearchIndex {
   add(db: Db, texts: { sessionKey: number; text: string }[]): Promise<void>;
   remove(db: Db, sessionKeys: number[]): Promise<void>;
-  /** Sessions with all the phrases, which hold no syntax but a trailing *. With `paged`, only the first few matches are wanted. */
-  matching(db: Db, phrases: string[], paged: boolean): Promise<Condition>;
+  /** Sessions with all the phrases. With `paged`, only the first few matches are wanted. */
+  matching(db: Db, phrases: Phrase[], paged: boolean): Promise<Condition>;
 }
 
 export interface Dialect {
@@ -90,7 +91,7 @@ export class Outage extends TurnreelError {
 }
 
 /** Raised by each migration that older versions could misread. Both backends store it. */
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 export function refuseNewerFormat(version: number, place: string): void {
   if (version <= FORMAT_VERSION) return;

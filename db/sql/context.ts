@@ -18,6 +18,8 @@ export interface Context {
   archive: Archive | undefined;
   projects: Projects;
   baselines: Baselines;
+  /** For each text of a query, the keys of sessions that hold it although the search index does not say so. */
+  unindexedMatches?: Map<string, number[]>;
 }
 
 export interface Opening {

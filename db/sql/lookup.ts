@@ -88,7 +88,7 @@ function decompressPack({ id }: Named, pack: Buffer): string {
     return brotliDecompressSync(pack).toString();
   } catch {
     const cure = 'Run "turnreel doctor", then go back to a backup or delete the session.';
-    throw new TurnreelError('unavailable', `The stored events of "${excerpt(id, 100)}" are damaged. ${cure}`);
+    throw new Damaged(`The stored events of "${excerpt(id, 100)}" are damaged. ${cure}`);
   }
 }
 
@@ -108,10 +108,16 @@ async function readPack(context: Context, row: Named, place: Place | undefined):
     const latest = await context.db.first(places, { ids: [row.key] });
     if (latest?.segment !== place.segment) return readPack(context, row, latest);
     if (error instanceof TurnreelError) throw error;
-    throw new TurnreelError(
-      'unavailable',
+    throw new Damaged(
       `Cannot read the archive file ${place.segment}: ${messageOf(error)}. Check --archive-url, put the file back from a backup, or delete the session.`,
     );
+  }
+}
+
+/** A session's stored events cannot be read, and trying again will not help. */
+export class Damaged extends TurnreelError {
+  constructor(message: string) {
+    super('unavailable', message);
   }
 }
 

@@ -8,11 +8,11 @@ type Counter = 'revision' | 'deletedAtRevision' | 'purgedAtRevision' | `received
 export type SettingName =
   | Counter
   | 'salt'
-  | 'instance'
   | 'rollupsOutdated'
   | 'archiveElsewhere'
   | 'copyingFrom'
   | `project ${string}`
+  | `reindex ${string}`
   | `document ${string}`;
 
 const byName = () =>

@@ -76,6 +76,9 @@ export const sessions = sqliteTable(
     latencyMs: real(),
     costUsd: real(),
     costPartial: flag(),
+    tokensPartial: flag().default(false),
+    /** Turn records that came again with nothing to tell them from a resend. */
+    resentRecords: count().default(0),
     totalTokens: count(),
     inputTokens: count(),
     cachedTokens: count(),

@@ -44,15 +44,14 @@ async function copySegments(from: Archive, to: Archive, wanted: SegmentFile[]): 
 }
 
 /** One read transaction, so it sees one moment of a running store. Free pages, and so deleted text, stay behind. */
-async function snapshot(source: Database.Database, path: string, instance: string) {
+async function snapshot(source: Database.Database, path: string) {
   await rm(path, { force: true });
   await (await open(path, 'w', 0o600)).close();
   source.prepare('vacuum into ?').run(path);
   const copy = new Database(path);
   try {
-    // The copy is a store of its own, with all its segments beside it and its own tag for new ones.
+    // The copy is a store of its own, with all its segments beside it.
     copy.exec("delete from settings where name = 'archiveElsewhere'");
-    copy.prepare("update settings set value = ? where name = 'instance'").run(instance);
     const verdict = copy.pragma('quick_check', { simple: true });
     if (verdict !== 'ok') throw new Error(`the copy is damaged (${verdict})`);
     const sessions = Number(copy.prepare('select count(*) from sessions where listed').pluck().get());
@@ -67,11 +66,11 @@ async function sync(path: string, flags: string): Promise<void> {
   await file.sync().finally(() => file.close());
 }
 
-async function copyStore(source: Database.Database, from: Archive, folder: string, instance: string) {
+async function copyStore(source: Database.Database, from: Archive, folder: string) {
   const to = folderArchive(join(folder, 'archive'));
   let missing: string[] = [];
   for (let attempt = 1; ; attempt++) {
-    const { sessions, files } = await snapshot(source, unfinishedIn(folder), instance);
+    const { sessions, files } = await snapshot(source, unfinishedIn(folder));
     const missedBefore = new Set(missing);
     missing = await copySegments(from, to, files);
     // A segment that the server rewrote meanwhile is not in the next snapshot; one that is lost is.
@@ -88,8 +87,8 @@ async function copyStore(source: Database.Database, from: Archive, folder: strin
   }
 }
 
-/** Makes `folder` a data folder that holds the store as it was at one moment. `instance` is random hex. */
-export async function backUp(location: StoreLocation, folder: string, instance: string): Promise<BackupReport> {
+/** Makes `folder` a data folder that holds the store as it was at one moment. */
+export async function backUp(location: StoreLocation, folder: string): Promise<BackupReport> {
   const archive = (await openArchive(location)) as Archive;
   const { client, close } = openForReading(location.dataDir);
   try {
@@ -97,7 +96,7 @@ export async function backUp(location: StoreLocation, folder: string, instance: 
     if (elsewhere && location.archiveUrl === undefined)
       throw invalid("This store's cold sessions are not in its data folder. Give the server's --archive-url.");
     await prepareFolder(folder);
-    return await copyStore(client, archive, folder, instance);
+    return await copyStore(client, archive, folder);
   } catch (error) {
     if (error instanceof TurnreelError) throw error;
     const cure = 'Check the folder and its free space, then run the same command to go on.';

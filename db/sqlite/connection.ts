@@ -71,6 +71,8 @@ export function openForWriting(dataDir: string): Opened {
     client.pragma('journal_mode = WAL');
     // This build's default in WAL mode does not sync each commit.
     client.pragma('synchronous = FULL');
+    // On macOS an ordinary sync leaves the data in the drive's cache.
+    client.pragma('fullfsync = ON');
     client.pragma('secure_delete = ON');
     // Otherwise each statement saves the pages it changes to a temporary file.
     client.pragma('temp_store = MEMORY');

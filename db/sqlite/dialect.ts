@@ -43,16 +43,13 @@ const search: SearchIndex = {
   },
 
   async matching(db, phrases, paged) {
-    // A quoted FTS5 phrase holds no syntax, whatever the user typed.
-    const quoted = phrases
-      .map((phrase) => `"${phrase.replace(/["\0]/g, ' ')}"${phrase.endsWith('*') ? '*' : ''}`)
-      .join(' ');
+    const quoted = phrases.map(({ words, prefix }) => `"${words.join(' ')}"${prefix ? '*' : ''}`).join(' ');
     const all = sql`select rowid from search where search match ${quoted}`;
     const list = paged && (await listAsJson(db, all, MANY_MATCHES));
     const keys = paged ? list && sql`select value from json_each(${list})` : all;
     if (keys) return { keys, test: sql`+${sessions.key} in (${keys})` };
     // Each look-up of a word's beginning would merge the lists of all such words anew.
-    if (phrases.some((phrase) => phrase.endsWith('*'))) return { test: sql`+${sessions.key} in (${all})` };
+    if (phrases.some(({ prefix }) => prefix)) return { test: sql`+${sessions.key} in (${all})` };
     return { test: sql`exists (${all} and rowid = ${sessions.key})` };
   },
 };

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { and, eq, lte, notInArray, type SQL, sql } from 'drizzle-orm';
 import { FAILURE_REASONS, reasonBits, reasonsFromBits } from '../../lib/sampling/verdict.ts';
 import { isoTime } from '../../lib/units.ts';
@@ -5,8 +6,9 @@ import { type Archive, encodeMember } from '../archive/segment.ts';
 import { Outage } from '../sql/backend.ts';
 import { type Context, inTransaction } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
+import { keepBitsOf } from '../sql/keep-rules.ts';
 import { packOf, sessionsByKey } from '../sql/lookup.ts';
-import { getSetting, requireArchiveUrl, setSetting } from '../sql/settings.ts';
+import { requireArchiveUrl, setSetting } from '../sql/settings.ts';
 import { type SessionRow, segments, sessions } from '../sql/tables.ts';
 import type { ReportError } from '../store.ts';
 import { Change } from './change.ts';
@@ -38,7 +40,7 @@ const move: Point = (change, latest, written, place) => {
 };
 
 export function pastHotAge({ now, policy }: Context): SQL | undefined {
-  const failed = sql`(${sessions.evidence} & ${reasonBits(FAILURE_REASONS)}) != 0`;
+  const failed = sql`((${sessions.evidence} | ${sessions.verdict}) & ${reasonBits(FAILURE_REASONS)}) != 0`;
   const quietFor = (ms: number) => lte(sessions.lastEventAt, now() - ms);
   return and(
     quietFor(Math.min(policy.hot, policy.hotFailed)),
@@ -54,7 +56,7 @@ export class Archiver {
     private readonly context: Context,
     private readonly archive: Archive,
     private readonly transact: Transact,
-    private readonly report: ReportError,
+    private readonly server: { id: string; report: ReportError },
   ) {}
 
   /** The oldest hot sessions that meet `due`. */
@@ -69,7 +71,7 @@ export class Archiver {
     const candidates = await this.candidates(due);
     const rows = candidates.filter(({ project }) => project === candidates[0]?.project);
     if (rows.length === 0) return null;
-    const { keepBits } = await this.context.baselines.standingsOf(this.context.db, rows);
+    const keepBits = await keepBitsOf(this.context, rows);
     const members: Member[] = [];
     let size = 0;
     for (const row of rows) {
@@ -118,7 +120,7 @@ export class Archiver {
     return packOf(this.context, row).catch((error) => {
       if (error instanceof Outage) throw error;
       this.unreadable.add(row.key);
-      if (error?.code !== 'not_found') this.report(`archiving the session ${row.id}`, error);
+      if (error?.code !== 'not_found') this.server.report(`archiving the session ${row.id}`, error);
       return undefined;
     });
   }
@@ -130,7 +132,7 @@ export class Archiver {
   private async writeSegment(members: Member[], point: Point): Promise<number> {
     if (!members[0]) return 0;
     const bytes = Buffer.concat(members.map((member) => member.bytes));
-    const { key, name } = await this.reserve(members[0].row.project, bytes.length);
+    const { key, name } = await this.reserve(members[0].row.project, bytes);
     await this.archive.write(name, bytes);
     if (!bytes.equals(await this.archive.read(name, 0, bytes.length)))
       throw new Error(`${name} did not read back as written`);
@@ -140,13 +142,18 @@ export class Archiver {
       const rows = await db.lock('wait', sessionsByKey, { ids: members.map(({ row }) => row.key) });
       const [segment] = await db.lock('wait', select().from(segments).where(eq(segments.key, key)));
       // Another server took this for a dead one's unfinished file.
-      if (!segment?.bytes) return null;
+      if (!segment?.bytes || segment.name !== name) return null;
       const latest = new Map(rows.map((row) => [row.key, row]));
       const change = new Change(context);
       let [segmentOffset, count] = [0, 0];
       for (const { row, bytes: member } of members) {
         const now = latest.get(row.key);
-        if (now && point(change, now, row, { segmentKey: key, segmentOffset, segmentLength: member.length })) count++;
+        if (
+          now?.id === row.id &&
+          now.project === row.project &&
+          point(change, now, row, { segmentKey: key, segmentOffset, segmentLength: member.length })
+        )
+          count++;
         segmentOffset += member.length;
       }
       await db.update(segments, { stale: count < members.length }, eq(segments.key, key));
@@ -158,12 +165,13 @@ export class Archiver {
     return pointed ?? 0;
   }
 
-  private reserve(project: string, bytes: number): Promise<{ key: number; name: string }> {
+  private reserve(project: string, bytes: Buffer): Promise<{ key: number; name: string }> {
     return inTransaction(this.context, async ({ db, now }) => {
-      const [[key] = []] = await db.insert(segments, [{ project, name: '', bytes, stale: true }], 'returning key');
-      // The tag keeps a new database from overwriting files that an earlier one left in this archive.
-      const tag = await getSetting(db, 'instance');
-      const name = `${encodeURIComponent(project)}/${isoTime(now()).slice(0, 10)}-${tag}-${key}.ndjson.gz`;
+      const row = { project, name: '', bytes: bytes.length, stale: true };
+      const [[key] = []] = await db.insert(segments, [row], 'returning key');
+      // A key comes again in a restored, copied or new database. With this tag, no name ever stands for other bytes.
+      const tag = hash('sha256', `${this.server.id} ${hash('sha256', bytes)}`).slice(0, 16);
+      const name = `${encodeURIComponent(project)}/${isoTime(now()).slice(0, 10)}-${key}-${tag}.ndjson.gz`;
       await db.update(segments, { name }, eq(segments.key, Number(key)));
       return { key: Number(key), name };
     });

@@ -6,12 +6,14 @@ import { Writer, type WriterEnvironment } from './writer.ts';
 /** Long enough for the rest of a burst to arrive, so that a session is filed once. */
 const FILING_DELAY_MS = 150;
 const MAINTENANCE_EVERY_MS = SECOND;
+const REINDEX_CHECK_MS = SECOND / 2;
 const RETRY_AFTER_MS = 2 * SECOND;
 
 /** A writer that files and maintains by itself. */
 export class BackgroundWriter extends Writer {
   private filingTimer: NodeJS.Timeout | undefined;
   private maintenanceTimer: NodeJS.Timeout | undefined;
+  private reindexTimer: NodeJS.Timeout | undefined;
   private appended = false;
   private stopped = false;
   private readonly reportedAt = new Map<string, number>();
@@ -21,6 +23,7 @@ export class BackgroundWriter extends Writer {
     super(context, environment);
     this.report = environment.report;
     this.fileSoon(0);
+    this.reindexIn(0);
     if (context.options.maintains) this.maintainIn(MAINTENANCE_EVERY_MS);
   }
 
@@ -34,6 +37,7 @@ export class BackgroundWriter extends Writer {
     this.stopped = true;
     clearTimeout(this.filingTimer);
     clearTimeout(this.maintenanceTimer);
+    clearTimeout(this.reindexTimer);
     return super.close();
   }
 
@@ -45,6 +49,14 @@ export class BackgroundWriter extends Writer {
       this.filingTimer = undefined;
       if (left === 'failed') this.fileSoon(RETRY_AFTER_MS);
       else if (left || this.appended) this.fileSoon(FILING_DELAY_MS);
+    }, delayMs);
+  }
+
+  private reindexIn(delayMs: number): void {
+    if (this.stopped) return;
+    this.reindexTimer = setTimeout(async () => {
+      const left = await this.attempt('rebuilding summaries', this.reindexInBackground());
+      this.reindexIn(left === true ? 0 : left ? RETRY_AFTER_MS : REINDEX_CHECK_MS);
     }, delayMs);
   }
 

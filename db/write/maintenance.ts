@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { and, eq, inArray, lte, type SQL } from 'drizzle-orm';
 import type { MaintenanceReport } from '../../lib/api/figures.ts';
+import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/units.ts';
 import { TIERS } from '../../lib/vocabulary.ts';
 import { Queue } from '../queue.ts';
@@ -24,7 +25,11 @@ const ARCHIVE_RETRY_MS = 10 * SECOND;
 interface Run {
   thorough: boolean;
   taken: 'wait' | 'skip';
-  done: MaintenanceReport;
+  done: Omit<MaintenanceReport, 'problems'>;
+}
+
+function newRun(thorough: boolean): Run {
+  return { thorough, taken: thorough ? 'wait' : 'skip', done: { kept: 0, dropped: 0, archived: 0, deleted: 0 } };
 }
 
 /** Everything that time makes due. */
@@ -39,6 +44,8 @@ export class Maintenance {
   private lastPurgedAt = NEVER;
   private shrunkAtRevision = -1;
   private owesPurge = false;
+  /** What went wrong in the latest work on the archive. */
+  private archiveProblems: string[] = [];
 
   constructor(
     private readonly context: Context,
@@ -46,15 +53,11 @@ export class Maintenance {
     private readonly filer: Filer,
     private readonly server: { id: string; report: ReportError },
   ) {
-    this.archiver = context.archive && new Archiver(context, context.archive, work.transact, server.report);
+    this.archiver = context.archive && new Archiver(context, context.archive, work.transact, server);
   }
 
   run({ thorough }: { thorough: boolean }): Promise<MaintenanceReport> {
-    const run: Run = {
-      thorough,
-      taken: thorough ? 'wait' : 'skip',
-      done: { kept: 0, dropped: 0, archived: 0, deleted: 0 },
-    };
+    const run = newRun(thorough);
     return this.runs.run(async () => {
       const { policy, now } = this.context;
       const started = now();
@@ -63,8 +66,28 @@ export class Maintenance {
       await this.expire(run);
       await this.tidy(run);
       await this.fitDiskLimit(run, started);
-      return run.done;
+      return { ...run.done, problems: this.problems() };
     });
+  }
+
+  /** Puts sessions that redaction took from the archive back, and once it has `finished` removes the old text's bytes. */
+  removeRedacted(thawedKeys: number[], { finished }: { finished: boolean }): Promise<void> {
+    const run = newRun(true);
+    const thawed = this.context.db.dialect.among(sessions.key, thawedKeys);
+    return this.runs.run(async () => {
+      await this.withArchive(run, async (archiver) => {
+        while (await this.archive(archiver, run, thawed));
+        if (finished) await this.rewriteStaleSegments(archiver);
+      });
+      if (finished) await this.purge();
+      const [problem] = this.archiveProblems;
+      if (problem) throw new TurnreelError('unavailable', `${problem} Mend that, then redact again.`);
+    });
+  }
+
+  problems(): string[] {
+    const full = 'The data folder has reached --max-disk, so senders are refused. Raise the limit, or delete sessions.';
+    return [...this.archiveProblems, ...(this.diskFull ? [full] : [])];
   }
 
   private async judge(run: Run, quietSince: number): Promise<boolean> {
@@ -133,11 +156,19 @@ export class Maintenance {
     const { archiver, context } = this;
     if (!archiver) return true;
     if (!thorough && context.now() - this.archiveFailedAt < ARCHIVE_RETRY_MS) return false;
+    const known = this.archiveProblems.length;
     try {
-      return await underLease(context, { name: 'archiving', holder: this.server.id, taken }, () => work(archiver));
+      const done = await underLease(context, { name: 'archiving', holder: this.server.id, taken }, () =>
+        work(archiver),
+      );
+      if (done) this.archiveProblems.splice(0, known);
+      return done;
     } catch (error) {
       if (error instanceof Outage) throw error;
       this.archiveFailedAt = context.now();
+      this.archiveProblems = [
+        `The archive cannot be written, so sessions stay in the database and deleted ones stay in the archive: ${messageOf(error)}`,
+      ];
       this.server.report('archiving', error);
       return false;
     }
@@ -154,6 +185,9 @@ export class Maintenance {
     for (const segment of await archiver.staleSegments()) {
       await archiver.rewrite(segment).catch((error) => {
         if (error?.code === 'unavailable') throw error;
+        this.archiveProblems.push(
+          `Deleted sessions are still in the archive file ${segment.name}: ${messageOf(error)}`,
+        );
         this.server.report(`rewriting the archive file ${segment.name}`, error);
       });
     }

@@ -1,11 +1,11 @@
 import { and, eq, gt, type SQL, sql } from 'drizzle-orm';
-import type { ReindexReport } from '../../lib/api/settings.ts';
 import { distinct } from '../../lib/collections.ts';
 import { invalid } from '../../lib/errors.ts';
 import { filterFor } from '../read/plan.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
-import { facets, sessions } from '../sql/tables.ts';
+import { getCounter, setSetting } from '../sql/settings.ts';
+import { facets, type SessionRow, sessions } from '../sql/tables.ts';
 import type { ReindexRequest } from '../store.ts';
 import { addressKey } from './inbox.ts';
 import { Round } from './round.ts';
@@ -28,7 +28,12 @@ async function tracesOf({ db }: Context, rows: { key: number }[]): Promise<strin
   return distinct(traces.map((trace) => trace.id));
 }
 
-async function reindexBatch(context: Context, project: string, condition: SQL | undefined) {
+async function reindexBatch(
+  context: Context,
+  project: string,
+  condition: SQL | undefined,
+  redact: ReindexRequest['redact'],
+) {
   const { db } = context;
   const { key, id, listed } = sessions;
   let rows = await db.all(select({ key, id, listed }).from(sessions).where(condition).orderBy(key).limit(BATCH_SIZE));
@@ -41,20 +46,22 @@ async function reindexBatch(context: Context, project: string, condition: SQL | 
   const addresses = traceIds.map((traceId) => addressKey(project, { kind: 'trace', id: traceId }));
   await db.dialect.claim(db, addresses, 'wait');
   const round = new Round(context, project);
-  await round.readAgain(
+  const unreadable = await round.readAgain(
     rows.map((row) => row.id),
     traceIds,
   );
+  const redacted = redact ? round.redact(redact) : [];
   await (await round.digest()).save();
-  return rows;
+  if (redacted.length > 0) await setSetting(db, 'deletedAtRevision', String(await getCounter(db, 'revision')));
+  return { rows, redacted, unreadable };
 }
 
 export async function reindex(
   context: Context,
   transact: Transact,
   project: string,
-  { query, limit = Number.POSITIVE_INFINITY, cursor }: ReindexRequest,
-): Promise<ReindexReport> {
+  { query, limit = Number.POSITIVE_INFINITY, cursor, redact }: ReindexRequest,
+) {
   // Today's dialects may see a session in a trace that was unlisted.
   const everything = query.type === 'and' && query.terms.length === 0;
   const { unindexed } = context.db.dialect;
@@ -62,11 +69,16 @@ export async function reindex(
   const filter = everything ? inProject : await filterFor(context, project, query);
   let [after, done] = [Number(cursor ?? 0), 0];
   if (!Number.isSafeInteger(after)) throw invalid("cursor is not one that reindex gave. Pass a reply's nextCursor.");
+  const redacted: SessionRow[] = [];
+  const unreadable: string[] = [];
   while (done < limit) {
-    const batch = await transact((within) => reindexBatch(within, project, and(gt(sessions.key, after), filter)));
+    const next = and(gt(sessions.key, after), filter);
+    const { rows: batch, ...result } = await transact((within) => reindexBatch(within, project, next, redact));
+    redacted.push(...result.redacted);
+    unreadable.push(...result.unreadable);
     done += batch.filter(({ listed }) => listed).length;
-    if (batch.length === 0) return { sessions: done, nextCursor: null };
+    if (batch.length === 0) return { sessions: done, redacted, unreadable, nextCursor: null };
     after = batch.at(-1)?.key ?? after;
   }
-  return { sessions: done, nextCursor: String(after) };
+  return { sessions: done, redacted, unreadable, nextCursor: String(after) };
 }

@@ -1,12 +1,13 @@
 import { and, eq, sql } from 'drizzle-orm';
 import { distinct } from '../../lib/collections.ts';
-import { type Tally, talliesOf } from '../../lib/rollup.ts';
+import type { Tally } from '../../lib/rollup.ts';
 import { HOUR } from '../../lib/units.ts';
 import { sessionBatches } from '../sql/batches.ts';
 import type { Db } from '../sql/db.ts';
 import { HOURS_PER_DAY, rollupName } from '../sql/rollup-ranges.ts';
 import { removeSetting } from '../sql/settings.ts';
-import { rollups, type SessionRow, tokensOf } from '../sql/tables.ts';
+import { rollups, type SessionRow } from '../sql/tables.ts';
+import { talliesOfRow } from '../sql/tallies.ts';
 
 const RECOUNT_BATCH_SIZE = 1000;
 const ADD = `on conflict (project, series, hour, agent, measure, key)
@@ -19,22 +20,11 @@ export class RollupChanges {
   private readonly pending = new Map<string, Rollup>();
 
   count(row: Omit<SessionRow, 'key'>, sign: 1 | -1): void {
-    const { project, outcome, costUsd, latencyMs, senderWeight } = row;
+    const { project } = row;
     const tier: Tally = { measure: 'tier', key: row.listed ? row.tier : 'unlisted', sessions: 1, amount: 0 };
     this.add(project, 'census', 0, '', [tier], sign);
     if (!row.listed) return;
-    const { findings, modelCosts } = row.details;
-    const costPartial = row.costPartial || (costUsd === null && row.modelCallCount > 0);
-    const tallies = talliesOf({
-      outcome,
-      costUsd,
-      costPartial,
-      latencyMs,
-      senderWeight,
-      findings,
-      modelCosts,
-      tokens: tokensOf(row),
-    });
+    const tallies = talliesOfRow(row);
     const baseline = tallies.filter(({ measure }) => measure === 'outcome' || measure === 'latency');
     const agent = rollupName(row.agent);
     this.add(project, 'started hourly', Math.floor(row.startedAt / HOUR), agent, tallies, sign);

@@ -1,10 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import { distinct, groupBy } from '../../lib/collections.ts';
 import { unpack } from '../../lib/pack/pack.ts';
+import { Redactor } from '../../lib/redaction/redactor.ts';
+import type { RedactionKind } from '../../lib/redaction/rules.ts';
 import { drawFor } from '../../lib/sampling/policy.ts';
 import { type Digest, digest } from '../../lib/session/digest.ts';
 import { Filing, type SessionFile } from '../../lib/session/filing.ts';
 import type { Context } from '../sql/context.ts';
-import { packsOf, sessionsById, sessionsHolding } from '../sql/lookup.ts';
+import { Damaged, packsOf, sessionsById, sessionsHolding } from '../sql/lookup.ts';
 import { getSetting } from '../sql/settings.ts';
 import type { SessionRow } from '../sql/tables.ts';
 import { Change } from './change.ts';
@@ -21,6 +24,7 @@ export class Round {
   private readonly arrivalTimes = new Map<SessionFile, number[]>();
   private readonly readyPacks = new Map<SessionFile, string | undefined>();
   private readonly reread = new Set<SessionFile>();
+  private readonly redacted = new Set<SessionFile>();
 
   constructor(
     private readonly context: Context,
@@ -65,11 +69,32 @@ export class Round {
     return concerned;
   }
 
-  /** Reads sessions' events anew, as today's dialects see them. They may find a session id in one of `traceIds`. */
-  async readAgain(ids: string[], traceIds: string[]): Promise<void> {
+  /** Reads sessions' events anew, as today's dialects see them. They may find a session id in one of `traceIds`. Returns those that are damaged. */
+  async readAgain(ids: string[], traceIds: string[]): Promise<string[]> {
     await this.load([...ids, ...(await this.findHolders(traceIds))]);
-    for (const id of ids) this.reread.add(await this.filing.open(id));
-    for (const id of traceIds) await this.filing.add({ kind: 'trace', id }, [], false);
+    const unlessDamaged = (error: unknown) => (error instanceof Damaged ? undefined : Promise.reject(error));
+    const unreadable: string[] = [];
+    for (const id of ids) {
+      const file = await this.filing.open(id).catch(unlessDamaged);
+      if (file) this.reread.add(file);
+      else unreadable.push(id);
+    }
+    for (const id of traceIds) await this.filing.add({ kind: 'trace', id }, [], false).catch(unlessDamaged);
+    return unreadable;
+  }
+
+  /** Redacts the events of the sessions that are read again, and returns the rows of those that it changed. */
+  redact(kinds: readonly RedactionKind[]): SessionRow[] {
+    for (const file of this.reread) {
+      const redactor = new Redactor(kinds);
+      for (const stored of file.events.values()) {
+        const event = stored.read();
+        if (isDeepStrictEqual(redactor.event(event, file.id), event)) continue;
+        file.events.set(stored.id, { ...stored, read: () => redactor.event(stored.read(), file.id) });
+        this.redacted.add(file);
+      }
+    }
+    return [...this.redacted].flatMap(({ id }) => this.stored.get(id)?.row ?? []);
   }
 
   /** `digested` hears of each session. */
@@ -83,7 +108,10 @@ export class Round {
         if (row) change.delete(row);
         continue;
       }
-      const lifecycle = row && !file.changed ? row : this.lifecycleOf(file, row, salt);
+      const resentRecords = (row?.resentRecords ?? 0) + file.resentRecords;
+      const lifecycle = { ...(row && !file.changed ? row : this.lifecycleOf(file, row, salt)), resentRecords };
+      // Its segment holds the old text. Maintenance rewrites that, and archives the session again.
+      if (this.redacted.has(file) && lifecycle.tier === 'cold') lifecycle.tier = 'hot';
       const result = digest(file.events.values(), assemblyOf(lifecycle), this.readyPacks.get(file));
       change.write(row, lifecycle, result);
       digested?.(file, result);
@@ -106,7 +134,7 @@ export class Round {
     for (const row of rows) this.stored.set(row.id, { row, pack: () => packOf(row) });
   }
 
-  private lifecycleOf(file: SessionFile, row: SessionRow | undefined, salt: string): Lifecycle {
+  private lifecycleOf(file: SessionFile, row: SessionRow | undefined, salt: string): Omit<Lifecycle, 'resentRecords'> {
     // The pins and verdicts of the sessions that a late id moved events from follow those events.
     const formerly = [...file.takenFrom].flatMap((id) => this.stored.get(id)?.row ?? []);
     const past = row ? [row, ...formerly] : formerly;

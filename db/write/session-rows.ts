@@ -1,10 +1,9 @@
 import { MAX_SESSION_EVENTS } from '../../lib/events/types.ts';
 import { displayText } from '../../lib/json/values.ts';
 import { MAX_PACK_LENGTH } from '../../lib/pack/pack.ts';
-import { reasonBits } from '../../lib/sampling/verdict.ts';
+import { indexable, TEXT_BOUNDARY } from '../../lib/search/words.ts';
 import type { Digest } from '../../lib/session/digest.ts';
 import type { Facet } from '../../lib/session/facets.ts';
-import { indexable } from '../../lib/session/search-text.ts';
 import { clip } from '../../lib/text.ts';
 import type { SessionRow, toolCalls } from '../sql/tables.ts';
 
@@ -13,7 +12,16 @@ import type { SessionRow, toolCalls } from '../sql/tables.ts';
 /** The part of a row that its events do not decide. */
 export type Lifecycle = Pick<
   SessionRow,
-  'project' | 'id' | 'tier' | 'verdict' | 'draw' | 'pinned' | 'imported' | 'firstEventAt' | 'lastEventAt'
+  | 'project'
+  | 'id'
+  | 'tier'
+  | 'verdict'
+  | 'draw'
+  | 'pinned'
+  | 'imported'
+  | 'firstEventAt'
+  | 'lastEventAt'
+  | 'resentRecords'
 >;
 
 export type SegmentPlace = Pick<SessionRow, 'segmentKey' | 'segmentOffset' | 'segmentLength'>;
@@ -44,11 +52,13 @@ export function sessionRowOf(
     segmentLength: place?.segmentLength ?? null,
     revision: 1,
     listed: session.listed,
-    outcome: figures.outcome === 'running' && idle ? 'incomplete' : figures.outcome,
+    outcome: figures.outcome === 'running' && (idle || lifecycle.imported) ? 'incomplete' : figures.outcome,
     startedAt: figures.startedAt ?? lifecycle.firstEventAt,
     latencyMs: figures.latencyMs,
     costUsd: figures.costUsd,
     costPartial: figures.costPartial,
+    tokensPartial: figures.tokensPartial,
+    resentRecords: lifecycle.resentRecords,
     totalTokens: tokens.input + tokens.output,
     inputTokens: tokens.input,
     cachedTokens: tokens.cached,
@@ -60,7 +70,7 @@ export function sessionRowOf(
     modelCallCount: figures.modelCallCount,
     toolCallCount: figures.toolCallCount,
     failedToolCallCount: figures.failedToolCallCount,
-    evidence: reasonBits(evidence),
+    evidence,
     sampledOut,
     agent: figures.agent,
     userId: figures.userId,
@@ -95,4 +105,4 @@ export function callRowsOf({ session }: Digest): CallRow[] {
 }
 
 /** What the search index holds: the title, and the content of a held or hot session. */
-export const indexedText = (title: string | null, content = '') => `${indexable(title ?? '')}\n${content}`;
+export const indexedText = (title: string | null, content = '') => indexable(title ?? '') + TEXT_BOUNDARY + content;

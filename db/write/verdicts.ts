@@ -1,11 +1,11 @@
 import { and, eq, lte, ne, sql } from 'drizzle-orm';
 import { groupBy } from '../../lib/collections.ts';
 import { unpack } from '../../lib/pack/pack.ts';
-import { assemble } from '../../lib/session/assemble.ts';
 import { digest } from '../../lib/session/digest.ts';
 import { skeletonOf } from '../../lib/session/skeleton.ts';
 import type { Context } from '../sql/context.ts';
 import { select } from '../sql/db.ts';
+import { keepBitsOf, verdictOf } from '../sql/keep-rules.ts';
 import { packsOf } from '../sql/lookup.ts';
 import { sessions } from '../sql/tables.ts';
 import { Change } from './change.ts';
@@ -48,23 +48,31 @@ export async function anyVerdictDue({ db }: Context, since: number): Promise<boo
 
 /** Keeps or drops a batch of the held sessions that have been quiet `since`, oldest first. */
 export async function giveVerdicts(context: Context, since: number, taken: Taken) {
-  const { db, baselines, projects } = context;
+  const { db, projects } = context;
   const due = await db.lock(taken, dueBatch, { since });
   const listed = due.filter((row) => row.listed);
-  const { keepBits, circumstanceBits } = await baselines.standingsOf(db, listed);
+  const keepBits = await keepBitsOf(context, listed, { forVerdict: true });
   const [kept, dropped] = [listed.filter((row) => keepBits(row) !== 0), listed.filter((row) => keepBits(row) === 0)];
   const change = new Change(context);
   for (const row of due) if (!row.listed) change.delete(row);
-  for (const row of kept) change.update(row, { tier: 'hot', verdict: circumstanceBits(row) });
+  for (const row of kept) change.update(row, { tier: 'hot', verdict: verdictOf(row, keepBits(row)) });
 
   const packOf = await packsOf(context, dropped);
   const failures: { id: string; error: unknown }[] = [];
+  let rebuilt = 0;
   for (const [project, rows] of groupBy(dropped, (row) => row.project)) {
     const { assemblyOf } = await projects.load(db, project);
     for (const row of rows) {
       try {
         const [events, options] = [unpack(await packOf(row)), assemblyOf(row)];
-        const skeleton = digest(skeletonOf(assemble(events, options), events), options);
+        const current = digest(events, options, '');
+        // Its summary may be older than the rules or settings. What it says now decides, in the next batch.
+        if (current.evidence !== row.evidence) {
+          change.write(row, row, digest(events, options));
+          rebuilt++;
+          continue;
+        }
+        const skeleton = digest(skeletonOf(current.session, events), options);
         change.write(row, { ...row, tier: 'dropped', verdict: 0 }, skeleton);
       } catch (error) {
         // Keeping it loses nothing, and lets the sessions behind it have their verdicts.
@@ -77,7 +85,7 @@ export async function giveVerdicts(context: Context, since: number, taken: Taken
   return {
     handled: due.length,
     kept: kept.length + failures.length,
-    dropped: dropped.length - failures.length,
+    dropped: dropped.length - failures.length - rebuilt,
     failures,
   };
 }

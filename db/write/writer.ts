@@ -18,7 +18,9 @@ import { Inbox } from './inbox.ts';
 import { acquireLease, releaseLease } from './leases.ts';
 import { Maintenance } from './maintenance.ts';
 import { reindex } from './reindex.ts';
+import { continueReindexing, reindexAfter } from './reindex-jobs.ts';
 import { recountRollups } from './rollups.ts';
+import { scanForTexts } from './text-scan.ts';
 import { Work } from './work.ts';
 
 export interface WriterEnvironment {
@@ -45,7 +47,6 @@ export async function openForWriting(
         );
       // On a full disk a store must still open, so nothing is written without need.
       if (!(await getSetting(db, 'salt'))) await holdSetting(db, 'salt', randomHex());
-      if (!(await getSetting(db, 'instance'))) await holdSetting(db, 'instance', randomHex().slice(0, 8));
       if (await getSetting(db, 'rollupsOutdated')) await recountRollups(db);
       if (!backend.shared && (await db.first(select().from(leases)))) await db.run(sql`delete from ${leases}`);
     });
@@ -97,6 +98,10 @@ export class Writer implements StoreWrites {
     return this.maintenance.run({ thorough: true });
   }
 
+  async problems(): Promise<string[]> {
+    return this.maintenance.problems();
+  }
+
   /** True if something is left to file. */
   async fileInBackground(): Promise<boolean> {
     await this.work.exclusively(() =>
@@ -104,6 +109,11 @@ export class Writer implements StoreWrites {
     );
     await this.saveReceivedBytes();
     return (await this.inbox.lastSeq()) > 0;
+  }
+
+  /** True if sessions are left to rebuild. */
+  reindexInBackground(): Promise<boolean> {
+    return continueReindexing(this.context, this.work.transact);
   }
 
   async maintainInBackground(): Promise<void> {
@@ -134,7 +144,10 @@ export class Writer implements StoreWrites {
   }
 
   deleteSessions(project: string, query: Query): Promise<number> {
-    return this.erase(project, () => filterFor(this.context, project, query));
+    return this.erase(project, async () => {
+      const unindexedMatches = await scanForTexts(this.context, project, query);
+      return filterFor({ ...this.context, unindexedMatches }, project, query);
+    });
   }
 
   putDocument(project: string, name: string, value: unknown): Promise<void> {
@@ -172,16 +185,21 @@ export class Writer implements StoreWrites {
   }
 
   updateSettings(project: string, changes: Partial<ProjectSettings>): Promise<void> {
-    return this.work.transact(async ({ db }) => {
+    return this.work.transact(async ({ db, projects }) => {
       const stored = JSON.parse(await holdSetting(db, `project ${project}`, '{}'));
+      const before = (await projects.load(db, project)).settings;
       await setSetting(db, `project ${project}`, JSON.stringify({ ...stored, ...changes }));
+      await reindexAfter(db, project, before, (await projects.load(db, project)).settings);
       await addToCounter(db, 'revision', 1);
     });
   }
 
   async reindex(project: string, request: ReindexRequest) {
     await this.catchUp();
-    return reindex(this.context, this.work.transact, project, request);
+    const { redacted, ...report } = await reindex(this.context, this.work.transact, project, request);
+    const thawed = redacted.flatMap(({ tier, key }) => (tier === 'cold' ? key : []));
+    if (request.redact) await this.maintenance.removeRedacted(thawed, { finished: report.nextCursor === null });
+    return { ...report, redacted: redacted.length };
   }
 
   /** Finishes the piece of work in hand. Unfiled events are stored, and are filed at the next start or by another server. */

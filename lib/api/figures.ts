@@ -15,6 +15,7 @@ export const Stats = z
     tokens: Tokens,
     costUsd: figure.describe('Null when no call is priced'),
     costPartial: z.boolean(),
+    tokensPartial: z.boolean().describe('Some calls reported no usage'),
     latencyMs: Percentiles.describe('Exact up to 5,000 sessions, and within 1% beyond'),
     senderSampled: z
       .object({
@@ -52,6 +53,12 @@ export const Status = z
 export type Status = z.infer<typeof Status>;
 
 export const MaintenanceReport = z
-  .object({ kept: z.number(), dropped: z.number(), archived: z.number(), deleted: z.number() })
+  .object({
+    kept: z.number(),
+    dropped: z.number(),
+    archived: z.number(),
+    deleted: z.number(),
+    problems: z.array(z.string()).describe('What could not be done'),
+  })
   .meta({ id: 'MaintenanceReport' });
 export type MaintenanceReport = z.infer<typeof MaintenanceReport>;

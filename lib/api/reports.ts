@@ -75,7 +75,14 @@ const Period = z.object({
   tokens: Tokens,
   costUsd: z.number(),
   costPartial: z.boolean().describe('Some calls are unpriced'),
-  costByModel: z.array(z.object({ model: z.string(), costUsd: figure.describe('Null if unpriced') })),
+  tokensPartial: z.boolean().describe('Some calls reported no usage'),
+  costByModel: z.array(
+    z.object({
+      model: z.string().describe('Empty for calls that name none'),
+      costUsd: figure.describe('Null if unpriced'),
+      costPartial: z.boolean(),
+    }),
+  ),
   latencyMs: Percentiles.describe('Within 1%'),
 });
 export type Period = z.infer<typeof Period>;
@@ -124,6 +131,12 @@ export const Storage = z
         warmingUp: z.boolean(),
       }),
     ),
+    unreadRatings: z
+      .array(
+        z.object({ name: z.string(), sessions: z.number(), least: figure, most: figure, words: z.array(z.string()) }),
+      )
+      .describe('Ratings whose scale is unknown, by name. The setting failingScores states one'),
+    problems: z.array(z.string()).describe("What is failing in this server's background work"),
     receivedBytes: z.number().describe('Request bodies, after decompression'),
     databaseBytes: z.number(),
     archiveBytes: z.number(),

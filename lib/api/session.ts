@@ -35,6 +35,7 @@ export const Summary = z
     failedToolCallCount: z.number(),
     lastTool: text,
     tokens: Tokens,
+    tokensPartial: z.boolean().describe('Some calls reported no usage'),
     costUsd: figure.describe('Null when no call is priced'),
     costPartial: z.boolean().describe('Some calls are unpriced'),
     findings: z.array(z.enum(FINDING_KINDS)),
@@ -47,6 +48,7 @@ export const Summary = z
     trial: figure,
     tags: z.array(z.string()),
     senderWeight: figure.describe('How many sessions this one stands for, if its sender sampled'),
+    resentRecords: z.number().describe('Turn records with no id or timestamp that came again, and count once'),
     strip: z.string().describe('A letter a turn, merged down to 60: t tool call, r reply, o other, f finding, e error'),
     problem: z
       .object({ turn: figure, message: z.string() })

@@ -102,5 +102,10 @@ export const ProjectSettings = z
   .meta({ id: 'Settings' });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
 
-export const ReindexReport = z.object({ sessions: z.number(), nextCursor: z.string().nullable() });
+export const ReindexReport = z.object({
+  sessions: z.number(),
+  redacted: z.number().describe('How many of them redaction changed'),
+  unreadable: z.array(z.string()).describe('The ids of sessions whose stored events are damaged'),
+  nextCursor: z.string().nullable(),
+});
 export type ReindexReport = z.infer<typeof ReindexReport>;

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { cleanSessionId, statedSessionId } from '../dialects/index.ts';
 import { canonicalJson } from '../json/values.ts';
+import { isBlank, snakeFields } from '../records/fields.ts';
 import { compareText } from '../text.ts';
 import { eventId, isDismissal, nanosToMs, spanEventId, type TraceEvent, traceIdOf } from './types.ts';
 
@@ -52,6 +53,14 @@ export function inCanonicalOrder(events: Iterable<StoredEvent>): StoredEvent[] {
       return Number(a.time === undefined) - Number(b.time === undefined);
     return a.time - b.time || compareText(a.id, b.id);
   });
+}
+
+/** A turn record with neither an id nor a timestamp, which nothing tells from a resend of an identical one. */
+export function isAnonymousRecord(stored: Pick<StoredEvent, 'type' | 'read'>): boolean {
+  const event = stored.type === 'turn' ? stored.read() : undefined;
+  if (event?.type !== 'turn') return false;
+  const { id, timestamp } = snakeFields(event.record);
+  return isBlank(id) && isBlank(timestamp);
 }
 
 /** Tells a resend of a dropped turn record from a new version of it. */

@@ -1,53 +1,44 @@
+import type { RoutineRating } from '../feedback/routine.ts';
 import { type Session, turnFailed } from '../session/model.ts';
 import type { SessionFigures } from '../session/summarize.ts';
 import { percentile } from '../statistics.ts';
 import { DAY } from '../units.ts';
-import { KEEP_REASONS, type KeepReason, type Outcome } from '../vocabulary.ts';
+import { KEEP_REASONS, type KeepReason } from '../vocabulary.ts';
 
 export const BASELINE_WINDOW_MS = 7 * DAY;
 export const WARMUP_SESSIONS = 100;
+/** A sender that puts a pod's name in its agent's would otherwise be warming up for ever. */
+export const WARMUP_AGENTS = 100;
+/** An agent that has just become faster is measured against this many of its latest sessions. */
+export const LATEST_SESSIONS = 1000;
 
 /** Sessions kept for these stay hot for `--hot-failed`. */
 export const FAILURE_REASONS: readonly KeepReason[] = ['error', 'feedback', 'finding'];
 
-/** How one agent's sessions of the last seven days went. */
+/** How the recent sessions of an agent, or of a whole project, went. */
 export interface Baseline {
   sessions: number;
   /** Latencies from here up are slow. Null when none is. */
   slowFromMs: number | null;
   mostlyIncomplete: boolean;
+  warmingUp: boolean;
+  /** The unread ratings that most of the sessions have. */
+  routineRatings: RoutineRating[];
 }
 
-/** The reasons to keep a session that lie in its own events. */
-export function evidenceOf(session: Session, figures: SessionFigures): KeepReason[] {
+/** Set beside the bits of the reasons: whether such a rating keeps its session depends on the agent's other ratings. */
+export const HAS_UNREAD_RATING = 1 << 30;
+
+/** The reasons to keep a session that lie in its own events, as bits. */
+export function evidenceOf(session: Session, figures: SessionFigures): number {
   const failed = session.turns.some(turnFailed) || session.steps.some((step) => step.error !== undefined);
-  return reasonsWhere({
+  const reasons = reasonsWhere({
     error: failed || figures.outcome === 'failure',
     feedback: session.feedback.some(({ negative }) => negative),
     finding: figures.findings.length > 0,
     eval: figures.taskId !== null,
   });
-}
-
-export interface Standing {
-  outcome: Outcome;
-  latencyMs: number | null;
-  /** A salted hash of the id, in [0, 1). */
-  draw: number;
-}
-
-/** The reasons that depend on other sessions and on settings. The verdict fixes them. */
-export function circumstancesOf(
-  { outcome, latencyMs, draw }: Standing,
-  baseline: Baseline,
-  sampleRate: number,
-): KeepReason[] {
-  return reasonsWhere({
-    slow: latencyMs !== null && baseline.slowFromMs !== null && latencyMs >= baseline.slowFromMs,
-    sample: draw < sampleRate,
-    warmup: baseline.sessions < WARMUP_SESSIONS,
-    unfinished: outcome === 'paused' || (outcome === 'incomplete' && !baseline.mostlyIncomplete),
-  });
+  return reasonBits(reasons) | (session.feedback.some(({ reading }) => reading === 'unread') ? HAS_UNREAD_RATING : 0);
 }
 
 export const isUnfinished = (outcome: string) => outcome === 'incomplete' || outcome === 'running';

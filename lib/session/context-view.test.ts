@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { agent, answers, asks, chat, record, sessionOf, span, text, tool } from '../../test/events.ts';
-import { highlighterFor } from '../query/highlight.ts';
+import { soughtPhrases } from '../query/highlight.ts';
 import { parseQuery } from '../query/parse.ts';
 import { contextView } from './context-view.ts';
 import { matchesIn } from './matches.ts';
@@ -116,7 +116,7 @@ test('matches name their turn and layer, and show the words as written', () => {
     record({ turn: 1, reasoning: 'In Zürich, maybe', response: 'Zurichberg' }),
     record({ turn: 2, tool_call: { name: 'get' }, tool_result: '["\\u6771\\u4eac\\u90fd"]' }),
   );
-  expect([...matchesIn(session, highlighterFor(parseQuery('zurich OR 東京 -maybe')))]).toEqual([
+  expect([...matchesIn(session, soughtPhrases(parseQuery('zurich OR 東京 -maybe')))]).toEqual([
     { turn: 1, layer: 'reasoning', before: 'In ', text: 'Zürich', after: ', maybe' },
     { turn: 2, layer: 'execution', before: '', text: '東京', after: '都' },
   ]);

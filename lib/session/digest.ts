@@ -2,7 +2,6 @@ import { distinct } from '../collections.ts';
 import { inCanonicalOrder, type StoredEvent, storedEvent } from '../events/stored.ts';
 import { PackWriter } from '../pack/pack.ts';
 import { evidenceOf } from '../sampling/verdict.ts';
-import type { KeepReason } from '../vocabulary.ts';
 import { type AssemblyOptions, SessionAssembler } from './assemble.ts';
 import { type Facet, facetsOf } from './facets.ts';
 import type { Session } from './model.ts';
@@ -12,7 +11,8 @@ import { type SessionFigures, summarize } from './summarize.ts';
 export interface Digest {
   session: Session;
   figures: SessionFigures;
-  evidence: KeepReason[];
+  /** The reasons to keep it that lie in its own events, as bits. */
+  evidence: number;
   facets: Facet[];
   /** The traces whose events it holds, so that a late span can find it. */
   traceIds: string[];

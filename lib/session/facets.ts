@@ -1,6 +1,9 @@
+import type { Feedback } from '../api/session.ts';
 import { concatMap, distinct } from '../collections.ts';
 import { MAX_ID_LENGTH } from '../events/types.ts';
+import { UNREAD_FIELD } from '../feedback/routine.ts';
 import { asNumber, isObject, type Json, stringOf } from '../json/values.ts';
+import { versionIn } from '../judging/source.ts';
 import { clip } from '../text.ts';
 import type { Session } from './model.ts';
 import type { SessionFigures } from './summarize.ts';
@@ -25,12 +28,24 @@ function metadataFacets(field: string, value: Json): Facet[] {
   return value === null ? [] : [facet(field, value)];
 }
 
+function ratingFacets({ name, value, judge, source, reading }: Feedback): Facet[] {
+  const fields = [
+    name === null ? [] : `score.${name}`,
+    judge === null ? [] : [`judge.${judge}`, `judge.${judge}.${versionIn(source)}`],
+    reading === 'unread' && judge === null ? UNREAD_FIELD + (name ?? '') : [],
+  ];
+  return fields.flat().map((field) => facet(field, value as Json));
+}
+
 export function facetsOf(session: Session, figures: SessionFigures): Facet[] {
   const calls = concatMap(session.turns, (turn) => turn.calls);
   const rated = session.feedback.filter(({ value }) => value !== null);
   const each = (field: string, values: string[]) => distinct(values).map((value) => facet(field, value));
   return [
-    ...each('model', figures.models),
+    ...each(
+      'model',
+      figures.modelCosts.map(([model]) => model),
+    ),
     ...each('tag', figures.tags),
     ...each('finding', figures.findings),
     ...each(
@@ -45,8 +60,7 @@ export function facetsOf(session: Session, figures: SessionFigures): Facet[] {
       'feedback',
       rated.flatMap(({ reading }) => reading ?? []),
     ),
-    ...rated.flatMap(({ name, value }) => (name === null ? [] : facet(`score.${name}`, value as Json))),
-    ...rated.flatMap(({ judge, value }) => (judge === null ? [] : facet(`judge.${judge}`, value as Json))),
+    ...rated.flatMap(ratingFacets),
     ...metadataFacets('meta', session.metadata).slice(0, MAX_METADATA_FACETS),
   ];
 }

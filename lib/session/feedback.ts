@@ -8,13 +8,15 @@ import { turnsByStep } from './turns.ts';
 
 type Scales = Pick<ProjectSettings, 'failingScores' | 'judges'>;
 
+/** Every judge scores from 0 to 1, so its scores can still be read once it is removed. */
+const REMOVED_JUDGE_PASS_SCORE = 0.5;
+
 /** A judge's scores carry its name in their source, which sets them apart from people's ratings of the same name. */
 const judgeOf = ({ name, source }: StatedFeedback) => (name && source?.startsWith(`judge:${name} (`) ? name : null);
 
 function scaleOf(given: StatedFeedback, { failingScores, judges }: Scales): FailingScore | undefined {
   if (judgeOf(given) === null) return failingScores.find(({ name }) => name === (given.name ?? ''));
-  const judge = judges.find(({ name }) => name === given.name);
-  return judge && { name: judge.name, below: judge.passScore };
+  return { name: '', below: judges.find(({ name }) => name === given.name)?.passScore ?? REMOVED_JUDGE_PASS_SCORE };
 }
 
 function feedbackOf(id: string, given: StatedFeedback, turn: SessionTurn | undefined, scales: Scales): Feedback {

@@ -1,4 +1,4 @@
-import { type StoredEvent, supersedes } from '../events/stored.ts';
+import { isAnonymousRecord, type StoredEvent, supersedes } from '../events/stored.ts';
 import { routeTrace } from './routing.ts';
 
 /** Where a batch of events goes: to a named session, or to wherever their trace leads. */
@@ -18,8 +18,10 @@ export interface SessionFile {
   events: Map<string, StoredEvent>;
   /** It gained, lost or replaced an event. A resend changes nothing. */
   changed: boolean;
-  /** An event that is new to the store came in. */
+  /** The agent sent an event that is new to the store. Feedback does not count. */
   grew: boolean;
+  /** Records that were taken for resends although the agent may have meant them anew. */
+  resentRecords: number;
   imported: boolean;
   /** The sessions that a late id took its events from. */
   takenFrom: Set<string>;
@@ -41,6 +43,7 @@ export class Filing {
       holders.push(await this.open(sessionId));
     }
     const known = new Map<string, { event: StoredEvent; file?: SessionFile; isNew?: boolean }>();
+    const resent: StoredEvent[] = [];
     for (const file of holders) {
       for (const event of file.events.values()) {
         if (kind === 'session' || event.traceId === id) known.set(event.id, { event, file });
@@ -49,6 +52,7 @@ export class Filing {
     for (const event of arrived) {
       const before = known.get(event.id);
       if (!before || supersedes(event, before.event)) known.set(event.id, { event, file: before?.file, isNew: true });
+      else if (!imported && isAnonymousRecord(event)) resent.push(event);
     }
 
     const entries = [...known.values()];
@@ -71,22 +75,23 @@ export class Filing {
       }
       target.events.set(event.id, event);
       target.changed = true;
-      target.grew ||= isNew === true;
+      target.grew ||= isNew === true && event.type !== 'feedback';
       target.imported ||= imported;
       concerned.add(target);
     }
+    for (const event of resent) (await this.open(route(event.id))).resentRecords++;
     return [...concerned];
   }
 
   changed(): SessionFile[] {
-    return [...this.files.values()].filter((file) => file.changed);
+    return [...this.files.values()].filter((file) => file.changed || file.resentRecords > 0);
   }
 
   async open(id: string): Promise<SessionFile> {
     let file = this.files.get(id);
     if (!file) {
       const events = new Map((await this.stored.eventsOf(id)).map((event) => [event.id, event]));
-      file = { id, events, changed: false, grew: false, imported: false, takenFrom: new Set() };
+      file = { id, events, changed: false, grew: false, resentRecords: 0, imported: false, takenFrom: new Set() };
       this.files.set(id, file);
     }
     return file;

@@ -1,28 +1,16 @@
 import type { Match } from '../api/inspection.ts';
+import { withoutColours } from '../error-text.ts';
 import { decodeJson } from '../json/parse.ts';
 import type { Json } from '../json/values.ts';
 import type { Message } from '../messages/types.ts';
-import { UNSPACED, unaccented } from '../query/highlight.ts';
+import { indexable, TEXT_BOUNDARY } from '../search/words.ts';
 import { TextMap } from '../text-map.ts';
 import { payloadOf } from './context.ts';
 import type { Session } from './model.ts';
 
 /** Only this much of a session's distinct text is indexed. */
 const MAX_INDEXED_LENGTH = 16_000_000;
-const UNSPACED_SCRIPT = new RegExp(`[${UNSPACED}]`, 'g');
 const BASE64_RUN = /[A-Za-z0-9+/=]{200,2000}/g;
-
-/** The vowel marks of Hebrew and Arabic, which most writers leave out. */
-const VOWEL_MARKS = /[\u0591-\u05bd\u064b-\u065f]/g;
-
-/**
- * Text as the index holds it and as queries ask for it. Each character of a script without spaces
- * becomes a word, so that a phrase search finds any run of them.
- */
-export function indexable(text: string): string {
-  if (!/[\u00c0-\uffff]/.test(text)) return text;
-  return unaccented(text).replace(VOWEL_MARKS, '').replace(UNSPACED_SCRIPT, ' $& ');
-}
 
 /** JSON inside other text does not parse, but its escapes can still be read. */
 function unescaped(text: string): string {
@@ -43,6 +31,18 @@ export function visitTexts(value: Json | undefined, visit: (text: string) => voi
       visitTexts(decoded[key], visit, left);
     }
   } else if (decoded !== undefined && decoded !== null) visit(unescaped(String(decoded)));
+}
+
+/** A value as one text that reads as the replay shows it: `cabin: economy, seats: 2`. */
+export function searchedText(value: Json | undefined, decodesLeft = 3): string {
+  const decoded = decodesLeft > 0 ? decodeJson(value) : value;
+  if (typeof decoded === 'string') return withoutColours(unescaped(decoded));
+  if (typeof decoded !== 'object' || decoded === null) return decoded === undefined ? '' : String(decoded);
+  const left = decoded === value ? decodesLeft : decodesLeft - 1;
+  const items = Array.isArray(decoded)
+    ? decoded.map((item) => searchedText(item, left))
+    : Object.entries(decoded).map(([key, item]) => `${key}: ${searchedText(item, left)}`);
+  return items.join(', ');
 }
 
 export interface SearchedValue extends Pick<Match, 'turn' | 'layer'> {
@@ -74,6 +74,7 @@ export function searchedValues(session: Session): SearchedValue[] {
   }
   for (const step of session.steps)
     if (step.kind !== 'model' && step.kind !== 'tool') add(null, 'feedback', step.error);
+  for (const run of session.runs) add(run.turns.at(-1)?.index ?? null, 'feedback', run.error);
   for (const { turn, comment } of session.feedback) add(turn, 'feedback', comment);
   return all;
 }
@@ -87,6 +88,6 @@ export function searchText(session: Session): string {
     seen.set(found, true);
     texts.push(found.length > 10_000 ? found.replace(BASE64_RUN, ' ') : found);
   };
-  for (const { value } of searchedValues(session)) visitTexts(value, keep);
-  return indexable(texts.join('\n').slice(0, MAX_INDEXED_LENGTH));
+  for (const { value } of searchedValues(session)) keep(searchedText(value));
+  return texts.map(indexable).join(TEXT_BOUNDARY).slice(0, MAX_INDEXED_LENGTH);
 }

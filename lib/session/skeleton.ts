@@ -8,8 +8,11 @@ function bareCall({ id, name, error, durationMs, stepId }: Call): Call {
 
 function bareStep(step: Step, turn: SessionTurn | undefined, title: string | undefined): Step {
   const { input, output, tools, planState, notes, tool, record, calls, ...figures } = step;
+  const tripped = notes?.filter((note) => note.tripped);
   return {
     ...figures,
+    // A tripped guardrail decides the outcome.
+    notes: tripped?.length ? tripped.map(({ kind, text }) => ({ kind, text, tripped: true })) : undefined,
     tool: tool && bareCall(tool),
     record: record && { ...record, userText: undefined, system: undefined, extra: undefined },
     // A turn that a tool span made is made again from that span.

@@ -6,8 +6,12 @@ import type { Step } from './step.ts';
 import { reportsTokens, sumTokens } from './usage.ts';
 
 /** The part of a summary that follows from events alone. */
-export type SessionFigures = Omit<Summary, 'id' | 'startedAt' | 'tier' | 'keptFor' | 'partial' | 'pinned' | 'match'> & {
-  modelCosts: [model: string, costUsd: number | null][];
+export type SessionFigures = Omit<
+  Summary,
+  'id' | 'startedAt' | 'tier' | 'keptFor' | 'partial' | 'pinned' | 'match' | 'resentRecords'
+> & {
+  /** The model is '' for calls that name none. */
+  modelCosts: [model: string, costUsd: number | null, lacksCalls?: boolean][];
   startedAt: number | null;
 };
 
@@ -34,6 +38,9 @@ function costOf(calls: SessionModelCall[]): number | null {
   return calls.some((call) => call.costUsd !== undefined) ? sumOf(calls, (call) => call.costUsd ?? 0) : null;
 }
 
+/** A call that failed before using any tokens leaves nothing out of the cost. */
+const isUnpriced = (call: SessionModelCall) => call.costUsd === undefined && (!call.error || reportsTokens(call.usage));
+
 /** What the first step to state each of these says. */
 function firstStated(steps: readonly Step[]): Partial<Step> {
   const first: Partial<Step> = {};
@@ -55,8 +62,6 @@ export function summarize(whole: Session): SessionFigures {
   const { agent, service, userId, start, experiment, taskId, trial } = firstStated(steps);
   const modelCalls = turns.map((turn) => turn.modelCall).filter((call) => call !== undefined);
   const calls = concatMap(turns, (turn) => turn.calls);
-  // A call that failed before using any tokens leaves nothing out of the cost.
-  const unpriced = modelCalls.some((call) => call.costUsd === undefined && (!call.error || reportsTokens(call.usage)));
   const durations = runs.flatMap((run) => run.durationMs ?? []);
   return {
     title: session.title ?? null,
@@ -74,11 +79,13 @@ export function summarize(whole: Session): SessionFigures {
     failedToolCallCount: calls.filter((call) => call.error !== undefined).length,
     lastTool: calls.at(-1)?.name ?? null,
     tokens: sumTokens(modelCalls.map((call) => call.usage)),
+    tokensPartial: modelCalls.some((call) => !call.error && !reportsTokens(call.usage)),
     costUsd: costOf(modelCalls),
-    modelCosts: [...groupBy(modelCalls, (call) => call.model)].flatMap(([model, own]) =>
-      model ? [[model, costOf(own)] as [string, number | null]] : [],
+    modelCosts: Array.from(
+      groupBy(modelCalls, (call) => call.model ?? ''),
+      ([model, own]) => [model, costOf(own), own.some(isUnpriced)],
     ),
-    costPartial: costOf(modelCalls) !== null && unpriced,
+    costPartial: costOf(modelCalls) !== null && modelCalls.some(isUnpriced),
     findings: distinct(session.findings.map((finding) => finding.kind)),
     experiment: experiment ?? null,
     taskId: taskId ?? null,

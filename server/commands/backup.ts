@@ -4,7 +4,7 @@ import { invalid } from '../../lib/errors.ts';
 import { countOf } from '../../lib/render/figures.ts';
 import { type Config, storeFlags } from '../config.ts';
 import { locationOf } from '../open-store.ts';
-import { randomHex, reportMissing, requireData } from './direct.ts';
+import { reportMissing, requireData } from './direct.ts';
 
 export const backupCommand = new Command('backup')
   .description('copy a store, running or not, to a new data folder')
@@ -15,7 +15,7 @@ export const backupCommand = new Command('backup')
       throw invalid("backup copies SQLite stores. Back PostgreSQL up with pg_dump, and keep the archive's versions.");
     requireData(location);
     const { backUp } = await import('../../db/sqlite/backup.ts');
-    const { sessions, segments, missing } = await backUp(location, folder, randomHex(4));
+    const { sessions, segments, missing } = await backUp(location, folder);
     console.log(`Backed up ${countOf(sessions, 'session')} and ${countOf(segments, 'archive file')} to ${folder}`);
     console.log('To go back to it, copy that folder and start Turnreel with --data on the copy.');
     reportMissing(missing);

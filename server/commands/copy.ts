@@ -32,9 +32,7 @@ export const copyCommand = new Command('copy')
     const { openForWriting } = await import('../../db/write/writer.ts');
     const { counts, missing } = await closing(openContext(optionsFor(to), { writing: true }), (target) =>
       // Opening for writing takes the folder's lock, so no server changes the source meanwhile.
-      closing(openForWriting(optionsFor(from), { randomHex }), (source) =>
-        copyStore(source, target, randomHex(4), showProgress()),
-      ),
+      closing(openForWriting(optionsFor(from), { randomHex }), (source) => copyStore(source, target, showProgress())),
     );
     console.log('Both stores now hold:');
     for (const [name, count] of Object.entries(counts)) console.log(`${formatCount(count).padStart(15)}  ${name}`);

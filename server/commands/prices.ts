@@ -13,7 +13,7 @@ const pricesOf = async (api: Connection) => (await api.json<ProjectSettings>('GE
 function changePrices(target: Target, model: string, change: (prices: CustomPrice[]) => CustomPrice[]): Promise<void> {
   return withConnection(target, async (api) => {
     await api.send('PATCH', '/api/settings', { prices: change(await pricesOf(api)) });
-    const repriced = await reindex(api, model.endsWith('*') ? 'model:*' : `model:${quoteValue(model)}`);
+    const { sessions: repriced } = await reindex(api, model.endsWith('*') ? 'model:*' : `model:${quoteValue(model)}`);
     console.log(`Saved. Repriced ${repriced} sessions.`);
   });
 }

@@ -1,5 +1,6 @@
+import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { segmentsIn } from '../../test/folders.ts';
+import { holdsText, segmentsIn, tempFolder } from '../../test/folders.ts';
 import { Ledger, NO_WAITS, until } from '../../test/ledger.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { startPostgres, startS3 } from '../../test/services.ts';
@@ -45,6 +46,28 @@ test('copy moves a SQLite store and its archive to PostgreSQL and S3, and resume
   expect(await answers(node)).toEqual(before);
   await ledger.add(0, 950).sendAll(() => node);
   await ledger.expectAllOnceIn(node);
+});
+
+test('a session deleted between two attempts at a copy is nowhere in the target', async () => {
+  const source = await startServer({ flags: NO_WAITS });
+  const { dataDir } = source;
+  await new Ledger().add(0, 900).sendAll(() => source);
+  await source.post('/v1/turns', { session_id: 'leaver', turn: 1, response: 'marmalade', outcome: 'failure' });
+  await source.post('/api/maintenance');
+  await source.stop();
+  const archive = tempFolder();
+  const target = ['--database-url', await postgres.createDatabase(), '--archive-url', pathToFileURL(archive).href];
+  const copy = (options) => turnreel(['copy', '--data', dataDir, ...target], options);
+  await copy({ killAt: /of 901 sessions/ });
+  expect(holdsText(archive, 'marmalade')).toBe(true);
+
+  const again = await startServer({ dataDir });
+  await again.call('DELETE', '/api/sessions/leaver');
+  await again.post('/api/maintenance');
+  await again.stop();
+  expect(await copy()).toMatchObject({ status: 0 });
+  expect(holdsText(archive, 'marmalade')).toBe(false);
+  expect(await turnreel(['doctor', ...target])).toMatchObject({ status: 0 });
 });
 
 test('SQLite can move its archive to S3, and still opens what it archived before', async () => {

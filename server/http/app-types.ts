@@ -15,6 +15,8 @@ export interface Env {
     bodyBytes?: number;
     /** The parts of a request that were left out, for the Storage page. */
     rejected?: readonly Rejection[];
+    /** Why a request was refused, where its route answered that without throwing. */
+    refusal?: string;
     /** Set for OTLP routes, whose errors have a format of their own. */
     otlpEncoding?: 'json' | 'protobuf';
   };

@@ -2,7 +2,7 @@ import { createRoute, z } from '@hono/zod-openapi';
 import type { Batch } from '../../ingest/batch.ts';
 import { readFeedback } from '../../ingest/feedback.ts';
 import { jsonItems, readItems } from '../../ingest/json-items.ts';
-import { readTurnRecord } from '../../ingest/turn-records.ts';
+import { countRepeats, readTurnRecord } from '../../ingest/turn-records.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
 import type { Services } from '../services.ts';
@@ -35,6 +35,7 @@ export function addRecordRoutes(app: App, { pipeline }: Services): void {
       const message = first
         ? `Nothing was stored. Line ${first.line}: ${first.message}`
         : 'The body holds no record. Send a JSON object, an array of them, or NDJSON.';
+      c.set('refusal', message);
       return c.json(
         { accepted: 0, rejected: rejected.slice(0, REFUSALS_LISTED), error: { code: 'invalid', message } },
         400,
@@ -53,10 +54,8 @@ export function addRecordRoutes(app: App, { pipeline }: Services): void {
     }),
     async (c) => {
       const { session_id: sessionId } = c.req.valid('query');
-      return receive(
-        c,
-        readItems(jsonItems(await readJsonBody(c)), (value) => readTurnRecord(value, sessionId)),
-      );
+      const batch = readItems(jsonItems(await readJsonBody(c)), (value) => readTurnRecord(value, sessionId));
+      return receive(c, { ...batch, arrivals: countRepeats(batch.arrivals) });
     },
   );
 

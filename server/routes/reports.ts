@@ -29,13 +29,16 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
         query: QueryParams.extend({
           by: z.string({ error: 'is missing; name a field, as in by=lastTool' }),
           limit: wholeNumber(1, 1000).default(200),
+          timeZone: TimeZone,
         }),
       },
       responses: json(Groups),
     }),
     async (c) => {
-      const { q, by, limit } = c.req.valid('query');
-      return c.json(await store.groups(c.var.project, { query: parseQuery(q), by: parseGrouping(by), limit }));
+      const { q, by, limit, timeZone } = c.req.valid('query');
+      return c.json(
+        await store.groups(c.var.project, { query: parseQuery(q), by: parseGrouping(by, timeZone), limit }),
+      );
     },
   );
 
@@ -111,7 +114,7 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
       summary: 'What is kept, where and why',
       responses: json(Storage),
     }),
-    async (c) => c.json(await store.storage(c.var.project)),
+    async (c) => c.json({ ...(await store.storage(c.var.project)), problems: await store.problems() }),
   );
 
   app.openapi(

@@ -1,6 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { ProjectSettings, ReindexReport } from '../../lib/api/settings.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
+import { REDACTION_KINDS } from '../../lib/redaction/rules.ts';
 import type { App } from '../http/app-types.ts';
 import type { Services } from '../services.ts';
 import { json, jsonBody, QueryParams, wholeNumber } from './schemas.ts';
@@ -20,7 +21,7 @@ export function addSettingsRoutes(app: App, { store }: Services): void {
     createRoute({
       method: 'patch',
       path: '/api/settings',
-      summary: 'Replace the settings named. Reindex to apply them to stored sessions',
+      summary: 'Replace the settings named. Stored sessions follow in the background',
       request: { body: jsonBody(ProjectSettings.partial()) },
       responses: json(ProjectSettings),
     }),
@@ -38,6 +39,12 @@ export function addSettingsRoutes(app: App, { store }: Services): void {
       request: {
         query: QueryParams.extend({
           limit: wholeNumber(1).optional().describe('Stop after about this many, and give a nextCursor'),
+          redact: z
+            .string()
+            .transform((list) => list.split(','))
+            .pipe(z.array(z.enum(REDACTION_KINDS)))
+            .optional()
+            .describe('Also redacts the stored events, for good: a list such as secrets,email'),
           cursor: z.string().regex(/^\d+$/, 'takes the nextCursor of the reply before').optional(),
         }),
       },

@@ -47,7 +47,7 @@ async function createCluster(initdb, data, options) {
   }
 }
 
-async function execute(url, sql) {
+export async function execute(url, sql) {
   const client = new pg.Client({ connectionString: url });
   await client.connect();
   try {
