@@ -8,8 +8,8 @@ export default defineConfig({
   workers: 3,
   fullyParallel: true,
   forbidOnly: Boolean(process.env.CI),
-  // In CI these share two cores with other suites. One that passes only at its second try is listed as flaky.
-  retries: process.env.CI ? 1 : 0,
+  // A test that passes only at its second try has found a fault, in the viewer or in itself.
+  retries: 0,
   reporter: 'list',
   use: {
     // A page that has compiled the viewer once loads it in under half the time. It is emptied between tests.

@@ -1,18 +1,17 @@
-import { useMutation } from '@tanstack/react-query';
 import { Check, ChevronDown, FolderLock, KeyRound, LogOut, type LucideIcon, Plus } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { DropdownMenu } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import type { Grant } from '../../lib/api/access.ts';
-import { ACCESS_PATH } from '../_api/access.ts';
-import { send } from '../_api/client.ts';
+import { ACCESS_PATH, announceAccessChange } from '../_api/access.ts';
 import { openProject } from '../_api/project.ts';
+import { useAction } from '../_api/use-action.ts';
 import { Button, ICON_BUTTON } from '../_ui/button.tsx';
 import { Dialog } from '../_ui/dialog.tsx';
 import { Menu, MenuHint, MenuItem } from '../_ui/menu.tsx';
 import { InlineError } from '../_ui/message.tsx';
-import { SignInForm } from './sign-in.tsx';
+import { SignInForm } from './sign-in-form.tsx';
 import { IfMay, useAccess } from './use-access.tsx';
 
 function Label({ icon: Icon, children }: { icon?: LucideIcon; children: ReactNode }) {
@@ -30,9 +29,12 @@ export function ProjectMenu({ grant }: { grant: Grant }) {
   const pathname = usePathname();
   // Ids and queries mean nothing in another project, but the kind of page does.
   const href = pathname === '/session' ? '/' : pathname;
-  const signOut = useMutation({
-    mutationFn: () => send('DELETE', ACCESS_PATH),
-    onSuccess: () => window.location.replace('/'),
+  const signOut = useAction('DELETE', ACCESS_PATH, {
+    refreshes: false,
+    onDone() {
+      announceAccessChange();
+      window.location.replace('/');
+    },
   });
   if (!keysRequired) {
     return (

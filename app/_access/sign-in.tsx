@@ -1,58 +1,8 @@
-import { useMutation } from '@tanstack/react-query';
-import { type FormEvent, useId } from 'react';
-import type { Access, Grant } from '../../lib/api/access.ts';
+import type { Grant } from '../../lib/api/access.ts';
 import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
-import { ACCESS_PATH } from '../_api/access.ts';
-import { fetchOk, hasStatus } from '../_api/client.ts';
 import { hadAccess, openProject, shownProject } from '../_api/project.ts';
-import { Button, TextButton } from '../_ui/button.tsx';
-import { InlineError } from '../_ui/message.tsx';
-
-async function signIn(key: string): Promise<Access> {
-  if (!/^[!-~]+$/.test(key)) throw new Error('This is not a key. A key is one word, and looks like trk_…');
-  try {
-    return await (await fetchOk(ACCESS_PATH, { method: 'POST', headers: { authorization: `Bearer ${key}` } })).json();
-  } catch (error) {
-    if (hasStatus(error, 403) && error.message.includes('role ingest'))
-      throw new Error('This key can only send traces. Use a read, review or admin key.');
-    throw error;
-  }
-}
-
-export function SignInForm({ href }: { href?: string }) {
-  const id = useId();
-  const { mutate, error, isPending, isSuccess } = useMutation({
-    mutationFn: signIn,
-    onSuccess: ({ grants: [grant] }) => grant && openProject(grant.project, href),
-  });
-  const submit = (event: FormEvent<HTMLFormElement>) => {
-    event.preventDefault();
-    mutate(String(new FormData(event.currentTarget).get('key')).trim());
-  };
-  return (
-    <form onSubmit={submit} className="flex flex-col gap-1">
-      <label htmlFor={id} className="caption">
-        Key
-      </label>
-      <input
-        id={id}
-        name="key"
-        type="password"
-        required
-        // biome-ignore lint/a11y/noAutofocus: the form has nothing else to do or read first
-        autoFocus
-        autoComplete="current-password"
-        placeholder="trk_…"
-        aria-invalid={error !== null}
-        className="field font-mono aria-invalid:border-bad-mark aria-invalid:outline-bad-mark"
-      />
-      <InlineError error={error} />
-      <Button type="submit" variant="primary" className="mt-2 h-8" disabled={isPending || isSuccess}>
-        Sign in
-      </Button>
-    </form>
-  );
-}
+import { TextButton } from '../_ui/button.tsx';
+import { SignInForm } from './sign-in-form.tsx';
 
 function invitation(project: string | undefined): string {
   if (!project) return 'Paste a key. It decides which project you see, and what you can do there.';

@@ -25,7 +25,7 @@ export const accessQuery = queryOptions({
     settleProject(access);
     return access;
   },
-  // Another tab may have signed in or out.
+  // A sign-in may have run out meanwhile.
   refetchOnWindowFocus: 'always',
 });
 
@@ -33,4 +33,20 @@ export async function checkAccess(client: QueryClient): Promise<void> {
   // The first key closes the server before its cookie arrives. Signing out then would lose the dialog that shows it.
   if (client.isMutating({ mutationKey: KEY_CHANGE })) return;
   await client.invalidateQueries({ queryKey: accessQuery.queryKey }, { cancelRefetch: false });
+}
+
+const CHANNEL = 'turnreel-access';
+
+/** Tells every tab that the browser has signed in or out, since they share its cookies. */
+export function announceAccessChange(): void {
+  const channel = new BroadcastChannel(CHANNEL);
+  channel.postMessage(null);
+  channel.close();
+}
+
+/** Runs until `signal` aborts. */
+export function followAccessChanges(client: QueryClient, signal: AbortSignal): void {
+  const channel = new BroadcastChannel(CHANNEL);
+  channel.onmessage = () => checkAccess(client);
+  signal.addEventListener('abort', () => channel.close());
 }

@@ -44,7 +44,11 @@ const unanswered = () => new ApiError(0, 'The server did not answer. Check that 
 const refused = (status: number, body: ErrorBody) =>
   new ApiError(status, body?.error?.message ?? `The server answered ${status}.`);
 
-export function send(method: 'GET' | 'POST' | 'PUT' | 'DELETE', path: string, json?: object): Promise<Response> {
+export function send(
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE',
+  path: string,
+  json?: object,
+): Promise<Response> {
   const headers = json && { 'content-type': 'application/json' };
   return fetchOk(inProject(path), { method, headers, body: JSON.stringify(json) });
 }

@@ -1,5 +1,6 @@
 import { isProjectName } from '../../lib/access.ts';
 import type { Access } from '../../lib/api/access.ts';
+import { afterImports } from '../_import/after-imports.ts';
 import { preferences } from '../_lib/preferences.ts';
 
 const REMEMBERED = 'turnreel-project';
@@ -35,8 +36,10 @@ export function settleProject({ keysRequired, grants }: Access): void {
 
 /** Without `path` it stays at the same address, so that a link survives signing in, unless that is another project's. */
 export function openProject(project: string, path?: string): void {
-  preferences.setItem(REMEMBERED, project, 'sessionStorage');
-  preferences.setItem(REMEMBERED, project);
-  if (!path && project === (shown ?? project)) window.location.reload();
-  else window.location.assign(`${path ?? '/'}?${new URLSearchParams({ project })}`);
+  afterImports(() => {
+    preferences.setItem(REMEMBERED, project, 'sessionStorage');
+    preferences.setItem(REMEMBERED, project);
+    if (!path && project === (shown ?? project)) window.location.reload();
+    else window.location.assign(`${path ?? '/'}?${new URLSearchParams({ project })}`);
+  });
 }

@@ -1,6 +1,7 @@
 import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
 import type { Histogram, Stats, Status } from '../../lib/api/figures.ts';
 import type { SessionDetail, SessionOutline, SessionPage, Turn } from '../../lib/api/session.ts';
+import { readerTimeZone } from '../_lib/format.ts';
 import type { ListView } from '../_lib/routes.ts';
 import { get, sessionPath } from './client.ts';
 
@@ -12,34 +13,39 @@ const TURNS_PER_PAGE = 200;
 export const statusQuery = queryOptions({ queryKey: ['status'], queryFn: () => get<Status>('/api/status') });
 
 export const statsQuery = (q: string) =>
-  queryOptions({ queryKey: [LIVE, 'stats', q], queryFn: () => get<Stats>('/api/stats', { q }) });
+  queryOptions({ queryKey: ['stats', q], queryFn: () => get<Stats>('/api/stats', { q }) });
 
 export const histogramQuery = (q: string) =>
-  queryOptions({ queryKey: [LIVE, 'histogram', q], queryFn: () => get<Histogram>('/api/histogram', { q }) });
+  queryOptions({
+    queryKey: ['histogram', q],
+    queryFn: () => get<Histogram>('/api/histogram', { q, timeZone: readerTimeZone() }),
+  });
 
-const getSessions = ({ q, sort }: ListView, cursor?: string) =>
-  get<SessionPage>('/api/sessions', { q, sort, cursor, limit: SESSIONS_PER_PAGE });
+/** The first page of a list. */
+export const listHeadQuery = ({ q, sort }: ListView) =>
+  queryOptions({
+    queryKey: ['list-head', q, sort],
+    queryFn: () => get<SessionPage>('/api/sessions', { q, sort, limit: SESSIONS_PER_PAGE }),
+  });
 
-/** The first page of a list as it is now. */
-export const listHeadQuery = (view: ListView) =>
-  queryOptions({ queryKey: [LIVE, 'list-head', view.q, view.sort], queryFn: () => getSessions(view) });
-
-/** The pages of a list as the reader has seen them. Not live, so rows keep their places. */
-export const listQuery = (view: ListView) =>
+export const liveListQuery = ({ q, sort }: ListView) =>
   infiniteQueryOptions({
-    queryKey: ['list', view.q, view.sort],
-    meta: { live: false },
-    queryFn: ({ pageParam, client }) =>
-      pageParam ? getSessions(view, pageParam) : client.fetchQuery(listHeadQuery(view)),
+    queryKey: ['sessions', q, sort],
+    queryFn: ({ pageParam: cursor }) =>
+      get<SessionPage>('/api/sessions', { q, sort, cursor, limit: SESSIONS_PER_PAGE }),
     initialPageParam: '',
     getNextPageParam: (page) => page.nextCursor,
   });
+
+/** A list as it was when the reader left it for a replay, which steps through it. */
+export const listQuery = (view: ListView) =>
+  infiniteQueryOptions({ ...liveListQuery(view), queryKey: ['list', view.q, view.sort], meta: { live: false } });
 
 /** The session, with the page of full turns that holds the turn `index`. */
 export function detailQuery(id: string, index = 1) {
   const from = index - ((index - 1) % TURNS_PER_PAGE);
   return queryOptions({
-    queryKey: [LIVE, 'session', id, from],
+    queryKey: ['session', id, from],
     meta: { sessionId: id },
     queryFn: () => get<SessionDetail>(sessionPath(id), { from }),
   });
@@ -47,7 +53,7 @@ export function detailQuery(id: string, index = 1) {
 
 export const outlineQuery = (id: string) =>
   queryOptions({
-    queryKey: [LIVE, 'outline', id],
+    queryKey: ['outline', id],
     meta: { sessionId: id },
     queryFn: () => get<SessionOutline>(sessionPath(id, '/outline')),
   });

@@ -1,6 +1,6 @@
 import type { Query, QueryClient } from '@tanstack/react-query';
 import type { SessionPage } from '../../lib/api/session.ts';
-import { quoteValue } from '../../lib/query/fields.ts';
+import { fieldTerm } from '../../lib/query/write.ts';
 import { get, hasStatus } from './client.ts';
 import type { ChangedIds } from './pace-changes.ts';
 import { detailQuery } from './queries.ts';
@@ -18,7 +18,7 @@ async function hasChanged(client: QueryClient, id: string, changed: ReadonlySet<
   if (!session || changed.has(id) || changed.has(session.id)) return true;
   if (!session.traceIds.includes(session.id)) return false;
   if (!detail?.isActive()) return true;
-  const listed = await get<SessionPage>('/api/sessions', { q: `id:${quoteValue(session.id)}` }).catch(() => null);
+  const listed = await get<SessionPage>('/api/sessions', { q: fieldTerm('id', session.id) }).catch(() => null);
   return !listed?.sessions.length;
 }
 

@@ -13,6 +13,8 @@ const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFracti
 
 export const formatCompact = (count: number) => compact.format(count).replace('K', 'k');
 
+export const readerTimeZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 const DAY = { month: 'short', day: 'numeric' } as const;
 const MINUTE = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
 const TIME_STYLES = {
@@ -28,6 +30,17 @@ export function formatTime(iso: string, style: TimeStyle): string {
   const date = new Date(iso);
   const otherYear = date.getFullYear() !== new Date().getFullYear();
   return (otherYear && style !== 'second' ? withYear : TIME_STYLES[style]).format(date);
+}
+
+const SPAN_STYLES = {
+  day: withYear,
+  minute: new Intl.DateTimeFormat(undefined, { ...DAY, year: 'numeric', ...MINUTE }),
+  second: new Intl.DateTimeFormat(undefined, { ...DAY, year: 'numeric', ...MINUTE, second: '2-digit' }),
+};
+
+/** The time from `start` until just before `end`. Whole days are named by the first and the last of them. */
+export function formatTimeSpan(start: string, end: string, style: TimeStyle): string {
+  return SPAN_STYLES[style].formatRange(Date.parse(start), Date.parse(end) - (style === 'day' ? 1 : 0));
 }
 
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];

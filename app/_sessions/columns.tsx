@@ -1,74 +1,87 @@
-import { createColumnHelper, rowSortingFeature, tableFeatures } from '@tanstack/react-table';
 import type { Summary } from '../../lib/api/session.ts';
 import { DemoBadge } from '../_ui/badge.tsx';
+import type { Column } from '../_ui/data-table.tsx';
 import { Cost, Duration, LocalTime, TierLabel, TokenTotal, Unknown } from '../_ui/figures.tsx';
 import { OutcomeLabel } from '../_ui/outcome.tsx';
 import { TurnStrip } from '../_ui/turn-strip.tsx';
-import { TaskCell } from './task-cell.tsx';
+import type { ListRow } from './steady-rows.ts';
+import { GoneNote, TaskCell } from './task-cell.tsx';
 
-interface ColumnLayout {
-  /** Width and alignment, for the heading and the cells alike. */
-  className: string;
-}
-
-export const features = tableFeatures({ rowSortingFeature, columnMeta: {} as ColumnLayout });
-
-const column = createColumnHelper<typeof features, Summary>();
-
-/** The id of a sortable column is its name in the API's `sort`. */
-export const columns = column.columns([
-  column.display({
+/** The id of a sortable column is its name in the API's `sort`. Below `xl`, the others give way to the task. */
+const SESSION_COLUMNS: (Omit<Column<Summary>, 'sortBy'> & { sortBy?: 'server' })[] = [
+  {
     id: 'outcome',
-    header: 'Outcome',
-    meta: { className: 'w-31' },
-    cell: ({ row }) => <OutcomeLabel outcome={row.original.outcome} />,
-  }),
-  column.display({ id: 'task', header: 'Task', cell: ({ row }) => <TaskCell session={row.original} /> }),
-  column.display({
+    header: <span className="max-xl:sr-only">Outcome</span>,
+    className: 'w-10 xl:w-31',
+    cell: ({ outcome }) => <OutcomeLabel outcome={outcome} wordClassName="max-xl:sr-only" />,
+  },
+  {
+    id: 'task',
+    header: 'Task',
+    cell: (session) => (
+      <TaskCell session={session}>
+        <DemoBadge tags={session.tags} />
+      </TaskCell>
+    ),
+  },
+  {
     id: 'agent',
     header: 'Agent',
-    meta: { className: 'w-33 text-muted max-xl:hidden' },
-    cell: ({ row: { original } }) =>
-      original.agent ? <span title={original.agent}>{original.agent}</span> : <Unknown>unnamed</Unknown>,
-  }),
-  column.accessor('turnCount', {
+    className: 'w-33 text-muted',
+    hideBelow: 'xl',
+    cell: ({ agent }) => (agent ? <span title={agent}>{agent}</span> : <Unknown>unnamed</Unknown>),
+  },
+  {
     id: 'turns',
     header: 'Turns',
-    meta: { className: 'w-43' },
-    cell: ({ row }) => <TurnStrip strip={row.original.strip} turnCount={row.original.turnCount} />,
-  }),
-  column.accessor('costUsd', {
+    className: 'w-32 xl:w-43',
+    sortBy: 'server',
+    cell: ({ strip, turnCount }) => <TurnStrip strip={strip} turnCount={turnCount} />,
+  },
+  {
     id: 'cost',
     header: 'Cost',
-    meta: { className: 'w-23 text-right' },
-    cell: ({ row }) => <Cost usd={row.original.costUsd} partial={row.original.costPartial} />,
-  }),
-  column.accessor('tokens', {
+    className: 'w-23',
+    numeric: true,
+    sortBy: 'server',
+    cell: ({ costUsd, costPartial }) => <Cost usd={costUsd} partial={costPartial} />,
+  },
+  {
+    id: 'tokens',
     header: 'Tokens',
-    meta: { className: 'w-21 text-right' },
-    cell: ({ row }) => <TokenTotal tokens={row.original.tokens} />,
-  }),
-  column.accessor('latencyMs', {
+    className: 'w-21',
+    numeric: true,
+    sortBy: 'server',
+    cell: ({ tokens }) => <TokenTotal tokens={tokens} />,
+  },
+  {
     id: 'latency',
     header: 'Latency',
-    meta: { className: 'w-21 text-right' },
-    cell: ({ row }) => <Duration ms={row.original.latencyMs} />,
-  }),
-  column.accessor('startedAt', {
+    className: 'w-21',
+    numeric: true,
+    sortBy: 'server',
+    cell: ({ latencyMs }) => <Duration ms={latencyMs} />,
+  },
+  {
     id: 'started',
     header: 'Started',
-    meta: { className: 'w-31 text-right text-muted' },
-    cell: ({ row }) => <LocalTime iso={row.original.startedAt} />,
-  }),
-  column.display({
+    className: 'w-31 text-muted max-xl:pr-4',
+    numeric: true,
+    sortBy: 'server',
+    cell: ({ startedAt }) => <LocalTime iso={startedAt} />,
+  },
+  {
     id: 'tier',
     header: 'Tier',
-    meta: { className: 'w-32 text-muted' },
-    cell: ({ row }) => (
-      <span className="flex items-center justify-between gap-1">
-        <TierLabel tier={row.original.tier} />
-        <DemoBadge tags={row.original.tags} />
-      </span>
-    ),
+    className: 'w-20 text-muted',
+    hideBelow: 'xl',
+    cell: ({ tier }) => <TierLabel tier={tier} />,
+  },
+];
+
+export const COLUMNS = SESSION_COLUMNS.map(
+  ({ cell, ...column }): Column<ListRow> => ({
+    ...column,
+    cell: ({ session, gone }) => (gone ? column.id === 'task' && <GoneNote /> : cell(session)),
   }),
-]);
+);

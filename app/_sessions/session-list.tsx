@@ -1,13 +1,13 @@
-import clsx from 'clsx';
 import { ArrowUp } from 'lucide-react';
 import { useState } from 'react';
 import { hasStatus } from '../_api/client.ts';
-import { countOf } from '../_lib/format.ts';
+import { countOf, formatCount } from '../_lib/format.ts';
 import type { ListView } from '../_lib/routes.ts';
 import { useIsNarrow, useIsScrolled } from '../_lib/use-window.ts';
 import { Button } from '../_ui/button.tsx';
 import { ListFooter } from '../_ui/list-footer.tsx';
 import { Failure, Loading } from '../_ui/message.tsx';
+import { Updating } from '../_ui/updating.tsx';
 import { NoResult } from './no-result.tsx';
 import { SessionCards } from './session-cards.tsx';
 import { SessionTable } from './session-table.tsx';
@@ -24,16 +24,17 @@ export function SessionList({ view, onSort, onReset }: SessionListProps) {
   const [pointedAt, setPointedAt] = useState(false);
   const scrolled = useIsScrolled();
   const Rows = useIsNarrow() ? SessionCards : SessionTable;
-  const { list, sessions, waiting, waitingIsLowerBound, showArrivals } = useSessionList(view, pointedAt || scrolled);
+  const { list, rows, waiting, waitingIsLowerBound, showArrivals, loadMore } = useSessionList(view, {
+    scrolled,
+    pointedAt,
+  });
 
-  const loadMore = () => {
-    if (list.hasNextPage && !list.isFetching && !list.isError) void list.fetchNextPage();
-  };
   const jumpToArrivals = () => {
     window.scrollTo(0, 0);
     showArrivals();
   };
-  const footer = list.hasNextPage ? 'Loading more…' : countOf(sessions.length, 'session');
+  const listed = countOf(rows.filter(({ gone }) => !gone).length, 'session');
+  const ending = waiting > 0 ? `${listed}, and ${formatCount(waiting)} new` : listed;
 
   function content() {
     if (hasStatus(list.error, 400) && !list.data) {
@@ -42,26 +43,23 @@ export function SessionList({ view, onSort, onReset }: SessionListProps) {
     if (list.error && !list.data)
       return <Failure title="Sessions could not be loaded" error={list.error} retry={list.refetch} />;
     if (!list.data) return <Loading>Loading sessions…</Loading>;
-    if (sessions.length === 0) return <NoResult onReset={onReset} />;
+    if (rows.length === 0) return <NoResult onReset={onReset} />;
     return (
       <ListViewContext value={view}>
-        <Rows sessions={sessions} sort={view.sort} onSort={onSort} onNearEnd={loadMore} />
-        <ListFooter error={list.error} retry={list.fetchNextPage}>
-          {footer}
+        <Rows rows={rows} sort={view.sort} onSort={onSort} onNearEnd={loadMore} />
+        <ListFooter error={list.error} retry={list.isFetchNextPageError ? list.fetchNextPage : list.refetch}>
+          {list.hasNextPage ? 'Loading more…' : ending}
         </ListFooter>
       </ListViewContext>
     );
   }
 
   return (
-    <div
-      aria-busy={list.isPlaceholderData}
+    <Updating
+      when={list.isPlaceholderData}
       onPointerMove={() => setPointedAt(true)}
       onPointerLeave={() => setPointedAt(false)}
-      className={clsx(
-        'overflow-clip rounded-lg border bg-surface',
-        list.isPlaceholderData && 'opacity-70 transition-opacity delay-200',
-      )}
+      className="overflow-clip rounded-lg border bg-surface"
     >
       <div role="status" className="sticky top-11 z-20 flex h-0 justify-center">
         {waiting > 0 && (
@@ -72,6 +70,6 @@ export function SessionList({ view, onSort, onReset }: SessionListProps) {
         )}
       </div>
       {content()}
-    </div>
+    </Updating>
   );
 }

@@ -1,17 +1,17 @@
 'use client';
 
-import { useQuery } from '@tanstack/react-query';
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { Info } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { parseAsString, useQueryState } from 'nuqs';
 import { IfMay } from '../_access/use-access.tsx';
 import { hasStatus } from '../_api/client.ts';
-import { listHeadQuery, statusQuery } from '../_api/queries.ts';
+import { liveListQuery, statusQuery } from '../_api/queries.ts';
 import { ImportButton } from '../_import/controls.tsx';
 import { useListView } from '../_lib/routes.ts';
 import { QueryBar } from '../_query/query-bar.tsx';
 import { Callout, Failure, Loading } from '../_ui/message.tsx';
-import { RemoveDemo } from './demo.tsx';
+import { DemoControl } from './demo.tsx';
 import { ExportMenu } from './export-menu.tsx';
 import { GroupList } from './group-list.tsx';
 import { GroupPicker } from './group-picker.tsx';
@@ -25,7 +25,8 @@ import { WordFilters } from './word-filters.tsx';
 function Sessions({ demoSessions }: { demoSessions: number }) {
   const [view, setView] = useListView();
   const [by, setBy] = useQueryState('group', parseAsString.withDefault('').withOptions({ history: 'push' }));
-  const { data: head, error } = useQuery(listHeadQuery(view));
+  const { data, error } = useInfiniteQuery(liveListQuery(view));
+  const notice = data?.pages[0]?.notice;
   const refused = hasStatus(error, 400);
   const showAll = () => Promise.all([setView(null), setBy(null)]);
   const filter = { q: view.q, onChange: (q: string) => void setView({ q }) };
@@ -33,16 +34,12 @@ function Sessions({ demoSessions }: { demoSessions: number }) {
     <div className="mx-auto flex max-w-440 flex-col gap-3 p-4 pt-3">
       <div className="flex min-h-7 flex-wrap items-center gap-x-4">
         <h1 className="mr-auto font-semibold text-[1rem] tracking-tight">Sessions</h1>
-        {demoSessions > 0 && (
-          <div className="max-sm:order-last max-sm:basis-full max-sm:pt-1">
-            <RemoveDemo count={demoSessions} />
-          </div>
-        )}
+        <DemoControl count={demoSessions} />
         <div className="flex gap-2">
           <IfMay right="send">
             <ImportButton>Import</ImportButton>
           </IfMay>
-          {!refused && <ExportMenu q={view.q} />}
+          {!refused && <ExportMenu q={view.q} sort={view.sort} />}
         </div>
       </div>
       <QueryBar {...filter} error={error}>
@@ -57,9 +54,9 @@ function Sessions({ demoSessions }: { demoSessions: number }) {
           <GroupPicker by={by} onChange={setBy} />
         </>
       )}
-      {head?.notice && (
+      {notice && (
         <Callout tone="neutral" icon={Info}>
-          {head.notice}
+          {notice}
         </Callout>
       )}
       {by ? (

@@ -1,6 +1,6 @@
 import { Pin } from 'lucide-react';
 import Link from 'next/link';
-import { createContext, use } from 'react';
+import { createContext, type ReactNode, use } from 'react';
 import type { Match } from '../../lib/api/inspection.ts';
 import type { Summary } from '../../lib/api/session.ts';
 import { type ListView, replayHref } from '../_lib/routes.ts';
@@ -20,12 +20,12 @@ function Findings({ session }: { session: Summary }) {
   return (
     <>
       {labels.slice(0, MOST_FINDINGS_NAMED).map((label) => (
-        <Badge key={label} tone="warn">
+        <Badge key={label} tone="warn" className="py-0!">
           {label}
         </Badge>
       ))}
       {unnamed.length > 0 && (
-        <Badge tone="warn" title={unnamed.join(', ')}>
+        <Badge tone="warn" className="py-0!" title={unnamed.join(', ')}>
           +{unnamed.length}
         </Badge>
       )}
@@ -50,8 +50,8 @@ function MatchLine({ match: { turn, layer, before, text, after } }: { match: Mat
   );
 }
 
-/** The task in the user's words, its marks, and what a search found or else what went wrong. */
-export function TaskCell({ session }: { session: Summary }) {
+/** The task in the user's words, over its findings and what a search found or else what went wrong. */
+export function TaskCell({ session, children }: { session: Summary; children?: ReactNode }) {
   const { title, id, problem, match } = session;
   return (
     <>
@@ -68,15 +68,22 @@ export function TaskCell({ session }: { session: Summary }) {
         >
           {title ?? id}
         </Link>
-        <Findings session={session} />
+        {children}
       </div>
-      {match && <MatchLine match={match} />}
-      {problem && !match && (
-        <p className="truncate text-muted text-xs" title={problem.message}>
-          {problem.turn !== null && `Turn ${problem.turn}: `}
-          {problem.message}
-        </p>
-      )}
+      <div className="flex items-center gap-1.5">
+        <Findings session={session} />
+        {match && <MatchLine match={match} />}
+        {problem && !match && (
+          <p className="truncate text-muted text-xs" title={problem.message}>
+            {problem.turn !== null && `Turn ${problem.turn}: `}
+            {problem.message}
+          </p>
+        )}
+      </div>
     </>
   );
+}
+
+export function GoneNote() {
+  return <p className="my-auto text-muted">Deleted, or no longer in this list</p>;
 }

@@ -1,47 +1,62 @@
-import { keepPreviousData, useInfiniteQuery, useQuery, useQueryClient } from '@tanstack/react-query';
-import { useCallback, useEffect, useMemo } from 'react';
-import { listHeadQuery, listQuery } from '../_api/queries.ts';
+import { hashKey, keepPreviousData, useInfiniteQuery, useQueryClient } from '@tanstack/react-query';
+import { useEffect, useMemo, useState } from 'react';
+import { listQuery, liveListQuery } from '../_api/queries.ts';
 import type { ListView } from '../_lib/routes.ts';
+import { type Listing, rowsOf, steadyRows } from './steady-rows.ts';
 
-/**
- * The rows of a list. While `steady`, rows keep their places: the first page's figures still update,
- * and sessions that would push rows down are only counted, until `showArrivals`.
- */
-export function useSessionList({ q, sort }: ListView, steady: boolean) {
+/** Every loaded page is read again at each change, so pages are not loaded without end to follow rows down. */
+const MOST_ARRIVALS_FOLLOWED = 500;
+
+interface Hold {
+  /** Arrivals wait. */
+  scrolled: boolean;
+  /** Arrivals wait, and a session that has gone leaves a gap. */
+  pointedAt: boolean;
+}
+
+/** The rows of a list. They are always current, but keep their places while the reader may be aiming at one. */
+export function useSessionList({ q, sort }: ListView, { scrolled, pointedAt }: Hold) {
   const client = useQueryClient();
-  const list = useInfiniteQuery({ ...listQuery({ q, sort }), placeholderData: keepPreviousData });
-  const head = useQuery(listHeadQuery({ q, sort })).data;
-  const pages = list.data?.pages;
+  const list = useInfiniteQuery({ ...liveListQuery({ q, sort }), placeholderData: keepPreviousData });
+  const { data, isPlaceholderData, hasNextPage, isFetching, isError, fetchNextPage } = list;
 
-  const { sessions, arrivals } = useMemo(() => {
-    const fresh = new Map(head?.sessions.map((session) => [session.id, session]));
+  const listing = useMemo((): Listing => {
     // A session whose sort key changed between two requests may be on two pages.
-    const shown = new Map(pages?.flatMap((page) => page.sessions).map((row) => [row.id, fresh.get(row.id) ?? row]));
-    return { sessions: [...shown.values()], arrivals: [...fresh.keys()].filter((id) => !shown.has(id)).length };
-  }, [pages, head]);
+    const byId = new Map(data?.pages.flatMap((page) => page.sessions).map((session) => [session.id, session]));
+    return { sessions: [...byId.values()], sort, complete: !data?.pages.at(-1)?.nextCursor };
+  }, [data, sort]);
 
-  const showArrivals = useCallback(() => {
-    if (!head) return;
-    client.setQueryData(listQuery({ q, sort }).queryKey, (seen) =>
-      // Later pages still follow on when the first one ends where it did.
-      seen && seen.pages[0]?.nextCursor === head.nextCursor
-        ? { ...seen, pages: [head, ...seen.pages.slice(1)] }
-        : { pages: [head], pageParams: [''] },
-    );
-  }, [client, head, q, sort]);
+  const answers = isPlaceholderData ? null : hashKey([q, sort]);
+  const basis = { listing, answers, scrolled, pointedAt };
+  const anew = () => ({ ...basis, rows: rowsOf(listing), arrivals: 0, pushedOut: false });
+  const [shown, setShown] = useState(anew);
+  if (
+    shown.listing !== listing ||
+    shown.answers !== answers ||
+    shown.scrolled !== scrolled ||
+    shown.pointedAt !== pointedAt
+  ) {
+    const holds = (scrolled || pointedAt) && shown.answers === answers;
+    const next = holds ? { ...basis, ...steadyRows(shown.rows, listing) } : anew();
+    setShown(pointedAt ? next : { ...next, rows: next.rows.filter(({ gone }) => !gone) });
+  }
 
-  const holding = steady && sessions.length > 0;
+  const canLoad = hasNextPage && !isFetching && !isError && !isPlaceholderData;
+  const follows = shown.arrivals < MOST_ARRIVALS_FOLLOWED;
   useEffect(() => {
-    if (!holding) showArrivals();
-  }, [holding, showArrivals]);
+    if (shown.pushedOut && follows && canLoad) void fetchNextPage();
+  }, [shown.pushedOut, follows, canLoad, fetchNextPage]);
 
-  const waiting = holding && !list.isPlaceholderData ? arrivals : 0;
+  useEffect(() => {
+    if (data && !isPlaceholderData) client.setQueryData(listQuery({ q, sort }).queryKey, data);
+  }, [client, data, isPlaceholderData, q, sort]);
+
   return {
     list,
-    sessions,
-    waiting,
-    /** There may be more arrivals than the first page can show. */
-    waitingIsLowerBound: waiting === head?.sessions.length && head.nextCursor !== null,
-    showArrivals,
+    rows: shown.rows,
+    waiting: shown.arrivals,
+    waitingIsLowerBound: shown.pushedOut,
+    showArrivals: () => setShown(anew()),
+    loadMore: () => canLoad && void fetchNextPage(),
   };
 }

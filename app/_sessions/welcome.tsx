@@ -44,7 +44,7 @@ export function Welcome({ unlisted }: { unlisted: number }) {
             <Tabs.Trigger
               key={name}
               value={name}
-              className="h-10 border-surface border-b-2 px-2.5 pt-0.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+              className="touch-target h-10 border-surface border-b-2 px-2.5 pt-0.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
             >
               {name}
             </Tabs.Trigger>

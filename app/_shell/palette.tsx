@@ -52,7 +52,9 @@ export function Palette() {
     const onKeyDown = (event: KeyboardEvent) => {
       if (event.key !== 'k' || !(event.metaKey || event.ctrlKey) || event.altKey) return;
       event.preventDefault();
-      setOpen((wasOpen) => !wasOpen);
+      // A command would leave the page, and lose what another dialog holds.
+      const inDialog = document.querySelector('[role=dialog]') !== null;
+      setOpen((wasOpen) => !wasOpen && !inDialog);
     };
     window.addEventListener('keydown', onKeyDown);
     return () => window.removeEventListener('keydown', onKeyDown);

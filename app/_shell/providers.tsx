@@ -3,7 +3,7 @@
 import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { type ReactNode, useEffect, useState } from 'react';
-import { checkAccess } from '../_api/access.ts';
+import { checkAccess, followAccessChanges } from '../_api/access.ts';
 import { hasStatus } from '../_api/client.ts';
 import { watchPresses } from '../_lib/presses.ts';
 
@@ -32,8 +32,9 @@ export function Providers({ children }: { children: ReactNode }) {
   useEffect(() => {
     const watching = new AbortController();
     watchPresses(watching.signal);
+    followAccessChanges(client, watching.signal);
     return () => watching.abort();
-  }, []);
+  }, [client]);
   return (
     <QueryClientProvider client={client}>
       <NuqsAdapter>{children}</NuqsAdapter>

@@ -18,7 +18,7 @@ export async function copy(text: string): Promise<void> {
   if (!copied) throw new Error('The browser refused to copy');
 }
 
-export function CopyButton({ label, text }: { label: string; text: () => string }) {
+export function CopyButton({ label, text }: { label: string; text: () => string | Promise<string> }) {
   const [state, setState] = useState<keyof typeof ICONS>('idle');
   useEffect(() => {
     if (state === 'idle') return;
@@ -27,10 +27,12 @@ export function CopyButton({ label, text }: { label: string; text: () => string 
   }, [state]);
 
   const onClick = () =>
-    copy(text()).then(
-      () => setState('copied'),
-      () => setState('refused'),
-    );
-  const labels = { idle: label, copied: 'Copied', refused: 'The browser refused to copy' };
+    Promise.resolve(text())
+      .then(copy)
+      .then(
+        () => setState('copied'),
+        () => setState('refused'),
+      );
+  const labels = { idle: label, copied: 'Copied', refused: 'It could not be copied' };
   return <IconButton icon={ICONS[state]} label={labels[state]} onClick={onClick} />;
 }

@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { TINTS, type Tone } from './badge.tsx';
-import { Button } from './button.tsx';
+import { Button, TextButton } from './button.tsx';
 
 /** Fills the place of content that is not there, and says what to do next. */
 export function Message({ title, children, action }: { title: string; children: ReactNode; action?: ReactNode }) {
@@ -15,11 +15,27 @@ export function Message({ title, children, action }: { title: string; children: 
   );
 }
 
-export function Failure({ title, error, retry }: { title: string; error: Error; retry: () => void }) {
+interface FailureProps {
+  title: string;
+  error: Error;
+  retry: () => void;
+}
+
+export function Failure({ title, error, retry }: FailureProps) {
   return (
     <Message title={title} action={<Button onClick={() => retry()}>Try again</Button>}>
       {error.message}
     </Message>
+  );
+}
+
+/** `Failure` for a small part of a page. */
+export function InlineFailure({ title, error, retry }: FailureProps) {
+  return (
+    <p role="alert" className="verbatim text-muted">
+      <span className="font-medium text-bad">{title}.</span> {error.message}{' '}
+      <TextButton onClick={() => retry()}>Try again</TextButton>
+    </p>
   );
 }
 

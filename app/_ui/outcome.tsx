@@ -13,12 +13,12 @@ export const OUTCOME_STYLES: Record<Outcome, { label: string; icon: LucideIcon; 
 
 export const OUTCOME_ORDER = Object.keys(OUTCOME_STYLES) as Outcome[];
 
-export function OutcomeLabel({ outcome }: { outcome: Outcome }) {
+export function OutcomeLabel({ outcome, wordClassName }: { outcome: Outcome; wordClassName?: string }) {
   const { label, icon: Icon, text } = OUTCOME_STYLES[outcome];
   return (
-    <span className="flex shrink-0 items-center gap-1.5">
+    <span title={wordClassName && label} className="flex shrink-0 items-center gap-1.5">
       <Icon size={14} className={text} />
-      {label}
+      <span className={wordClassName}>{label}</span>
     </span>
   );
 }

@@ -23,11 +23,18 @@ export function TurnStrip({ strip, turnCount }: { strip: string; turnCount: numb
       .join('');
   return (
     <span
-      className="flex items-center gap-2"
+      className="flex min-w-0 items-center gap-2"
       title={`${countOf(turnCount, 'turn')}. Grey: tool call. Blue: reply. Amber: finding. Red: error.`}
     >
-      <span className="min-w-6 text-right tabular-nums">{formatCount(turnCount)}</span>
-      <svg aria-hidden="true" width={WIDTH} height={HEIGHT} className="shrink-0">
+      <span className="min-w-6 shrink-0 text-right tabular-nums">{formatCount(turnCount)}</span>
+      <svg
+        aria-hidden="true"
+        width={WIDTH}
+        height={HEIGHT}
+        viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+        preserveAspectRatio="none"
+        className="min-w-0"
+      >
         {Object.entries(LETTERS).map(([letter, kind]) => (
           <path key={letter} d={pathOf(letter)} fill={TURN_COLOURS[kind]} />
         ))}

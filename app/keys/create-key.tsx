@@ -58,7 +58,7 @@ export function CreateKey({ isFirst, onClose }: { isFirst: boolean; onClose: () 
   const submit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
     const field = fieldsOf(event.currentTarget);
-    if (!isPending) mutate({ name: field('name'), role: isFirst ? 'admin' : field('role') });
+    mutate({ name: field('name'), role: isFirst ? 'admin' : field('role') });
   };
   // Closing while the key is being made would lose it.
   const dialog = { open: true, onOpenChange: () => isPending || onClose() };
