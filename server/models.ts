@@ -63,7 +63,7 @@ export class Models {
   }
 
   /** Always names an address. Given none, the SDK reads the variable itself, and takes an empty one for an address. */
-  accessTo(provider: ProviderName): { apiKey: string; baseURL: string } {
+  private accessTo(provider: ProviderName): { apiKey: string; baseURL: string } {
     const { keys, address, usual } = PROVIDERS[provider];
     const apiKey = keys.map((name) => this.variable(name)).find(Boolean);
     const baseURL = this.variable(address);

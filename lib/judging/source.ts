@@ -1,9 +1,10 @@
 import type { Feedback, Summary } from '../api/session.ts';
 import type { Judge } from '../api/settings.ts';
+import { boundTerm } from '../query/write.ts';
 import { countOf } from '../render/figures.ts';
 
 /** FNV-1a. It only has to tell one wording of a rubric from the next. */
-export function fingerprint(text: string): string {
+function fingerprint(text: string): string {
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return (hash >>> 0).toString(16).padStart(8, '0');
@@ -25,10 +26,10 @@ export const isFrom = (judge: Judge, source: Feedback['source']) => source?.star
  */
 export const versionIn = (source: Feedback['source']) => fingerprint(/^.*?, rubric \w+,/.exec(source ?? '')?.[0] ?? '');
 
-export const versionOf = (judge: Judge) => versionIn(opening(judge));
+const versionOf = (judge: Judge) => versionIn(opening(judge));
 
 /** Queries for the sessions that the judge has scored with its present rubric and model, and for those it failed. */
 export function queriesOf(judge: Judge): { scored: string; failing: string } {
-  const field = `judge.${judge.name}.${versionOf(judge)}`;
-  return { scored: `${field}:>=0`, failing: `${field}:<${judge.passScore}` };
+  const key = `${judge.name}.${versionOf(judge)}`;
+  return { scored: boundTerm('judge', '>=', 0, key), failing: boundTerm('judge', '<', judge.passScore, key) };
 }

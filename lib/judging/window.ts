@@ -3,7 +3,7 @@ import { formatCount } from '../render/figures.ts';
 
 /* Keeps a prompt within a model's context window, with no tokenizer at hand. */
 
-export interface Room {
+interface Room {
   /** For the reply, with the model's reasoning. */
   maxOutputTokens: number;
   /** For what follows the instructions. */
@@ -14,7 +14,7 @@ export interface Room {
 const BYTES_PER_TOKEN = 2.5;
 const LEAST_PROMPT_BYTES = 1000;
 
-export const bytesOf = (text: string) => new TextEncoder().encode(text).length;
+const bytesOf = (text: string) => new TextEncoder().encode(text).length;
 
 /** Shares a window out. The reply gets `chosen` tokens, or else `usual` but no more than a quarter. */
 export function roomIn(window: number, instructions: string, output: { chosen?: number; usual: number }): Room {

@@ -2,6 +2,7 @@ import type { JudgeStatus } from '../../lib/api/judges.ts';
 import { type Judge, ProjectSettings } from '../../lib/api/settings.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
+import { boundTerm } from '../../lib/query/write.ts';
 import { excerpt } from '../../lib/text.ts';
 import { SECOND } from '../../lib/units.ts';
 import { Lease } from '../jobs/lease.ts';
@@ -65,7 +66,7 @@ class Judges {
 
   /** Whether a score is negative is decided when its session is assembled. */
   private async rereadScores(name: string): Promise<void> {
-    await this.services.store.reindex(this.project, { query: parseQuery(`judge.${name}:>=0`) });
+    await this.services.store.reindex(this.project, { query: parseQuery(boundTerm('judge', '>=', 0, name)) });
   }
 
   private async all(): Promise<Judge[]> {

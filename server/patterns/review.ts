@@ -17,6 +17,7 @@ import {
   ranked,
   sessionPiece,
 } from '../../lib/patterns/review.ts';
+import { narrowQuery } from '../../lib/query/edit.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { countOf } from '../../lib/render/figures.ts';
 import { sessionAsMarkdown } from '../../lib/render/markdown.ts';
@@ -81,7 +82,7 @@ export class Reviewer {
 
   async run(): Promise<Review> {
     const { q, model } = this.request;
-    const query = q.trim() ? `started:>-7d (${q})` : 'started:>-7d';
+    const query = narrowQuery(q, 'started:>-7d');
     const candidates = await this.candidates(query);
     const transcripts = await this.transcripts(candidates.slice(0, MOST_REVIEWED));
     const batches = inBatches(transcripts, this.limits.batchBytes);
