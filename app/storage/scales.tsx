@@ -3,7 +3,7 @@ import type { FormEvent } from 'react';
 import type { Storage } from '../../lib/api/reports.ts';
 import type { FailingScore, ProjectSettings } from '../../lib/api/settings.ts';
 import { IfMay } from '../_access/use-access.tsx';
-import { fetchOk, get, inProject } from '../_api/client.ts';
+import { get, send } from '../_api/client.ts';
 import { useChange } from '../_api/use-action.ts';
 import { Panel } from '../_charts/panel.tsx';
 import { countOf } from '../_lib/format.ts';

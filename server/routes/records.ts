@@ -6,7 +6,7 @@ import { countRepeats, readTurnRecord } from '../../ingest/turn-records.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
 import type { Services } from '../services.ts';
-import { ErrorReply, json } from './schemas.ts';
+import { ErrorReply, json, yesOrNo } from './schemas.ts';
 
 export const Rejections = z.array(
   z.object({ line: z.number().describe('Or the place in the array, from 1'), message: z.string() }),
@@ -24,7 +24,7 @@ const responses = {
 /** A body with nothing good in it is answered briefly. */
 const REFUSALS_LISTED = 10;
 
-export function addRecordRoutes(app: App, { pipeline }: Services): void {
+export function addRecordRoutes(app: App, { pipeline, store }: Services): void {
   const receive = async (c: RequestContext, batch: Batch) => {
     const full = await pipeline.accept(c.var.project, batch.arrivals);
     const accepted = batch.arrivals.length - full.length;
@@ -64,8 +64,15 @@ export function addRecordRoutes(app: App, { pipeline }: Services): void {
       method: 'post',
       path: '/v1/feedback',
       summary: 'Send ratings and scores: one, an array or NDJSON',
+      request: {
+        query: z.object({ wait: yesOrNo.optional().describe('Reply only once the feedback shows in reads') }),
+      },
       responses,
     }),
-    async (c) => receive(c, readItems(jsonItems(await readJsonBody(c)), readFeedback)),
+    async (c) => {
+      const reply = await receive(c, readItems(jsonItems(await readJsonBody(c)), readFeedback));
+      if (c.req.valid('query').wait) await store.catchUp();
+      return reply;
+    },
   );
 }
