@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf, TurnreelError } from '../lib/errors.ts';
+import { rememberParts } from '../lib/json/as-sent.ts';
 import { arrayItems, parseJson } from '../lib/json/parse.ts';
 import type { Json } from '../lib/json/values.ts';
 import { excerpt } from '../lib/text.ts';
@@ -24,7 +25,9 @@ export function decodeText(bytes: Uint8Array): string {
 
 export function parseItem(text: string, line: number): Item {
   try {
-    return { line, value: parseJson(text) };
+    const value = parseJson(text);
+    rememberParts(value, text);
+    return { line, value };
   } catch (error) {
     if (error instanceof TurnreelError) return { line, problem: error.message };
     if (text.includes('\0')) return { line, problem: WRONG_ENCODING };

@@ -88,7 +88,7 @@ export type Waterfall = z.infer<typeof Waterfall>;
 
 export const RawEvents = z.object({
   events: z.array(
-    z.object({ id: z.string(), event: z.unknown(), cut: z.boolean().describe('A text over 64 KB was cut') }),
+    z.object({ id: z.string(), event: z.unknown(), asSent, cut: z.boolean().describe('A text over 64 KB was cut') }),
   ),
 });
 export type RawEvents = z.infer<typeof RawEvents>;

@@ -1,4 +1,4 @@
-import { type Exact, endOfString, Fields, parseExact, printExact } from './exact.ts';
+import { type Exact, endOfString, Fields, Numeral, parseExact, printExact } from './exact.ts';
 import { isObject, type Json } from './values.ts';
 
 /* Code works with parsed values, but people must see what was sent. So a parsed array or object remembers its source. */
@@ -31,11 +31,28 @@ export function rememberExact(value: Json | undefined, exact: Exact): void {
   }
 }
 
-/** Notes that `value` was parsed from `text`. Its parts need a source only if they read differently from it. */
+/** Gives the parts of `value`, which was parsed from `text`, their sources. They need none unless parsing respelled it. */
+export function rememberParts(value: Json, text: string): void {
+  if (isRespelled(text)) rememberExact(value, parseExact(text));
+}
+
+/** The same, and `value` itself keeps the text, spaces and all. */
 export function rememberSource(value: Json, text: string): void {
   if (typeof value !== 'object' || value === null) return;
-  if (isRespelled(text)) rememberExact(value, parseExact(text));
+  rememberParts(value, text);
   sources.set(value, text);
+}
+
+export function exactSource(value: object): Exact | undefined {
+  const source = sources.get(value);
+  return typeof source === 'string' ? parseExact(source) : source;
+}
+
+/** How a number directly in an object was written, where JavaScript would write it otherwise. */
+export function sentNumeral(object: Json, keys: RegExp): string | undefined {
+  const exact = isObject(object) ? exactSource(object) : undefined;
+  const member = exact instanceof Fields ? exact.entries.findLast(([key]) => keys.test(key))?.[1] : undefined;
+  return member instanceof Numeral && member.text !== String(Number(member.text)) ? member.text : undefined;
 }
 
 /** The text that an array or object was sent as, where that is known and is not what JSON.stringify gives. */

@@ -1,5 +1,6 @@
 import { readTags } from '../dialects/attributes.ts';
 import type { RecordEvent } from '../events/types.ts';
+import { rememberExact, sentNumeral } from '../json/as-sent.ts';
 import { decodeJson } from '../json/parse.ts';
 import {
   asAmount,
@@ -20,6 +21,7 @@ import { errorText } from '../session/tool-errors.ts';
 import { readUsage } from '../session/usage.ts';
 import { isOneOf, NOTE_KINDS } from '../vocabulary.ts';
 import { listOf, readTimestamp, snakeFields, unknownFields } from './fields.ts';
+import { respell } from './spelling.ts';
 
 const KNOWN_FIELDS = new Set([
   ...['session_id', 'id', 'turn', 'run_id', 'timestamp', 'agent', 'user_id', 'input', 'reasoning', 'plan_state'],
@@ -32,7 +34,7 @@ const KNOWN_MODEL_FIELDS = new Set([
 ]);
 const KNOWN_CALL_FIELDS = new Set(['id', 'name', 'args', 'arguments', 'result', 'error', 'duration_ms']);
 
-function readCall(value: Json, separateResult?: Json): Call {
+function readCall(value: Json, separateResult?: Json, separateNumeral?: string): Call {
   const call = typeof value === 'string' ? { name: value } : snakeFields(value);
   const result = call.result ?? separateResult;
   const reported = asObject(result);
@@ -41,6 +43,7 @@ function readCall(value: Json, separateResult?: Json): Call {
     name: asText(call.name) ?? 'unnamed',
     args: decodeJson(call.args ?? call.arguments),
     result,
+    resultNumeral: call.result === undefined ? separateNumeral : sentNumeral(value, /^result$/),
     error: errorText(call.error),
     durationMs: asAmount(call.duration_ms ?? reported?.duration_ms ?? reported?.durationMs),
   };
@@ -103,7 +106,8 @@ function readExtra(record: JsonObject, fields: JsonObject): JsonObject | undefin
   return Object.keys(extra).length > 0 ? extra : undefined;
 }
 
-export function readRecord({ id, traceId, record }: RecordEvent, messages: MessageReader): Step {
+export function readRecord({ id, traceId, record, spellings }: RecordEvent, messages: MessageReader): Step {
+  if (spellings) rememberExact(record, respell(record, spellings));
   const fields = snakeFields(record);
   const modelCall = isObject(fields.model_call) ? snakeFields(fields.model_call) : undefined;
   const userText = displayText(fields.input);
@@ -133,7 +137,7 @@ export function readRecord({ id, traceId, record }: RecordEvent, messages: Messa
     output: readOutput(fields),
     tools: messages.tools(fields.tools),
     calls: [
-      ...listOf(fields.tool_call).map((call) => readCall(call, result)),
+      ...listOf(fields.tool_call).map((call) => readCall(call, result, sentNumeral(record, /^tool_?result$/i))),
       ...listOf(fields.tool_calls).map((call) => readCall(call)),
     ],
     notes: listOf(fields.notes).flatMap(readNote),

@@ -20,6 +20,8 @@ export type Call = {
   name: string;
   args?: Json;
   result?: Json;
+  /** A result that is one number, as it was written. */
+  resultNumeral?: string;
   error?: string;
   durationMs?: number;
   /** The tool span that ran it. */

@@ -32,6 +32,8 @@ export function turnView(turn: SessionTurn, limit = MAX_INLINE_LENGTH): Turn {
     cut.push({ path, length: text.length });
     return clip(text, limit);
   };
+  for (const [i, { resultNumeral }] of turn.calls.entries())
+    if (resultNumeral !== undefined) asSent[`toolCalls.${i}.result`] = resultNumeral;
   const call = turn.modelCall;
   const extra: JsonObject | undefined =
     turn.extra &&

@@ -1,7 +1,10 @@
 import type { RawEvents, SpanRow } from '../api/inspection.ts';
 import { errorLine } from '../error-text.ts';
 import type { StoredEvent } from '../events/stored.ts';
+import type { TraceEvent } from '../events/types.ts';
+import { Fields, printExact } from '../json/exact.ts';
 import { mapStrings } from '../json/values.ts';
+import { respell } from '../records/spelling.ts';
 import { clip } from '../text.ts';
 import { elapsed, type Session, type SessionRun, type SessionTurn } from './model.ts';
 import { depthFirst } from './span-tree.ts';
@@ -71,10 +74,17 @@ export function eventIdsOf(session: Session, turn: SessionTurn): Set<string> {
   return new Set([...turn.stepIds, ...waterfallOf(session).flatMap((row) => (row.turn === turn.index ? row.id : []))]);
 }
 
+/** The JSON of a turn record's event with its numbers as they were written, where that differs. */
+function spelledEvent(event: TraceEvent): string | undefined {
+  if (event.type !== 'turn' || !event.spellings) return undefined;
+  const { type, id, record, spellings } = event;
+  return printExact(new Fields(Object.entries({ type, id, record: respell(record, spellings) })));
+}
+
 export function rawEvents(events: readonly StoredEvent[], limit: number): RawEvents['events'] {
   return events.slice(0, MAX_RAW_EVENTS).map((stored) => {
     const whole = stored.read();
     const event = mapStrings(whole, (text) => clip(text, limit));
-    return { id: stored.id, event, cut: event !== whole };
+    return { id: stored.id, event, asSent: spelledEvent(event as TraceEvent), cut: event !== whole };
   });
 }

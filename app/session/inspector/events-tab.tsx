@@ -12,17 +12,17 @@ import { useInspector } from './use-inspector.ts';
 /** The server gives no more at a time. */
 const MOST_EVENTS = 100;
 
-function RawEvent({ id, event, cut }: RawEvents['events'][number]) {
+function RawEvent({ id, event, asSent, cut }: RawEvents['events'][number]) {
   return (
     <li className="border-t pr-2.5 pb-2.5">
       <div className="flex items-center justify-between gap-2 pl-4">
         <span className="truncate font-mono text-muted text-xs/8" title={id}>
           {id}
         </span>
-        <CopyButton label="Copy event" text={() => asText(event)} />
+        <CopyButton label="Copy event" text={() => asSent ?? asText(event)} />
       </div>
       <div className="pl-2">
-        <JsonTree value={event} />
+        <JsonTree value={asSent ?? event} />
       </div>
       {cut && (
         <p className="pl-4 text-muted text-xs/6">Texts over 64 KB are cut. Download the session for all of it.</p>
