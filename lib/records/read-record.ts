@@ -1,6 +1,6 @@
 import { readTags } from '../dialects/attributes.ts';
 import type { RecordEvent } from '../events/types.ts';
-import { rememberExact, sentNumeral } from '../json/as-sent.ts';
+import { rememberExact, sentNumeral, sentText } from '../json/as-sent.ts';
 import { decodeJson } from '../json/parse.ts';
 import {
   asAmount,
@@ -33,6 +33,8 @@ const KNOWN_MODEL_FIELDS = new Set([
   ...['tokens_cache_write_1h', 'cost_usd', 'duration_ms', 'error'],
 ]);
 const KNOWN_CALL_FIELDS = new Set(['id', 'name', 'args', 'arguments', 'result', 'error', 'duration_ms']);
+
+const writtenText = (value: Json | undefined) => sentText(value) ?? displayText(value);
 
 function readCall(value: Json, separateResult?: Json, separateNumeral?: string): Call {
   const call = typeof value === 'string' ? { name: value } : snakeFields(value);
@@ -68,7 +70,8 @@ function readModelCall(call: JsonObject): Facts {
 }
 
 function readOutput(fields: JsonObject): Message[] | undefined {
-  const [reasoning, response] = [displayText(fields.reasoning), displayText(fields.response)];
+  const reasoning = writtenText(fields.reasoning);
+  const response = writtenText(fields.response);
   const parts: Part[] = [];
   if (reasoning) parts.push({ type: 'reasoning', content: reasoning });
   if (response) parts.push({ type: 'text', content: response });
@@ -110,7 +113,7 @@ export function readRecord({ id, traceId, record, spellings }: RecordEvent, mess
   if (spellings) rememberExact(record, respell(record, spellings));
   const fields = snakeFields(record);
   const modelCall = isObject(fields.model_call) ? snakeFields(fields.model_call) : undefined;
-  const userText = displayText(fields.input);
+  const userText = writtenText(fields.input);
   const subagent = asText(fields.subagent);
   // Here alone, null is a value: the tool returned it.
   const result = record.tool_result === null || record.toolResult === null ? null : fields.tool_result;
