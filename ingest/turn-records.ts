@@ -2,6 +2,7 @@ import { invalid } from '../lib/errors.ts';
 import { isAnonymousRecord } from '../lib/events/stored.ts';
 import { asAmount, asNumber, asText, isObject, type Json, type JsonObject } from '../lib/json/values.ts';
 import { isBlank, listOf, readTimestamp, snakeFields } from '../lib/records/fields.ts';
+import { spellingsOf } from '../lib/records/spelling.ts';
 import { readOutcome } from '../lib/session/outcome.ts';
 import { OUTCOMES } from '../lib/vocabulary.ts';
 import { type Arrival, contentId } from './batch.ts';
@@ -83,6 +84,6 @@ export function readTurnRecord(value: Json, defaultSessionId?: string): Arrival 
   const traceId = isBlank(fields.turn) && /^[0-9a-f]{32}$/.test(sessionId) ? sessionId : undefined;
   return {
     address: { kind: traceId ? 'trace' : 'session', id: sessionId },
-    event: { type: 'turn', id, traceId, record },
+    event: { type: 'turn', id, traceId, record, ...spellingsOf(value) },
   };
 }

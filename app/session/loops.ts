@@ -52,8 +52,6 @@ export function foldLoops(entries: TurnEntry[], opened: ReadonlySet<number>): Tu
   });
 }
 
-export const rowOfTurn = (rows: TurnRow[], turn: number) => rows.findLastIndex(({ key }) => key <= turn);
-
 /** A folded loop shows its first turn, or the current one while the playhead is inside it. */
 export function shownEntry({ entry, loop }: TurnRow, current: TurnEntry | undefined): TurnEntry {
   if (!loop?.folded || !current || current.index <= loop.first || current.index > loop.last) return entry;

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { contextMeasure } from './context-size.ts';
 import { inTurnOrder, searchFor, stepFrom } from './find/search.ts';
 import { growthBars } from './inspector/growth.ts';
-import { foldLoops, rowOfTurn, shownEntry } from './loops.ts';
+import { foldLoops, shownEntry } from './loops.ts';
 import { agentLabel, annotateTurns } from './recording.ts';
 
 const PLAIN = {
@@ -44,7 +44,6 @@ test('three turns alike fold; two, or a turn with a note, do not', () => {
   );
   const rows = foldLoops(entries, new Set());
   expect(rows.map(({ key }) => key)).toEqual([1, 2, 3, 6]);
-  expect(rowOfTurn(rows, 5)).toBe(2);
   expect([shownEntry(rows[2], entries[4]).index, shownEntry(rows[2], entries[5]).index]).toEqual([5, 3]);
   expect(foldLoops(entries, new Set([3]))).toHaveLength(6);
 });

@@ -177,6 +177,12 @@ export const StoredEventShape = z.discriminatedUnion('type', [
   span,
   log,
   feedback,
-  z.strictObject({ type: z.literal('turn'), id, traceId: hex(32).optional(), record: object, spellings: z.record(z.string(), z.string().regex(/^[-+.#\w]+$/)).optional() }),
+  z.strictObject({
+    type: z.literal('turn'),
+    id,
+    traceId: hex(32).optional(),
+    record: object,
+    spellings: z.record(z.string(), z.string().regex(/^[-+.#\w]+$/)).optional(),
+  }),
   z.strictObject({ type: z.literal('skeleton'), step, fingerprint: text }),
 ]) satisfies z.ZodType<TraceEvent>;

@@ -53,7 +53,14 @@ export type LogEvent = {
 };
 
 /** `traceId` is set on a record without a turn whose session id may be a trace's, so that it follows a renaming. */
-export type RecordEvent = { type: 'turn'; id: string; traceId?: string; record: JsonObject };
+export type RecordEvent = {
+  type: 'turn';
+  id: string;
+  traceId?: string;
+  record: JsonObject;
+  /** How its numbers were written, where JavaScript would write them otherwise. */
+  spellings?: Record<string, string>;
+};
 
 export type FeedbackEvent = {
   type: 'feedback';

@@ -3,7 +3,8 @@ import { isObject, type Json } from './values.ts';
 
 /* Code works with parsed values, but people must see what was sent. So a parsed array or object remembers its source. */
 
-const sources = new WeakMap<object, string | Exact[] | Fields>();
+const texts = new WeakMap<object, string>();
+const exacts = new WeakMap<object, Exact[] | Fields>();
 
 /** A number that JavaScript may write in another way, or a key that it would move. It can also match inside a string. */
 const SUSPECT = /[:,[]\s*(?:-?\d+(?:\.\d*0\b|(?:\.\d+)?[eE])|-?[\d.]{16}|-0\b|NaN|-?Infinity)|"\d+"\s*:/;
@@ -23,10 +24,10 @@ function isRespelled(text: string): boolean {
 /** Gives `value`, and each array and object in it, its part of `exact`. */
 export function rememberExact(value: Json | undefined, exact: Exact): void {
   if (Array.isArray(value) && Array.isArray(exact)) {
-    sources.set(value, exact);
+    exacts.set(value, exact);
     for (const [i, item] of exact.entries()) rememberExact(value[i], item);
   } else if (isObject(value) && exact instanceof Fields) {
-    sources.set(value, exact);
+    exacts.set(value, exact);
     for (const [key, member] of new Map(exact.entries)) rememberExact(value[key], member);
   }
 }
@@ -40,26 +41,25 @@ export function rememberParts(value: Json, text: string): void {
 export function rememberSource(value: Json, text: string): void {
   if (typeof value !== 'object' || value === null) return;
   rememberParts(value, text);
-  sources.set(value, text);
+  texts.set(value, text);
 }
 
-export function exactSource(value: object): Exact | undefined {
-  const source = sources.get(value);
-  return typeof source === 'string' ? parseExact(source) : source;
-}
+/** An array or object as it was written, if it comes from a text that parsing respelled. */
+export const exactOf = (value: object) => exacts.get(value);
 
 /** How a number directly in an object was written, where JavaScript would write it otherwise. */
 export function sentNumeral(object: Json, keys: RegExp): string | undefined {
-  const exact = isObject(object) ? exactSource(object) : undefined;
+  const exact = isObject(object) ? exactOf(object) : undefined;
   const member = exact instanceof Fields ? exact.entries.findLast(([key]) => keys.test(key))?.[1] : undefined;
   return member instanceof Numeral && member.text !== String(Number(member.text)) ? member.text : undefined;
 }
 
 /** The text that an array or object was sent as, where that is known and is not what JSON.stringify gives. */
 export function sentText(value: Json | undefined): string | undefined {
-  const source = typeof value === 'object' && value !== null ? sources.get(value) : undefined;
-  if (source === undefined) return undefined;
-  const text = typeof source === 'string' ? source : printExact(source);
+  if (typeof value !== 'object' || value === null) return undefined;
+  const exact = exactOf(value);
+  const text = texts.get(value) ?? (exact && printExact(exact));
+  if (text === undefined) return undefined;
   return text === JSON.stringify(value) ? undefined : text;
 }
 

@@ -4,6 +4,7 @@ import { readTurnRecord } from '../../ingest/turn-records.ts';
 import { sessionOf } from '../../test/events.ts';
 import { storedEvent } from '../events/stored.ts';
 import { printExact } from '../json/exact.ts';
+import { searchedText } from '../session/search-text.ts';
 import { turnView } from '../session/views.ts';
 import { rawEvents } from '../session/waterfall.ts';
 import { respell } from './spelling.ts';
@@ -30,6 +31,10 @@ test.each(['"tool_call":{"name":"sum"},"tool_result":10.50', '"tool_calls":[{"na
     expect(turnView(sessionOf(stored(fields)).turns[0]).asSent).toEqual({ 'toolCalls.0.result': '10.50' });
   },
 );
+
+test('search reads numbers as they are shown', () => {
+  expect(searchedText(RESULT)).toContain('price: 10.50, n: 1e3');
+});
 
 test('a spelling holds nothing of a redacted value', () => {
   const { record, spellings } = stored('"password":4417.50');

@@ -1,5 +1,5 @@
 import type { RecordEvent } from '../events/types.ts';
-import { exactSource } from '../json/as-sent.ts';
+import { exactOf } from '../json/as-sent.ts';
 import { type Exact, Fields, Numeral } from '../json/exact.ts';
 import type { Json, JsonObject } from '../json/values.ts';
 
@@ -36,7 +36,7 @@ function collect(value: Json, exact: Exact | undefined, place: string, spellings
 
 /** What an event needs beside a record that was just parsed, to show its numbers as they were written. */
 export function spellingsOf(record: JsonObject): Pick<RecordEvent, 'spellings'> {
-  const exact = exactSource(record);
+  const exact = exactOf(record);
   const spellings: Record<string, string> = {};
   if (exact) collect(record, exact, '', spellings);
   return Object.keys(spellings).length > 0 ? { spellings } : {};

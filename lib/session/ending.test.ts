@@ -93,8 +93,9 @@ describe('a guardrail', () => {
         guard(undefined),
       ],
     ],
-  ])('that tripped, as told by %s, ends its run', (_, events) => {
+  ])('that tripped, as told by %s, ends its run, also when sampled out', (_, events) => {
     expect(figuresOf(...events)).toMatchObject(tripped);
+    expect(sampledOut(...events)).toMatchObject(tripped);
   });
 
   test('that passed changes nothing', () => {

@@ -1,5 +1,7 @@
 import type { Match } from '../api/inspection.ts';
 import { withoutColours } from '../error-text.ts';
+import { exactOf } from '../json/as-sent.ts';
+import { type Exact, Fields, Numeral } from '../json/exact.ts';
 import { decodeJson } from '../json/parse.ts';
 import type { Json } from '../json/values.ts';
 import type { Message } from '../messages/types.ts';
@@ -34,14 +36,18 @@ export function visitTexts(value: Json | undefined, visit: (text: string) => voi
 }
 
 /** A value as one text that reads as the replay shows it: `cabin: economy, seats: 2`. */
-export function searchedText(value: Json | undefined, decodesLeft = 3): string {
-  const decoded = decodesLeft > 0 ? decodeJson(value) : value;
+export function searchedText(value: Json | Exact | undefined, decodesLeft = 3): string {
+  if (value instanceof Numeral) return value.text;
+  const decoded = decodesLeft > 0 && typeof value === 'string' ? decodeJson(value) : value;
   if (typeof decoded === 'string') return withoutColours(unescaped(decoded));
   if (typeof decoded !== 'object' || decoded === null) return decoded === undefined ? '' : String(decoded);
   const left = decoded === value ? decodesLeft : decodesLeft - 1;
-  const items = Array.isArray(decoded)
-    ? decoded.map((item) => searchedText(item, left))
-    : Object.entries(decoded).map(([key, item]) => `${key}: ${searchedText(item, left)}`);
+  const written = exactOf(decoded) ?? decoded;
+  const items = Array.isArray(written)
+    ? written.map((item) => searchedText(item, left))
+    : (written instanceof Fields ? written.entries : Object.entries(written)).map(
+        ([key, item]) => `${key}: ${searchedText(item, left)}`,
+      );
   return items.join(', ');
 }
 

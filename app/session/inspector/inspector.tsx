@@ -54,7 +54,7 @@ export function Inspector({ detail, entries, playhead, finder }: InspectorProps)
               key={name}
               value={name}
               data-yields-space
-              className="caption whitespace-nowrap border-page border-y-2 px-2 -outline-offset-2 hover:text-ink aria-selected:border-b-accent aria-selected:text-ink"
+              className="caption touch-target whitespace-nowrap border-page border-y-2 px-2 -outline-offset-2 hover:text-ink aria-selected:border-b-accent aria-selected:text-ink"
             >
               {LABELS[name]}
               {name === 'feedback' && remarks > 0 && (

@@ -29,14 +29,14 @@ interface ValueProps {
   children: ReactNode;
 }
 
-function Value({ label, value, missing, children }: ValueProps) {
+function Value({ label, value, wholeText, missing, children }: ValueProps) {
   return (
     <div className="relative border-t px-3 py-2">
       <p className="caption mb-0.5">{label}</p>
       {isSent(value) ? (
         <>
           <div className="absolute top-0.5 right-1">
-            <CopyButton label={`Copy ${label.toLowerCase()}`} text={() => asText(value)} />
+            <CopyButton label={`Copy ${label.toLowerCase()}`} text={wholeText} />
           </div>
           <JsonTree value={value} />
         </>
@@ -98,7 +98,7 @@ export function ToolCallCard({ call, loadWhole, sampledOut, isOpen, onOpenChange
             <div className="relative border-t bg-bad-tint px-3 py-2 text-bad text-xs/5">
               <p className="font-medium">Error</p>
               <div className="absolute top-0.5 right-1">
-                <CopyButton label="Copy error" text={() => error} />
+                <CopyButton label="Copy error" text={wholeText('error')} />
               </div>
               <div className="font-mono">
                 <FoldedText text={error} showsEnd />
