@@ -1,15 +1,14 @@
-import { createColumnHelper, tableFeatures } from '@tanstack/react-table';
 import { CircleCheck, CircleX } from 'lucide-react';
 import Link from 'next/link';
 import type { ToolCallRow } from '../../lib/api/reports.ts';
+import type { Column } from '../_ui/data-table.tsx';
 import { Duration, LocalTime, Unknown } from '../_ui/figures.tsx';
 
 export interface Call extends ToolCallRow {
+  /** Its place in the list. */
+  position: number;
   href: string;
 }
-
-export const features = tableFeatures({ columnMeta: {} as { className: string } });
-const column = createColumnHelper<typeof features, Call>();
 
 function ToolName({ name, error }: Call) {
   const Icon = error === null ? CircleCheck : CircleX;
@@ -68,38 +67,40 @@ function TurnLink({ href, title, sessionId, turn }: Call) {
   );
 }
 
-export const wideColumns = column.columns([
-  column.display({ id: 'call', header: 'Call', cell: ({ row }) => <CallCell {...row.original} /> }),
-  column.display({
+export const wideColumns: Column<Call>[] = [
+  { id: 'call', header: 'Call', cell: (call) => <CallCell {...call} /> },
+  {
     id: 'turn',
     header: 'Turn',
-    meta: { className: 'w-[30%]' },
-    cell: ({ row }) => (
+    className: 'w-[30%]',
+    cell: (call) => (
       <>
-        <TurnLink {...row.original} />
-        <p className="truncate text-muted text-xs">{row.original.agent ?? 'unnamed agent'}</p>
+        <TurnLink {...call} />
+        <p className="truncate text-muted text-xs">{call.agent ?? 'unnamed agent'}</p>
       </>
     ),
-  }),
-  column.display({
+  },
+  {
     id: 'duration',
     header: 'Duration',
-    meta: { className: 'w-20 text-right' },
-    cell: ({ row }) => <Duration ms={row.original.durationMs} />,
-  }),
-  column.display({
+    className: 'w-20',
+    numeric: true,
+    cell: (call) => <Duration ms={call.durationMs} />,
+  },
+  {
     id: 'started',
     header: 'Session started',
-    meta: { className: 'w-32 text-right text-muted' },
-    cell: ({ row }) => <LocalTime iso={row.original.sessionStartedAt} />,
-  }),
-]);
+    className: 'w-32 text-muted',
+    numeric: true,
+    cell: (call) => <LocalTime iso={call.sessionStartedAt} />,
+  },
+];
 
-export const narrowColumns = column.columns([
-  column.display({
+export const narrowColumns: Column<Call>[] = [
+  {
     id: 'call',
     header: 'Newest session first',
-    cell: ({ row: { original: call } }) => (
+    cell: (call) => (
       <>
         <CallCell {...call} />
         <div className="mt-1 flex gap-2 pl-5 text-xs">
@@ -110,5 +111,5 @@ export const narrowColumns = column.columns([
         </div>
       </>
     ),
-  }),
-]);
+  },
+];

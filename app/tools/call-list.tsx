@@ -3,9 +3,11 @@ import { useMemo, useState } from 'react';
 import { countOf } from '../_lib/format.ts';
 import { useIsNarrow, useIsScrolled } from '../_lib/use-window.ts';
 import { Button } from '../_ui/button.tsx';
+import { DataTable } from '../_ui/data-table.tsx';
 import { ListFooter } from '../_ui/list-footer.tsx';
 import { Failure, Loading, Message } from '../_ui/message.tsx';
-import { CallTable } from './call-table.tsx';
+import { Updating } from '../_ui/updating.tsx';
+import { narrowColumns, wideColumns } from './call-columns.tsx';
 import { type CallView, callHref, callsQuery } from './view.ts';
 
 export function CallList({ view, onWiden }: { view: CallView; onWiden: () => void }) {
@@ -19,7 +21,10 @@ export function CallList({ view, onWiden }: { view: CallView; onWiden: () => voi
     enabled: ({ state }) => !steady || !state.data?.pages[0]?.toolCalls.length,
   });
   const calls = useMemo(
-    () => list.data?.pages.flatMap((page) => page.toolCalls.map((call) => ({ ...call, href: callHref(call, view) }))),
+    () =>
+      list.data?.pages
+        .flatMap((page) => page.toolCalls)
+        .map((call, position) => ({ ...call, position, href: callHref(call, view) })),
     [list.data, view],
   );
   const loadMore = () => {
@@ -48,19 +53,28 @@ export function CallList({ view, onWiden }: { view: CallView; onWiden: () => voi
     }
     const footer = list.hasNextPage ? 'Loading more…' : countOf(calls.length, 'call');
     return (
-      <>
-        <CallTable key={String(narrow)} calls={calls} narrow={narrow} onNearEnd={loadMore} />
+      <Updating when={list.isPlaceholderData}>
+        <DataTable
+          key={String(narrow)}
+          label="Calls"
+          look="list"
+          sticky={narrow ? undefined : 'page'}
+          columns={narrow ? narrowColumns : wideColumns}
+          rows={calls}
+          rowId={({ position }) => String(position)}
+          linksRows
+          windowed={{ rowHeight: narrow ? 72 : 48, onNearEnd: loadMore }}
+        />
         <ListFooter error={list.error} retry={list.refetch}>
           {footer}
         </ListFooter>
-      </>
+      </Updating>
     );
   }
 
   return (
     <section
       aria-label="Calls"
-      aria-busy={list.isPlaceholderData}
       onPointerMove={() => setInUse(true)}
       onPointerLeave={() => setInUse(false)}
       onFocus={() => setInUse(true)}

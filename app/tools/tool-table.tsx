@@ -1,100 +1,104 @@
-import clsx from 'clsx';
-import { ArrowDown } from 'lucide-react';
-import { parseAsStringLiteral, useQueryState } from 'nuqs';
+import { parseAsString, useQueryState } from 'nuqs';
 import type { ToolFigures } from '../../lib/api/reports.ts';
 import { Meter } from '../_charts/meter.tsx';
 import { countOf, formatCount, formatPercent } from '../_lib/format.ts';
+import { type Column, DataTable } from '../_ui/data-table.tsx';
 import { Duration } from '../_ui/figures.tsx';
 
 type Tool = ToolFigures['tools'][number];
 
-const FIGURES = {
-  calls: { label: 'Calls', className: 'w-15', of: (tool: Tool) => tool.calls },
-  errors: { label: 'Errors', className: 'w-17', of: (tool: Tool) => tool.failed / tool.calls },
-  p50: { label: 'P50', className: 'w-17 max-sm:hidden', of: (tool: Tool) => tool.p50Ms ?? -1 },
-  p95: { label: 'P95', className: 'w-21', of: (tool: Tool) => tool.p95Ms ?? -1 },
-};
-const ORDERS = Object.keys(FIGURES) as (keyof typeof FIGURES)[];
-const ORDER = parseAsStringLiteral(ORDERS).withDefault('calls');
+const SORT = parseAsString.withDefault('-calls');
 
-const HEADING = 'caption sticky top-0 z-1 h-9 border-b bg-surface first:pl-4 last:pr-4';
+function Errors({ failed, calls }: Tool) {
+  if (failed === 0) return <span className="text-muted">0</span>;
+  return (
+    <>
+      <span className="block font-medium text-bad">{formatCount(failed)}</span>{' '}
+      <span className="block text-muted text-xs/3">{formatPercent(failed / calls)}</span>
+    </>
+  );
+}
+
+const FIGURES: Column<Tool>[] = [
+  {
+    id: 'calls',
+    header: 'Calls',
+    numeric: true,
+    className: 'w-17',
+    sortBy: ({ calls }) => calls,
+    cell: ({ calls }) => formatCount(calls),
+  },
+  {
+    id: 'errors',
+    header: 'Errors',
+    numeric: true,
+    className: 'w-18',
+    // By their number: by rate, a tool whose only call failed would come first.
+    sortBy: ({ failed }) => failed,
+    cell: (tool) => <Errors {...tool} />,
+  },
+  {
+    id: 'p50',
+    header: 'P50',
+    numeric: true,
+    className: 'w-18',
+    hideBelow: 'sm',
+    sortBy: ({ p50Ms }) => p50Ms,
+    cell: ({ p50Ms }) => <Duration ms={p50Ms} />,
+  },
+  {
+    id: 'p95',
+    header: 'P95',
+    numeric: true,
+    className: 'w-21',
+    sortBy: ({ p95Ms }) => p95Ms,
+    cell: ({ p95Ms }) => <Duration ms={p95Ms} />,
+  },
+];
 
 interface ToolTableProps {
+  /** The most called first, which is also the order of those that tie in another column. */
   tools: Tool[];
   chosen: string;
   onChoose: (tool: string) => void;
 }
 
 export function ToolTable({ tools, chosen, onChoose }: ToolTableProps) {
-  const [order, setOrder] = useQueryState('by', ORDER);
-  const sorted = tools.toSorted((a, b) => FIGURES[order].of(b) - FIGURES[order].of(a));
+  const [sort, setSort] = useQueryState('sort', SORT);
   const mostCalls = Math.max(...tools.map(({ calls }) => calls));
+  const nameColumn: Column<Tool> = {
+    id: 'tool',
+    header: 'Tool',
+    namesRow: true,
+    cell: ({ name, calls, sessions }) => (
+      <>
+        <button
+          type="button"
+          aria-pressed={name === chosen}
+          title={`${name}: ${countOf(calls, 'call')} in ${countOf(sessions, 'session')}`}
+          onClick={() => onChoose(name === chosen ? '' : name)}
+          className="block w-full truncate rounded-sm text-left font-mono text-xs/6 aria-pressed:text-accent"
+        >
+          {name}
+        </button>
+        <Meter value={calls} of={mostCalls} className="h-0.75! bg-transparent!" />
+      </>
+    ),
+  };
   return (
-    <div className="max-h-64 scroll-pt-9 overflow-auto rounded-lg border bg-surface xl:sticky xl:top-14 xl:max-h-[calc(100dvh-9rem)]">
-      <table
-        aria-label="Tools"
-        className="w-full sm:min-w-112 table-fixed border-separate border-spacing-0 whitespace-nowrap text-right tabular-nums"
-      >
-        <thead>
-          <tr>
-            <th scope="col" className={clsx(HEADING, 'text-left')}>
-              Tool
-            </th>
-            {ORDERS.map((id) => (
-              <th
-                key={id}
-                scope="col"
-                aria-sort={id === order ? 'descending' : undefined}
-                className={clsx(HEADING, FIGURES[id].className)}
-              >
-                <button
-                  type="button"
-                  onClick={() => setOrder(id)}
-                  className={clsx(
-                    'inline-flex h-7 items-center gap-1 rounded-sm hover:text-ink',
-                    id === order && 'text-ink',
-                  )}
-                >
-                  <ArrowDown size={12} className={clsx(id !== order && 'invisible')} />
-                  {FIGURES[id].label}
-                </button>
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {sorted.map(({ name, calls, failed, sessions, p50Ms, p95Ms }) => (
-            <tr
-              key={name}
-              className={clsx(
-                'relative h-10 not-last:*:border-b',
-                name === chosen ? 'bg-accent-tint' : 'hover:bg-page',
-              )}
-            >
-              <th scope="row" className="pr-2 pl-4 text-left font-normal">
-                <button
-                  type="button"
-                  aria-pressed={name === chosen}
-                  title={`${name}: ${countOf(calls, 'call')} in ${countOf(sessions, 'session')}, ${formatCount(failed)} failed`}
-                  onClick={() => onChoose(name === chosen ? '' : name)}
-                  className="block w-full truncate rounded-sm text-left font-mono text-xs/5 after:absolute after:inset-0 aria-pressed:text-accent"
-                >
-                  {name}
-                </button>
-                <Meter value={calls} of={mostCalls} className="h-0.75! bg-transparent!" />
-              </th>
-              <td>{formatCount(calls)}</td>
-              <td className={failed > 0 ? 'font-medium text-bad' : 'text-muted'}>{formatPercent(failed / calls)}</td>
-              <td className="max-sm:hidden">
-                <Duration ms={p50Ms} />
-              </td>
-              <td className="pr-4">
-                <Duration ms={p95Ms} />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+    <div className="max-h-64 scroll-pt-9 overflow-auto rounded-lg border bg-surface xl:max-h-[calc(100dvh-9rem)]">
+      <DataTable
+        label="Tools"
+        look="list"
+        sticky="box"
+        columns={[nameColumn, ...FIGURES]}
+        rows={tools}
+        rowId={({ name }) => name}
+        sort={sort}
+        onSort={setSort}
+        linksRows
+        rowClassName={({ name }) => `h-10 last:*:border-b-0 touch:h-11 ${name === chosen ? 'bg-accent-tint!' : ''}`}
+      />
     </div>
   );
 }

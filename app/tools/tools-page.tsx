@@ -11,6 +11,7 @@ import { formatCount } from '../_lib/format.ts';
 import { QueryBar } from '../_query/query-bar.tsx';
 import { Button } from '../_ui/button.tsx';
 import { Callout, Failure, Loading, Message } from '../_ui/message.tsx';
+import { Updating } from '../_ui/updating.tsx';
 import { CallList } from './call-list.tsx';
 import { ToolTable } from './tool-table.tsx';
 import { toolsQuery, useCallView } from './view.ts';
@@ -36,7 +37,7 @@ function resultOptions(tools: ToolFigures['tools'] | undefined) {
 export function ToolsPage() {
   const [view, setView] = useCallView();
   const { q, tool, failed } = view;
-  const { data, error, refetch } = useQuery({ ...toolsQuery(q), placeholderData: keepPreviousData });
+  const { data, error, refetch, isPlaceholderData } = useQuery({ ...toolsQuery(q), placeholderData: keepPreviousData });
   const showAll = <Button onClick={() => setView(null)}>Show all calls</Button>;
 
   function content() {
@@ -67,7 +68,9 @@ export function ToolsPage() {
     }
     return (
       <div className="grid items-start gap-3 xl:grid-cols-[31.5rem_1fr]">
-        <ToolTable tools={data.tools} chosen={tool} onChoose={(chosen) => setView({ tool: chosen })} />
+        <Updating when={isPlaceholderData} className="min-w-0 xl:sticky! xl:top-14">
+          <ToolTable tools={data.tools} chosen={tool} onChoose={(chosen) => setView({ tool: chosen })} />
+        </Updating>
         <CallList view={view} onWiden={() => setView({ tool: null, failed: null })} />
       </div>
     );
@@ -91,7 +94,9 @@ export function ToolsPage() {
         )}
         <Segmented
           label="Result"
-          options={resultOptions(data?.tools.filter(({ name }) => !tool || name === tool))}
+          options={resultOptions(
+            isPlaceholderData ? undefined : data?.tools.filter(({ name }) => !tool || name === tool),
+          )}
           chosen={failed}
           onChoose={(chosen) => setView({ failed: chosen })}
         />

@@ -2,7 +2,6 @@ import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
 import { parseAsBoolean, parseAsString, useQueryStates } from 'nuqs';
 import type { ToolCallPage, ToolCallRow, ToolFigures } from '../../lib/api/reports.ts';
 import { get, withParams } from '../_api/client.ts';
-import { LIVE } from '../_api/queries.ts';
 
 /** Which calls are listed: `q` chooses sessions, the other two choose among their calls. */
 export interface CallView {
@@ -21,11 +20,11 @@ const CALLS_PER_PAGE = 100;
 export const useCallView = () => useQueryStates(PARAMS, { history: 'push', scroll: true });
 
 export const toolsQuery = (q: string) =>
-  queryOptions({ queryKey: [LIVE, 'tools', q], queryFn: () => get<ToolFigures>('/api/tools', { q }) });
+  queryOptions({ queryKey: ['tools', q], queryFn: () => get<ToolFigures>('/api/tools', { q }) });
 
 export const callsQuery = ({ q, tool, failed }: CallView) =>
   infiniteQueryOptions({
-    queryKey: [LIVE, 'tool-calls', q, tool, failed],
+    queryKey: ['tool-calls', q, tool, failed],
     queryFn: ({ pageParam: cursor }) =>
       get<ToolCallPage>('/api/tool-calls', { q, tool, failed: failed ? 'true' : null, cursor, limit: CALLS_PER_PAGE }),
     initialPageParam: '',
