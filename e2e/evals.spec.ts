@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { expectAccessible, test } from './product.ts';
+import { expectAccessible, rows, test } from './product.ts';
 
 const TASKS = ['a', 'b', 'c', 'd', 'e', '<b>f</b>'];
 
@@ -62,4 +62,47 @@ test('two experiments are compared, and two trials shown from where they part', 
   await expect(page.getByText('They never part')).toBeVisible();
   await page.getByRole('button', { name: 'All tasks' }).click();
   await expect(verdict).toBeVisible();
+});
+
+test('a new task with one trial leaves the curves whole, and marks open their own trials', async ({
+  page,
+  product,
+}) => {
+  const extra = { experiment: 'old', turn: 1, response: 'Done' };
+  await product.send([
+    ...experiment('old', 1),
+    { ...extra, session_id: 'new', task_id: 'new', input: 'A new task', outcome: 'success' },
+    { ...extra, session_id: 'stray', input: 'No task', outcome: 'success' },
+  ]);
+  await page.goto(`${product.url}/evals`);
+  const curves = page.getByRole('region', { name: 'pass@k and pass^k' });
+  await expect(curves).toContainText('Task new has only 1 finished trial');
+  for (const [name, trials] of [
+    ['pass^k: 0%, k = 2, 6 tasks', 12],
+    ['Always: 1 task', 1],
+    ['Success rate', 13],
+  ] as const) {
+    await page.getByRole('link', { name }).click();
+    await expect(rows(page)).toHaveCount(trials);
+    await page.goBack();
+  }
+});
+
+test('side by side shows a model error and a failed call where they part', async ({ page, product }) => {
+  const find = { input: 'Refund it', tool_call: { name: 'find_order' }, tool_result: 'found' };
+  const trials = {
+    passes: [find, { tool_call: { name: 'refund_order' }, tool_result: 'done', outcome: 'success' }],
+    limited: [find, { model_call: { model: 'gpt-4o', error: '429 Too Many Requests' }, outcome: 'failure' }],
+    offline: [{ ...find, tool_result: { error: 'orders offline' } }, { tool_call: { name: 'apologise' } }],
+  };
+  await product.send(
+    Object.entries(trials).flatMap(([id, turns]) => turns.map((turn, n) => ({ ...turn, session_id: id, turn: n + 1 }))),
+  );
+  const second = page.getByRole('region', { name: 'Second session' });
+  await page.goto(`${product.url}/evals?left=passes&right=limited`);
+  await expect(page.getByText('They part at turn 2. A model call fails in only one of them.')).toBeVisible();
+  await expect(second.getByRole('article')).toHaveText([/429 Too Many Requests/]);
+  await page.goto(`${product.url}/evals?left=passes&right=offline`);
+  await expect(page.getByText(/They part at turn 1.*Their calls differ from turn 2/)).toBeVisible();
+  await expect(second.getByRole('article').first()).toContainText('orders offline');
 });

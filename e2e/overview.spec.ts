@@ -19,16 +19,7 @@ test('a mark leads to exactly its sessions', async ({ page, product }) => {
   await page.getByRole('button', { name: 'Show all time and agents' }).click();
   const outcomes = chart(page, 'Sessions by outcome');
   const mark = outcomes.getByRole('link', { name: 'Failure: 2, Jan 5' });
-  await expect(mark).toBeVisible();
-
-  // Pointing at the drawn bar shows that its link lies over it.
-  const bar = outcomes.locator('.recharts-bar-rectangle path').first();
-  await expect(bar).toBeVisible();
-  const [drawn, linked] = [await bar.boundingBox(), await mark.boundingBox()];
-  if (!drawn || !linked) throw new Error('The mark has no size');
-  expect(linked.y).toBeCloseTo(drawn.y, 0);
-  expect(linked.height).toBeCloseTo(drawn.height, 0);
-  await page.mouse.click(drawn.x + drawn.width / 2, drawn.y + drawn.height / 2);
+  await mark.click();
   await expect(rows(page)).toHaveText(['Fails at the end of the hour', 'Fails for another agent']);
 
   await page.goBack();
@@ -53,14 +44,20 @@ test('marks are reached by the arrow keys, and as a table', async ({ page, produ
   await page.goto(`${product.url}/overview?range=all`);
   const outcomes = chart(page, 'Sessions by outcome');
   await outcomes.getByRole('button', { name: 'Show as a table' }).focus();
-  for (const key of ['Tab', 'ArrowRight', 'ArrowUp', 'Enter']) await page.keyboard.press(key);
+  await expect(outcomes.getByRole('group').getByRole('link')).toHaveCount(6);
+  for (const key of ['Tab', 'ArrowRight', 'ArrowUp']) await page.keyboard.press(key);
+  await expect(outcomes.locator('.recharts-tooltip-wrapper')).toContainText('10:00');
+  // New figures leave the focus where it is.
+  await product.send(answered('late', 'Arrives late', { minute: 5 }));
+  await expect(totals(page)).toContainText('Sessions 9');
+  await page.keyboard.press('Enter');
   await expect(rows(page)).toHaveText(['Plan my trip']);
 
   await page.goBack();
   await outcomes.getByRole('button', { name: 'Show as a table' }).click();
   await expect(page).toHaveURL(/table=outcomes/);
   await page.reload();
-  await expect(outcomes.getByRole('table').getByRole('link')).toHaveText(['2', '2', '1', '1', '1', '1']);
+  await expect(outcomes.getByRole('table').getByRole('link')).toHaveText(['2', '3', '1', '1', '1', '1']);
   await outcomes.getByRole('table').getByRole('link').last().click();
   await expect(rows(page)).toHaveText(['Refund order 4417']);
 });
@@ -83,4 +80,50 @@ test('totals are unchanged after sessions are dropped', async ({ page, product }
   await expect(page.getByLabel('Maintenance')).toContainText('Done');
   await expect(page.getByRole('link', { name: /^Dropped 121 sessions/ })).toBeVisible();
   expect(await figures()).toBe(before);
+});
+
+test('at any width, the middle of every mark takes its own click', async ({ page, product }) => {
+  await product.post('/api/demo');
+  await page.goto(`${product.url}/overview`);
+  await expect(chart(page, 'Latency').getByRole('link', { name: /^P99:/ }).first()).toBeVisible();
+  const covered = () =>
+    page.locator('svg a').evaluateAll((marks) =>
+      marks.flatMap((mark) => {
+        const { x, y, width, height } = mark.getBoundingClientRect();
+        const hit = mark.ownerDocument.elementFromPoint(x + width / 2, y + height / 2);
+        return mark.contains(hit) ? [] : mark.getAttribute('aria-label');
+      }),
+    );
+  for (const width of [1440, 1280, 1024, 390]) {
+    await page.setViewportSize({ width, height: 3000 });
+    await expect.poll(covered).toEqual([]);
+  }
+});
+
+test('future sessions, and those with no agent, model or usage, are told apart', async ({ page, product }) => {
+  const at = (id: string, hoursAgo: number) => ({ ...answered(id, id), timestamp: Date.now() - hoursAgo * 3_600_000 });
+  await product.send([
+    at('Usual', 2),
+    at('Next year', -365 * 24),
+    { ...at('Nameless', 2), agent: null, model_call: { cost_usd: 2 } },
+    { ...at('Cached', 2), model_call: { model: 'house', tokens_in: 100, tokens_cached: 60, cost_usd: 1 } },
+    { ...at('Unpriced', 2), model_call: { model: 'house', tokens_in: 100 } },
+  ]);
+  await page.goto(`${product.url}/overview?range=24h`);
+  await expect(totals(page)).toContainText('Sessions 4');
+  await expect(totals(page)).toContainText('Cost ≥ $3.01');
+  await expect(totals(page)).toContainText('Tokens ≥ 1.1k');
+  for (const [name, opened] of [
+    ['1 session dated in the future', ['Next year']],
+    ['Model not named $2.00', ['Nameless']],
+    ['house ≥ $1.00', ['Unpriced', 'Cached']],
+    ['Input, cached ≥ 60', ['Cached']],
+  ] as const) {
+    await page.getByRole('link', { name, exact: true }).click();
+    await expect.poll(async () => (await rows(page).allTextContents()).sort()).toEqual(opened.toSorted());
+    await page.goBack();
+  }
+  await page.getByLabel('Agent', { exact: true }).selectOption('No agent named');
+  await page.getByRole('link', { name: /^Sessions 1/ }).click();
+  await expect(rows(page)).toHaveText(['Nameless']);
 });

@@ -15,6 +15,8 @@ interface ChartPanelProps {
   id: string;
   title: string;
   hint: string;
+  /** Said under the legend, where the chart needs explaining. */
+  note?: string;
   /** What the columns are. */
   axis: string;
   data: ChartData;
@@ -25,7 +27,7 @@ interface ChartPanelProps {
 }
 
 /** A chart with its title and legend, and a switch that shows it as a table. */
-export function ChartPanel({ id, title, hint, axis, data, empty, children }: ChartPanelProps) {
+export function ChartPanel({ id, title, hint, note, axis, data, empty, children }: ChartPanelProps) {
   const [tables, setTables] = useQueryState('table', TABLES);
   const asTable = tables.includes(id);
   const toggle = () => setTables(asTable ? tables.filter((other) => other !== id) : [...tables, id]);
@@ -55,6 +57,7 @@ export function ChartPanel({ id, title, hint, axis, data, empty, children }: Cha
         )}
       </div>
       <Legend data={data}>{children}</Legend>
+      {note && <p className="verbatim mt-1 text-muted text-xs">{note}</p>}
     </Panel>
   );
 }

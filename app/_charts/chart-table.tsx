@@ -1,60 +1,50 @@
 import Link from 'next/link';
-import type { ChartData } from './series.ts';
+import { type Column, DataTable } from '../_ui/data-table.tsx';
+import { type ChartData, formatMark, type Mark } from './series.ts';
 
-const HEADING = 'caption sticky top-0 h-7 max-w-36 truncate border-b bg-surface';
+function MarkCell({ data, mark }: { data: ChartData; mark: Mark | null | undefined }) {
+  if (!mark) return <span className="text-muted">–</span>;
+  if (mark.href === null) return formatMark(data, mark);
+  return (
+    <Link href={mark.href} prefetch={false} className="block rounded py-1 text-accent hover:underline touch:py-3.5">
+      {formatMark(data, mark)}
+    </Link>
+  );
+}
 
 /** A chart's marks as rows of links, for fingers and screen readers. */
 export function ChartTable({ name, axis, data }: { name: string; axis: string; data: ChartData }) {
-  const { columns, series, format } = data;
+  const rows = data.columns
+    .map((column, position) => ({ ...column, position }))
+    .filter(({ position }) => data.series.some(({ marks }) => marks[position]));
+  const columns: Column<(typeof rows)[number]>[] = [
+    {
+      id: 'axis',
+      header: axis,
+      namesRow: true,
+      className: 'text-muted',
+      cell: ({ title, label }) => <span title={title}>{label}</span>,
+    },
+    ...data.series.map(({ key, label, marks }) => ({
+      id: `series ${key}`,
+      header: <span title={label}>{label}</span>,
+      numeric: true,
+      className: 'max-w-36',
+      cell: ({ position }: { position: number }) => <MarkCell data={data} mark={marks[position]} />,
+    })),
+  ];
   return (
     <div className="h-full overflow-auto">
-      <table
-        aria-label={name}
-        className="w-full border-separate border-spacing-0 whitespace-nowrap text-right text-xs tabular-nums"
-      >
-        <thead>
-          <tr>
-            <th scope="col" className={`${HEADING} text-left`}>
-              {axis}
-            </th>
-            {series.map(({ key, label }) => (
-              <th key={key} scope="col" title={label} className={`${HEADING} px-2`}>
-                {label}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {columns.map(
-            (column, position) =>
-              series.some(({ marks }) => marks[position]) && (
-                <tr key={column.key} className="h-8 *:border-b">
-                  <th scope="row" title={column.title} className="text-left font-normal text-muted">
-                    {column.label}
-                  </th>
-                  {series.map(({ key, marks }) => {
-                    const mark = marks[position];
-                    return (
-                      <td key={key}>
-                        {mark ? (
-                          <Link
-                            href={mark.href}
-                            prefetch={false}
-                            className="block rounded px-2 py-1 text-accent hover:underline"
-                          >
-                            {format(mark.value)}
-                          </Link>
-                        ) : (
-                          <span className="px-2 text-muted">–</span>
-                        )}
-                      </td>
-                    );
-                  })}
-                </tr>
-              ),
-          )}
-        </tbody>
-      </table>
+      <DataTable
+        label={name}
+        columns={columns}
+        rows={rows}
+        rowId={({ key }) => key}
+        sticky="box"
+        fitsContent
+        className="w-full whitespace-nowrap text-xs"
+        rowClassName={() => '*:py-1!'}
+      />
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { axisTicks, placeMarks } from './layout.ts';
+import { axisTicks, drawnValues, laneOf } from './layout.ts';
 
 test.each([
   [0, false, [0, 1]],
@@ -12,13 +12,14 @@ test.each([
   expect(axisTicks(highest, whole)).toEqual(ticks);
 });
 
-test('bars stack and points do not', () => {
-  const series = [
-    [5, null],
-    [2, 1],
-  ].map((values) => ({ marks: values.map((value) => value && { value }) }));
-  const spans = (kind) =>
-    placeMarks({ kind, columns: [{}, {}], series }).map((marks) => marks.map(({ from, to }) => `${from}-${to}`));
-  expect(spans('bars')).toEqual([['0-5', '5-7'], ['0-1']]);
-  expect(spans('lines')).toEqual([['2-2', '5-5'], ['1-1']]);
+test('a sliver of a bar is drawn thick enough to click, and a dot stays at its value', () => {
+  const series = [799.99, null, 0.01].map((value) => ({ marks: [value && { value }] }));
+  expect(drawnValues({ kind: 'bars', columns: [{}], series })).toEqual([[799.99, null, 10]]);
+  expect(drawnValues({ kind: 'lines', columns: [{}], series })).toEqual([[799.99, null, 0.01]]);
+});
+
+test('dots that would touch stand side by side, and the others stay in the middle', () => {
+  const values = [12, null, 10, 50, 10];
+  const lanes = [0, 2, 4, 3].map((series) => Object.values(laneOf(values, series, 3)).join(' of '));
+  expect(lanes).toEqual(['0 of 3', '1 of 3', '2 of 3', '0 of 1']);
 });

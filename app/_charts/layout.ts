@@ -1,25 +1,37 @@
-import type { ChartData, Mark, Series } from './series.ts';
+import { sumOf } from '../../lib/collections.ts';
+import type { ChartData } from './series.ts';
 
-/** A mark and the values that it spans. A line's point spans none. */
-export interface PlacedMark extends Mark {
-  series: Series;
-  from: number;
-  to: number;
+/** One column's value in each series. */
+type Values = (number | null)[];
+
+/** About two pixels of a chart's height. */
+const THINNEST_BAR = 1 / 80;
+
+export const heightOf = (kind: ChartData['kind'], values: Values) =>
+  kind === 'bars' ? sumOf(values, (value) => value ?? 0) : Math.max(0, ...values.map((value) => value ?? 0));
+
+/** What is drawn in each column. A bar too thin to see or click is drawn thicker. */
+export function drawnValues({ kind, columns, series }: ChartData): Values[] {
+  const exact = columns.map((_, column) => series.map(({ marks }) => marks[column]?.value ?? null));
+  if (kind === 'lines') return exact;
+  const least = THINNEST_BAR * Math.max(0, ...exact.map((values) => heightOf(kind, values)));
+  return exact.map((values) => values.map((value) => value && Math.max(value, least)));
 }
 
-/** The marks of each column, from the bottom up. */
-export function placeMarks({ kind, columns, series }: ChartData): PlacedMark[][] {
-  return columns.map((_, position) => {
-    let stacked = 0;
-    const placed = series.flatMap((own) => {
-      const mark = own.marks[position];
-      if (!mark) return [];
-      const from = kind === 'bars' ? stacked : mark.value;
-      stacked += mark.value;
-      return { ...mark, series: own, from, to: kind === 'bars' ? stacked : mark.value };
-    });
-    return placed.sort((a, b) => a.to - b.to);
-  });
+/** Dots of one column that come within `reach` of each other stand side by side, so that none covers another. */
+export function laneOf(values: Values, series: number, reach: number): { lane: number; lanes: number } {
+  const rising = values.flatMap((value, n) => (value === null ? [] : { value, n })).sort((a, b) => a.value - b.value);
+  let abreast: number[] = [];
+  let below = -Infinity;
+  for (const { value, n } of rising) {
+    if (value - below >= reach) {
+      if (abreast.includes(series)) break;
+      abreast = [];
+    }
+    abreast.push(n);
+    below = value;
+  }
+  return { lane: abreast.filter((n) => n < series).length, lanes: abreast.length };
 }
 
 const MOST_STEPS = 4;

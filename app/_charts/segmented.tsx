@@ -12,7 +12,7 @@ export function Segmented<Value extends string | boolean>({ label, options, chos
   return (
     <fieldset
       aria-label={label}
-      className="flex h-8 shrink-0 gap-0.5 rounded-md border border-line-strong bg-surface p-0.5"
+      className="flex h-8 touch:h-auto shrink-0 gap-0.5 rounded-md border border-line-strong bg-surface p-0.5"
     >
       {options.map((option) => (
         <button
@@ -20,7 +20,7 @@ export function Segmented<Value extends string | boolean>({ label, options, chos
           type="button"
           aria-pressed={option.value === chosen}
           onClick={() => onChoose(option.value)}
-          className="flex items-center gap-1.5 whitespace-nowrap rounded px-2 font-medium text-muted hover:text-ink aria-pressed:bg-accent-tint aria-pressed:text-accent"
+          className="touch-target flex items-center justify-center gap-1.5 whitespace-nowrap rounded px-2 font-medium text-muted hover:text-ink aria-pressed:bg-accent-tint aria-pressed:text-accent"
         >
           {option.label}
         </button>

@@ -7,13 +7,14 @@ export interface Column {
   label: string;
   /** On hover, such as the time in UTC. */
   title?: string;
-  /** Where the column as a whole leads. */
-  href?: string;
 }
 
 export interface Mark {
   value: number;
-  href: string;
+  /** Some of what it should count is unknown. */
+  atLeast?: boolean;
+  /** The list of exactly its sessions. Null if they are too many to name in a query. */
+  href: string | null;
 }
 
 export interface Series {
@@ -39,6 +40,8 @@ export interface ChartData {
   /** The axis takes no fractions. */
   whole?: boolean;
 }
+
+export const formatMark = ({ format }: ChartData, { value, atLeast }: Mark) => `${atLeast ? '≥ ' : ''}${format(value)}`;
 
 /** For series whose colour has no meaning of its own. */
 const PALETTE = [

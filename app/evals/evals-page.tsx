@@ -42,7 +42,8 @@ export function EvalsPage() {
     if (!data) return <Loading>Loading experiments…</Loading>;
     return (
       <NothingSent title="No experiments yet">
-        Send sessions with an experiment and a task_id, or import benchmark results with --experiment. The demo has two.
+        Send sessions with an experiment and a task_id, or drop a tau-bench or tau2-bench results file on this page. The
+        demo has two experiments.
       </NothingSent>
     );
   }

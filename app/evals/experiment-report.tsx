@@ -7,7 +7,8 @@ import { Callout, Failure, Loading, Message } from '../_ui/message.tsx';
 import { Consistency } from './consistency.tsx';
 import { Curves } from './curves.tsx';
 import { TrialGrid } from './trial-grid.tsx';
-import { experimentQuery, trialsHref } from './view.ts';
+import { trialsHref } from './trial-links.ts';
+import { experimentQuery } from './view.ts';
 
 export function ExperimentReport({ name }: { name: string }) {
   const { data, error, refetch } = useQuery(experimentQuery(name));
@@ -37,7 +38,7 @@ export function ExperimentReport({ name }: { name: string }) {
       <div className="grid items-start gap-3 lg:grid-cols-[2fr_3fr]">
         <div className="flex min-w-0 flex-col gap-3">
           <Curves experiments={[data]} />
-          <Consistency grid={grid} />
+          <Consistency name={name} grid={grid} />
         </div>
         <TrialGrid key={name} experiments={[data]} tasks={grid} hint={`${scope}. A cell opens its session.`} />
       </div>

@@ -9,6 +9,7 @@ import { Panel } from '../_charts/panel.tsx';
 import { formatCount } from '../_lib/format.ts';
 import { TINTS } from '../_ui/badge.tsx';
 import { ICON_BUTTON, TextButton } from '../_ui/button.tsx';
+import { type Column, DataTable } from '../_ui/data-table.tsx';
 import { OUTCOME_STYLES } from '../_ui/outcome.tsx';
 
 const ROWS_AT_A_TIME = 60;
@@ -47,7 +48,7 @@ function Cells({ task, name }: { task: TaskRow; name: string }) {
             aria-label={description}
             title={description}
             className={clsx(
-              'flex size-6 items-center justify-center rounded hover:ring-1 hover:ring-current',
+              'touch-target flex size-6 items-center justify-center rounded hover:ring-1 hover:ring-current',
               CELL_TINTS[outcome] ?? TINTS.neutral,
             )}
           >
@@ -55,10 +56,63 @@ function Cells({ task, name }: { task: TaskRow; name: string }) {
           </Link>
         );
       })}
-      <span className="ml-1.5 text-muted text-xs max-sm:hidden">
+      <span className="ml-1.5 text-muted text-xs tabular-nums max-sm:hidden">
         {task.passed}/{task.counted}
       </span>
     </div>
+  );
+}
+
+interface GridRow {
+  taskId: string;
+  difference: number;
+  /** The task in each experiment. */
+  sides: (TaskRow | undefined)[];
+}
+
+const TASK_COLUMN: Column<GridRow> = {
+  id: 'task',
+  header: 'Task',
+  namesRow: true,
+  cell: ({ taskId, sides: [own] }) => (
+    <p
+      className="wrap-anywhere text-muted max-sm:text-xs sm:truncate"
+      title={`${taskId}: ${own?.title ?? 'no message sent'}`}
+    >
+      <span className="font-medium text-ink">{taskId}</span> <span className="ml-1 max-sm:hidden">{own?.title}</span>
+    </p>
+  ),
+};
+
+const POINTS_COLUMN: Column<GridRow> = {
+  id: 'points',
+  header: 'Points',
+  numeric: true,
+  hideBelow: 'sm',
+  className: 'w-14',
+  cell: ({ difference }) => (
+    <span className={clsx(difference > 0 && 'text-good', difference < 0 && 'text-bad')}>
+      {formatPoints(difference)}
+    </span>
+  ),
+};
+
+function PairLink({ row, experiment, against }: { row: GridRow; experiment: string; against: string | undefined }) {
+  const [own, others = own] = row.sides;
+  const pair = own && others && tellingPair(own.trials, others.trials, row.difference >= 0);
+  const label = `Task ${row.taskId} side by side`;
+  return (
+    pair && (
+      <Link
+        href={withParams('/evals', { experiment, against, ...pair })}
+        prefetch={false}
+        aria-label={label}
+        title={label}
+        className={clsx(ICON_BUTTON, 'align-middle')}
+      >
+        <Columns2 size={16} />
+      </Link>
+    )
   );
 }
 
@@ -72,79 +126,39 @@ interface TrialGridProps {
 export function TrialGrid({ experiments, tasks, hint }: TrialGridProps) {
   const [limit, setLimit] = useState(ROWS_AT_A_TIME);
   const [experiment, other] = experiments;
-  const sides = experiments.map(({ name, grid }, n) => ({
-    key: String(n),
-    name,
-    rows: new Map(grid.map((task) => [task.taskId, task])),
-  }));
-  const width = other ? 'w-28 sm:w-[22%]' : 'w-[48%] sm:w-[36%]';
-
-  function row({ taskId, difference = 0 }: TrialGridProps['tasks'][number]) {
-    const [own, others = own] = sides.map(({ rows }) => rows.get(taskId));
-    const pair = own && others && tellingPair(own.trials, others.trials, difference >= 0);
-    const label = `Task ${taskId} side by side`;
-    return (
-      <tr key={taskId} className="border-t *:py-1">
-        <th
-          scope="row"
-          className="wrap-anywhere font-normal text-muted max-sm:text-xs sm:truncate"
-          title={`${taskId}: ${own?.title ?? 'no message sent'}`}
-        >
-          <span className="font-medium text-ink">{taskId}</span>{' '}
-          <span className="ml-1 max-sm:hidden">{own?.title}</span>
-        </th>
-        {sides.map(({ key, name, rows }) => {
-          const task = rows.get(taskId);
-          return <td key={key}>{task && <Cells task={task} name={name} />}</td>;
-        })}
-        {other && (
-          <td className={clsx('text-right max-sm:hidden', difference > 0 && 'text-good', difference < 0 && 'text-bad')}>
-            {formatPoints(difference)}
-          </td>
-        )}
-        <td className="text-right">
-          {pair && (
-            <Link
-              href={withParams('/evals', { experiment: experiment.name, against: other?.name, ...pair })}
-              prefetch={false}
-              aria-label={label}
-              title={label}
-              className={clsx(ICON_BUTTON, 'align-middle')}
-            >
-              <Columns2 size={16} />
-            </Link>
-          )}
-        </td>
-      </tr>
-    );
-  }
+  const sides = experiments.map(({ name, grid }) => ({ name, rows: new Map(grid.map((task) => [task.taskId, task])) }));
+  const rows = tasks
+    .slice(0, limit)
+    .map(({ taskId, difference = 0 }) => ({ taskId, difference, sides: sides.map(({ rows }) => rows.get(taskId)) }));
+  const columns: Column<GridRow>[] = [
+    TASK_COLUMN,
+    ...sides.map(({ name }, side) => ({
+      id: `side ${side}`,
+      header: other ? name : 'Trials',
+      className: other ? 'w-[34%] sm:w-[22%]' : 'w-50 sm:w-[36%]',
+      cell: ({ sides: { [side]: task } }: GridRow) => task && <Cells task={task} name={name} />,
+    })),
+    ...(other ? [POINTS_COLUMN] : []),
+    {
+      id: 'pair',
+      header: <span className="sr-only">Side by side</span>,
+      numeric: true,
+      className: 'w-11 pl-0!',
+      cell: (row) => <PairLink row={row} experiment={experiment.name} against={other?.name} />,
+    },
+  ];
 
   return (
     <Panel title="Tasks and trials" hint={hint}>
       <div className="relative -mx-4 max-h-104.5 overflow-y-auto px-4">
-        <table className="w-full table-fixed text-left tabular-nums [&_tr>*+*]:pl-2">
-          <thead className="sticky top-0 bg-surface">
-            <tr className="h-7">
-              <th scope="col" className="caption">
-                Task
-              </th>
-              {sides.map(({ key, name }) => (
-                <th key={key} scope="col" className={clsx('caption truncate', width)}>
-                  {other ? name : 'Trials'}
-                </th>
-              ))}
-              {other && (
-                <th scope="col" className="caption w-14 text-right max-sm:hidden">
-                  Points
-                </th>
-              )}
-              <th scope="col" className="w-9 sm:w-11">
-                <span className="sr-only">Side by side</span>
-              </th>
-            </tr>
-          </thead>
-          <tbody>{tasks.slice(0, limit).map(row)}</tbody>
-        </table>
+        <DataTable
+          label="Tasks and trials"
+          columns={columns}
+          rows={rows}
+          rowId={({ taskId }) => taskId}
+          sticky="box"
+          rowClassName={() => '*:py-1!'}
+        />
         {tasks.length > limit && (
           <TextButton className="my-1" onClick={() => setLimit(limit + 4 * ROWS_AT_A_TIME)}>
             Show more ({formatCount(tasks.length - limit)} left)

@@ -3,9 +3,7 @@ import { parseAsString, useQueryStates } from 'nuqs';
 import type { Comparison, Experiment, ExperimentList } from '../../lib/api/evals.ts';
 import type { SessionDetail } from '../../lib/api/session.ts';
 import { comparisonPath, experimentPath } from '../../lib/evals/paths.ts';
-import { quoteValue } from '../../lib/query/fields.ts';
-import { get, sessionPath, withParams } from '../_api/client.ts';
-import { LIVE } from '../_api/queries.ts';
+import { get, sessionPath } from '../_api/client.ts';
 
 const text = parseAsString.withDefault('');
 
@@ -14,22 +12,22 @@ export const useEvalsView = () =>
   useQueryStates({ experiment: text, against: text, left: text, right: text }, { history: 'push' });
 
 export const experimentsQuery = queryOptions({
-  queryKey: [LIVE, 'experiments'],
+  queryKey: ['experiments'],
   queryFn: () => get<ExperimentList>('/api/experiments'),
 });
 
 export const experimentQuery = (name: string) =>
-  queryOptions({ queryKey: [LIVE, 'experiment', name], queryFn: () => get<Experiment>(experimentPath(name)) });
+  queryOptions({ queryKey: ['experiment', name], queryFn: () => get<Experiment>(experimentPath(name)) });
 
 export const comparisonQuery = (name: string, other: string) =>
   queryOptions({
-    queryKey: [LIVE, 'comparison', name, other],
+    queryKey: ['comparison', name, other],
     queryFn: () => get<Comparison>(comparisonPath(name, other)),
   });
 
 export const wholeSessionQuery = (id: string) =>
   queryOptions({
-    queryKey: [LIVE, 'whole-session', id],
+    queryKey: ['whole-session', id],
     meta: { sessionId: id },
     async queryFn() {
       const { session, turns, nextFrom } = await get<SessionDetail>(sessionPath(id));
@@ -41,7 +39,3 @@ export const wholeSessionQuery = (id: string) =>
       return { session, turns };
     },
   });
-
-export const experimentTerm = (name: string) => `experiment:${quoteValue(name)}`;
-
-export const trialsHref = (name: string) => withParams('/', { q: experimentTerm(name) });

@@ -1,7 +1,16 @@
 import { ChartPanel } from '../_charts/chart-panel.tsx';
 import { LegendEntry, SeriesName } from '../_charts/legend.tsx';
 import { Cost } from '../_ui/figures.tsx';
-import { cacheChart, costChart, findingChart, latencyChart, modelTerm, outcomeChart, tokenChart } from './charts.ts';
+import {
+  cacheChart,
+  costChart,
+  findingChart,
+  latencyChart,
+  modelLabel,
+  modelTerm,
+  outcomeChart,
+  tokenChart,
+} from './charts.ts';
 import type { Scope, Scopes } from './scope.ts';
 
 const AXIS = 'Started';
@@ -10,12 +19,12 @@ const NO_USAGE = 'No token counts were sent in this range.';
 /** Models with no bar: those without a price, and free ones. */
 function UndrawnModels({ period, href }: Scope) {
   return period.costByModel.map(
-    ({ model, costUsd }) =>
+    ({ model, costUsd, costPartial }) =>
       !costUsd && (
         <LegendEntry key={model} href={href(modelTerm(model))}>
-          <SeriesName series={{ label: model, colour: 'var(--color-line)' }} />{' '}
+          <SeriesName series={{ label: modelLabel(model), colour: 'var(--color-line)' }} />{' '}
           <span className="text-muted">
-            <Cost usd={costUsd} />
+            <Cost usd={costUsd} partial={costPartial} />
           </span>
         </LegendEntry>
       ),

@@ -1,8 +1,10 @@
 import type { Period } from '../../lib/api/reports.ts';
 import { sumOf } from '../../lib/collections.ts';
-import { quoteValue } from '../../lib/query/fields.ts';
+import type { FieldName } from '../../lib/query/fields.ts';
+import { anyOf, boundTerm, fieldTerm } from '../../lib/query/write.ts';
 import { FINDING_KINDS } from '../../lib/vocabulary.ts';
 import { type ChartData, colourAt, type Series } from '../_charts/series.ts';
+import { termBatches } from '../_charts/term-batches.ts';
 import { countOf, formatCompact, formatCost, formatCount, formatDuration, formatPercent } from '../_lib/format.ts';
 import { FINDING_LABELS } from '../_lib/words.ts';
 import { OUTCOME_ORDER, OUTCOME_STYLES } from '../_ui/outcome.tsx';
@@ -11,17 +13,19 @@ import type { Scope, Scopes } from './scope.ts';
 /** How one series is read from a period, and which of the period's sessions stand behind it. */
 interface Measure extends Omit<Series, 'marks' | 'total'> {
   value: (period: Period) => number | null;
+  atLeast?: (period: Period) => boolean;
   term: (period: Period) => string;
 }
 
 type Style = Omit<ChartData, 'columns' | 'series'> & { sort?: string };
 
 function chartOf({ total, buckets, columns }: Scopes, { sort, ...style }: Style, measures: Measure[]): ChartData {
-  const series = measures.flatMap(({ value: valueIn, term, ...name }) => {
+  const series = measures.flatMap(({ value: valueIn, atLeast, term, ...name }) => {
     const markOf = ({ period, href }: Scope) => {
       const value = valueIn(period);
       // A line passes through zero; a bar of no height is no mark.
-      return value === null || (value <= 0 && style.kind === 'bars') ? null : { value, href: href(term(period), sort) };
+      if (value === null || (value <= 0 && style.kind === 'bars')) return null;
+      return { value, atLeast: atLeast?.(period), href: href(term(period), sort) };
     };
     const overall = markOf(total);
     return overall ? { ...name, total: overall, marks: buckets.map(markOf) } : [];
@@ -40,7 +44,7 @@ export const outcomeChart = (scopes: Scopes) =>
       label: OUTCOME_STYLES[outcome].label,
       colour: OUTCOME_STYLES[outcome].fill,
       value: ({ outcomes }) => outcomes[outcome],
-      term: () => `outcome:${outcome}`,
+      term: () => fieldTerm('outcome', outcome),
     })),
   );
 
@@ -53,66 +57,52 @@ export const findingChart = (scopes: Scopes) =>
       label: FINDING_LABELS[kind],
       colour: colourAt(position),
       value: ({ findings }) => findings[kind],
-      term: () => `finding:${kind}`,
+      term: () => fieldTerm('finding', kind),
     })),
   );
 
 const MODELS_NAMED = 7;
-/** More names than this may not fit in a query. */
-const MODELS_IN_A_QUERY = 30;
-/** Sums of the same costs in another order differ by less. */
-const ROUNDING_USD = 1e-7;
 
-export const modelTerm = (model: string) => `model:${quoteValue(model)}`;
+export const modelTerm = (model: string) => fieldTerm('model', model);
+export const modelLabel = (model: string) => model || 'Model not named';
 
-function modelsMeasure(models: string[], name: Pick<Measure, 'key' | 'label' | 'colour'>): Measure {
-  const own = ({ costByModel }: Period) => costByModel.filter(({ model }) => models.includes(model));
+function modelsMeasure(models: string[], name: Pick<Measure, 'label' | 'colour'>): Measure {
+  const chosen = new Set(models);
+  const own = ({ costByModel }: Period) => costByModel.filter(({ model }) => chosen.has(model));
   return {
     ...name,
+    key: modelTerm(models[0] ?? ''),
     value: (period) => sumOf(own(period), ({ costUsd }) => costUsd ?? 0),
-    term: (period) => {
-      const terms = own(period).map(({ model }) => modelTerm(model));
-      if (terms.length > MODELS_IN_A_QUERY) return 'model:*';
-      return terms.length > 1 ? `(${terms.join(' OR ')})` : terms.join('');
-    },
+    atLeast: (period) => own(period).some(({ costPartial }) => costPartial),
+    term: (period) => anyOf(own(period).map(({ model }) => modelTerm(model))),
   };
 }
 
-const UNNAMED_MODEL: Measure = {
-  key: 'unnamed',
-  label: 'Model not named',
-  colour: 'var(--color-muted)',
-  value: ({ costUsd, costByModel }) => {
-    const rest = costUsd - sumOf(costByModel, (own) => own.costUsd ?? 0);
-    return rest > ROUNDING_USD ? rest : null;
-  },
-  term: () => 'cost:>0',
-};
-
 const dollars = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 const costTick = (usd: number) =>
-  `$${usd > 0 && usd < 1 && Number.isInteger(usd * 10) ? usd.toFixed(2) : dollars.format(usd)}`;
+  `$${!Number.isInteger(usd) && Number.isInteger(usd * 10) ? usd.toFixed(2) : dollars.format(usd)}`;
 
 export function costChart(scopes: Scopes): ChartData {
   const priced = scopes.total.period.costByModel.flatMap(({ model, costUsd }) => (costUsd ? model : []));
-  const others = priced.slice(MODELS_NAMED);
-  return chartOf(scopes, { kind: 'bars', format: formatCost, formatTick: costTick, sort: '-cost' }, [
-    ...priced
-      .slice(0, MODELS_NAMED)
-      .map((model, position) =>
-        modelsMeasure([model], { key: modelTerm(model), label: model, colour: colourAt(position) }),
-      ),
-    modelsMeasure(others, {
-      key: 'others',
-      label: countOf(others.length, 'other model'),
-      colour: 'var(--color-neutral-mark)',
-    }),
-    UNNAMED_MODEL,
-  ]);
+  // The cheaper models share bars, as many to one as its query can name.
+  const groups = [
+    ...priced.slice(0, MODELS_NAMED).map((model) => [model]),
+    ...termBatches(priced.slice(MODELS_NAMED), modelTerm),
+  ];
+  return chartOf(
+    scopes,
+    { kind: 'bars', format: formatCost, formatTick: costTick, sort: '-cost' },
+    groups.map((models, position) =>
+      modelsMeasure(models, {
+        label: models.length === 1 ? modelLabel(models[0] ?? '') : countOf(models.length, 'other model'),
+        colour: colourAt(position),
+      }),
+    ),
+  );
 }
 
 /** A percentile is known within 1%, so the bound lies that much lower, to take in the session that set it. */
-export const slowerTerm = (ms: number | null) => `latency:>=${Math.floor((ms ?? 0) * 0.99)}ms`;
+export const slowerTerm = (ms: number | null) => boundTerm('latency', '>=', Math.floor((ms ?? 0) * 0.99));
 
 const latencyTick = (ms: number) => (ms > 0 && ms < 1000 ? `${ms}ms` : `${formatCount(ms / 1000)}s`);
 
@@ -130,30 +120,38 @@ export const latencyChart = (scopes: Scopes) =>
     })),
   );
 
-const withUsage = () => 'tokens:>0';
+export const someTerm = (field: FieldName) => boundTerm(field, '>', 0);
+
+const TOKEN_SERIES: { field: FieldName; label: string; value: Measure['value'] }[] = [
+  { field: 'uncachedTokens', label: 'Input, not cached', value: ({ tokens }) => tokens.input - tokens.cached },
+  { field: 'cachedTokens', label: 'Input, cached', value: ({ tokens }) => tokens.cached },
+  { field: 'outputTokens', label: 'Output', value: ({ tokens }) => tokens.output },
+];
 
 export const tokenChart = (scopes: Scopes) =>
-  chartOf(scopes, { kind: 'bars', format: formatCompact, whole: true, sort: '-tokens' }, [
-    {
-      key: 'fresh',
-      label: 'Input, not cached',
-      colour: colourAt(0),
-      value: ({ tokens }) => tokens.input - tokens.cached,
-      term: withUsage,
-    },
-    {
-      key: 'cached',
-      label: 'Input, cached',
-      colour: colourAt(1),
-      value: ({ tokens }) => tokens.cached,
-      term: withUsage,
-    },
-    { key: 'output', label: 'Output', colour: colourAt(2), value: ({ tokens }) => tokens.output, term: withUsage },
-  ]);
+  chartOf(
+    scopes,
+    { kind: 'bars', format: formatCompact, whole: true, sort: '-tokens' },
+    TOKEN_SERIES.map(({ field, label, value }, position) => ({
+      key: field,
+      label,
+      colour: colourAt(position),
+      value,
+      atLeast: ({ tokensPartial }) => tokensPartial,
+      term: () => someTerm(field),
+    })),
+  );
 
 export const cacheShare = ({ tokens }: Period) => (tokens.input > 0 ? tokens.cached / tokens.input : null);
 
 export const cacheChart = (scopes: Scopes) =>
   chartOf(scopes, { kind: 'lines', format: formatPercent, sort: '-tokens' }, [
-    { key: 'share', label: 'Cached', colour: colourAt(1), value: cacheShare, term: withUsage },
+    {
+      key: 'share',
+      label: 'Cached',
+      colour: colourAt(1),
+      value: cacheShare,
+      // A share of nothing opens the sessions that could have used the cache.
+      term: ({ tokens }) => someTerm(tokens.cached > 0 ? 'cachedTokens' : 'inputTokens'),
+    },
   ]);

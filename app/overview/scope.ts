@@ -1,10 +1,10 @@
 import type { Overview, Period } from '../../lib/api/reports.ts';
-import { quoteValue } from '../../lib/query/fields.ts';
+import { narrowQuery } from '../../lib/query/edit.ts';
+import { boundTerm, fieldTerm, queryTime, startedBetween } from '../../lib/query/write.ts';
 import { DAY, isoTime } from '../../lib/units.ts';
 import { withParams } from '../_api/client.ts';
 import type { Column } from '../_charts/series.ts';
 import { formatTime, formatUtc } from '../_lib/format.ts';
-import { queryTime } from '../_query/filters.ts';
 
 /** Some figures, and the way to the sessions that they count. */
 export interface Scope {
@@ -16,46 +16,62 @@ export interface Scopes {
   total: Scope;
   buckets: Scope[];
   columns: Column[];
+  /** The sessions dated after the present hour, which only all time counts. */
+  future: { sessions: number; counted: boolean; href: string };
 }
 
-const SPAN = { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
-const thisYear = new Intl.DateTimeFormat(undefined, SPAN);
-const otherYear = new Intl.DateTimeFormat(undefined, { ...SPAN, year: 'numeric' });
+/** An agent's name, null for the sessions that name none, or undefined for all. */
+export type AgentChoice = string | null | undefined;
 
-const formatSpan = (start: number, end: number) =>
-  (new Date(start).getFullYear() === new Date().getFullYear() ? thisYear : otherYear).formatRange(start, end);
+const DAYS = { month: 'short', day: 'numeric' } as const;
+const MINUTES = { ...DAYS, hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
 
-/** Over several days, only the first bucket of each local day is named. */
-function tickOf(start: number, bucketMs: number, rangeMs: number): string | null {
-  if (rangeMs <= 3 * DAY) return formatTime(isoTime(start), 'minute');
-  const opensDay = new Date(start).toDateString() !== new Date(start - bucketMs).toDateString();
-  return opensDay ? formatTime(isoTime(start), 'day') : null;
+const isMidnight = (time: number) => new Date(time).setHours(0, 0, 0, 0) === time;
+
+function formatSpan(start: number, end: number): string {
+  const year = new Date(start).getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  const wholeDays = isMidnight(start) && isMidnight(end);
+  const format = new Intl.DateTimeFormat(undefined, { ...(wholeDays ? DAYS : MINUTES), year });
+  return format.formatRange(start, wholeDays ? end - 1 : end);
 }
 
-export function scopesOf({ total, buckets, bucketMs, from }: Overview, agent: string): Scopes {
-  const scope = (period: Period, ...bounds: (string | null)[]): Scope => ({
-    period,
-    href: (term, sort) =>
-      withParams('/', { q: [term, agent && `agent:${quoteValue(agent)}`, ...bounds].filter(Boolean).join(' '), sort }),
-  });
+const timeOfDay = new Intl.DateTimeFormat(undefined, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
+
+/** Over several days only the first bucket of each local day is named. Within a day or two, the others get their time. */
+function tickOf(start: number, previous: number | undefined, rangeMs: number): string | null {
+  const opensDay = previous === undefined ? isMidnight(start) : !sameDay(start, previous);
+  if (opensDay || (previous === undefined && rangeMs <= 2 * DAY)) return formatTime(isoTime(start), 'day');
+  return rangeMs <= 2 * DAY ? timeOfDay.format(start) : null;
+}
+
+const sameDay = (a: number, b: number) => new Date(a).toDateString() === new Date(b).toDateString();
+
+export function scopesOf({ total, buckets, bucketMs, from, to, future }: Overview, agent: AgentChoice): Scopes {
+  const ofAgent = agent !== undefined && fieldTerm('agent', agent);
+  const hrefWithin =
+    (time: string | null): Scope['href'] =>
+    (term, sort) =>
+      withParams('/', { q: narrowQuery('', term, ofAgent, time), sort });
+  const futureHref = hrefWithin(boundTerm('started', '>=', queryTime(Date.parse(future.from))));
   const rangeStart = from === null ? -Infinity : Date.parse(from);
-  const steps = buckets.map((bucket) => {
+  const starts = buckets.map(({ start }) => Date.parse(start));
+  const steps = buckets.map((period, n): { scope: Scope; column: Column } => {
+    const key = period.start;
+    if (period.end === null)
+      return { scope: { period, href: futureHref }, column: { key, tick: 'Later', label: 'Dated in the future' } };
     // The range may begin inside the first bucket, which then counts only that part.
-    const start = Math.max(Date.parse(bucket.start), rangeStart);
-    const end = Date.parse(bucket.start) + bucketMs;
-    const own = scope(bucket, `started:>=${queryTime(start)}`, `started:<${queryTime(end)}`);
-    const column: Column = {
-      key: bucket.start,
-      tick: tickOf(start, bucketMs, buckets.length * bucketMs),
-      label: formatSpan(start, end),
-      title: formatUtc(isoTime(start)),
-      href: own.href(),
+    const start = Math.max(Date.parse(period.start), rangeStart);
+    const end = Date.parse(period.end);
+    const tick = tickOf(start, starts[n - 1], buckets.length * bucketMs);
+    return {
+      scope: { period, href: hrefWithin(startedBetween(start, end)) },
+      column: { key, tick, label: formatSpan(start, end), title: formatUtc(isoTime(start)) },
     };
-    return { own, column };
   });
   return {
-    total: scope(total, from && `started:>=${queryTime(rangeStart)}`),
-    buckets: steps.map(({ own }) => own),
+    total: { period: total, href: hrefWithin(to && startedBetween(rangeStart, Date.parse(to))) },
+    buckets: steps.map(({ scope }) => scope),
     columns: steps.map(({ column }) => column),
+    future: { sessions: future.sessions, counted: to === null, href: futureHref() },
   };
 }

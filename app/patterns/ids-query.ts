@@ -1,16 +1,11 @@
-import { quoteValue } from '../../lib/query/fields.ts';
+import { anyOf, fieldTerm } from '../../lib/query/write.ts';
+import { termBatches } from '../_charts/term-batches.ts';
 
-// Within the limits of a query, with room left for the reader to add to it.
-const MAX_IDS = 150;
-const MAX_LENGTH = 3500;
+const idTerm = (id: string) => fieldTerm('id', id);
+
+/** Queries that together find these sessions, in order, each naming as many as fit in one. */
+export const queriesForIds = (ids: string[]) =>
+  termBatches(ids, idTerm).map((batch) => ({ q: anyOf(batch.map(idTerm)), count: batch.length }));
 
 /** A query for as many of the first ids as fit in one. */
-export function queryForIds(ids: string[]): { q: string; count: number } {
-  const terms: string[] = [];
-  for (const id of ids.slice(0, MAX_IDS)) {
-    const term = `id:${quoteValue(id)}`;
-    if ([...terms, term].join(' OR ').length > MAX_LENGTH) break;
-    terms.push(term);
-  }
-  return { q: terms.join(' OR '), count: terms.length };
-}
+export const queryForIds = (ids: string[]) => queriesForIds(ids)[0] ?? { q: idTerm(''), count: 0 };

@@ -25,6 +25,7 @@ export function PatternsPage() {
     queryKey: ['patterns', q, target],
     queryFn: () => get<Patterns>('/api/patterns', { q, target }),
     placeholderData: keepPreviousData,
+    meta: { live: false },
     staleTime: 0,
     refetchOnWindowFocus: false,
   });

@@ -6,6 +6,7 @@ import { Panel } from '../_charts/panel.tsx';
 import { NothingSent } from '../_charts/report-page.tsx';
 import { IconButton } from '../_ui/button.tsx';
 import { Callout, Failure, Loading, Message } from '../_ui/message.tsx';
+import { Updating } from '../_ui/updating.tsx';
 import { PatternRow } from './pattern-row.tsx';
 
 function Ranking({ found }: { found: Patterns }) {
@@ -34,7 +35,7 @@ export function PatternsPanel({ target, request }: { target: PatternTarget; requ
       hint={`${data?.sessions ? headlineOf(data) : ''} Strongest evidence first.`}
       action={<IconButton icon={RefreshCw} label="Find patterns again" onClick={() => refetch()} />}
     >
-      <div aria-busy={isFetching} className="flex flex-col gap-2">
+      <Updating when={isFetching && data !== undefined} className="flex flex-col gap-2">
         {data?.notice && (
           <Callout tone="neutral" icon={Info}>
             {data.notice}
@@ -42,7 +43,7 @@ export function PatternsPanel({ target, request }: { target: PatternTarget; requ
         )}
         {error && <Failure title="Patterns could not be found" error={error} retry={refetch} />}
         {!error && (data ? <Ranking found={data} /> : <Loading>Comparing sessions…</Loading>)}
-      </div>
+      </Updating>
     </Panel>
   );
 }

@@ -47,7 +47,14 @@ export const Experiment = z
       })
       .nullable(),
     perSuccess: z
-      .object({ turns: z.number(), tokens: figure, costUsd: figure, costPartial: z.boolean(), retries: z.number() })
+      .object({
+        turns: z.number(),
+        tokens: figure,
+        tokensPartial: z.boolean(),
+        costUsd: figure,
+        costPartial: z.boolean(),
+        retries: z.number(),
+      })
       .nullable()
       .describe('What all trials spent, over the number that passed. Null if none did'),
     notCounted: z.object({ running: z.number(), withoutTask: z.number() }),

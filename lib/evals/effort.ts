@@ -53,6 +53,7 @@ export function perSuccess(trials: Traits[], passed: number): Experiment['perSuc
   return {
     turns: share(({ turnCount }) => turnCount),
     tokens: share(({ tokens }) => tokens.input + tokens.output) || null,
+    tokensPartial: trials.some(({ tokensPartial, tokens }) => tokensPartial || tokens.input + tokens.output === 0),
     costUsd: priced ? share(({ costUsd }) => costUsd ?? 0) : null,
     costPartial: priced && trials.some(({ costUsd, costPartial }) => costPartial || costUsd === null),
     retries: share(retriesOf),

@@ -24,8 +24,9 @@ function toolFigure({ toolAccuracy: accuracy }: Experiment) {
   return { value: formatPercent(value), detail: `${formatCount(right)} of ${formatCount(of)} ${what}` };
 }
 
-function tokenFigure(tokens: number | null) {
+function tokenFigure({ tokens, tokensPartial }: NonNullable<Experiment['perSuccess']>) {
   if (tokens === null) return { value: 'no usage', detail: 'No token counts were sent' };
+  if (tokensPartial) return { value: `≥ ${rounded(tokens, 0)}`, detail: 'Some calls sent no counts' };
   return { value: rounded(tokens, 0), detail: 'Input and output' };
 }
 
@@ -42,7 +43,7 @@ export function figuresOf(experiment: Experiment): Figure[] {
     { label: 'Success rate', ...rateFigure(experiment) },
     { label: 'Tool-use accuracy', ...toolFigure(experiment) },
     { label: 'Turns per success', ...(spent ? { value: rounded(spent.turns, 1), detail: share } : NO_SUCCESS) },
-    { label: 'Tokens per success', ...(spent ? tokenFigure(spent.tokens) : NO_SUCCESS) },
+    { label: 'Tokens per success', ...(spent ? tokenFigure(spent) : NO_SUCCESS) },
     { label: 'Cost per success', ...(spent ? costFigure(spent) : NO_SUCCESS) },
     {
       label: 'Retries per success',

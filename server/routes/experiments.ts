@@ -3,9 +3,9 @@ import { Comparison, Experiment, ExperimentList } from '../../lib/api/evals.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { compareExperiments, type NamedSessions } from '../../lib/evals/compare.ts';
 import { compareNames, reportExperiment } from '../../lib/evals/experiment.ts';
-import { quoteValue } from '../../lib/query/fields.ts';
 import { parseGrouping } from '../../lib/query/grouping.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
+import { fieldTerm, presentTerm } from '../../lib/query/write.ts';
 import { excerpt } from '../../lib/text.ts';
 import type { App } from '../http/app-types.ts';
 import { readTraits } from '../read-sessions.ts';
@@ -18,7 +18,7 @@ const Name = z.string().describe("An experiment's name, percent-encoded once");
 
 export function addExperimentRoutes(app: App, { store }: Services): void {
   async function readExperiment(project: string, name: string): Promise<NamedSessions> {
-    const { sessions } = await readTraits(store, project, parseQuery(`experiment:${quoteValue(name)}`), Infinity);
+    const { sessions } = await readTraits(store, project, parseQuery(fieldTerm('experiment', name)), Infinity);
     if (sessions.length > 0) return { name, sessions };
     throw new TurnreelError(
       'not_found',
@@ -34,7 +34,7 @@ export function addExperimentRoutes(app: App, { store }: Services): void {
       responses: json(ExperimentList),
     }),
     async (c) => {
-      const query = parseQuery('experiment:*');
+      const query = parseQuery(presentTerm('experiment'));
       const [{ groups, more }, newest] = await Promise.all([
         store.groups(c.var.project, { query, by: parseGrouping('experiment'), limit: MOST_LISTED }),
         readTraits(store, c.var.project, query, 1),

@@ -3,13 +3,12 @@ import Link from 'next/link';
 import type { Topic } from '../../../lib/api/topics.ts';
 import { withParams } from '../../_api/client.ts';
 import { Meter } from '../../_charts/meter.tsx';
-import { countOf, formatCount, formatPercent } from '../../_lib/format.ts';
+import { countOf, formatPercent } from '../../_lib/format.ts';
 import { Badge } from '../../_ui/badge.tsx';
-import { queryForIds } from '../ids-query.ts';
+import { SessionLists } from '../session-lists.tsx';
 
 export function TopicCard({ topic }: { topic: Topic }) {
   const { label, sessions, successRate, unmet, examples } = topic;
-  const { q, count } = queryForIds(topic.sessionIds);
   return (
     <li className={clsx('flex min-w-0 flex-col gap-1.5 rounded-md border px-3 py-2', unmet && 'border-bad-mark')}>
       <div className="flex items-start justify-between gap-2">
@@ -37,16 +36,7 @@ export function TopicCard({ topic }: { topic: Topic }) {
           </li>
         ))}
       </ul>
-      <Link
-        prefetch={false}
-        href={withParams('/', { q })}
-        className="self-start py-0.5 font-medium text-accent hover:underline"
-      >
-        {count < sessions
-          ? `List ${formatCount(count)} of the ${countOf(sessions, 'session')}`
-          : `List ${countOf(count, 'session')}`}
-        <span className="sr-only"> about {label}</span>
-      </Link>
+      <SessionLists ids={topic.sessionIds} about={label} />
     </li>
   );
 }

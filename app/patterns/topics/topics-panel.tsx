@@ -8,6 +8,7 @@ import { Segmented } from '../../_charts/segmented.tsx';
 import { countOf, formatCount } from '../../_lib/format.ts';
 import { IconButton, TextButton } from '../../_ui/button.tsx';
 import { Callout, Failure, Loading, Message } from '../../_ui/message.tsx';
+import { Updating } from '../../_ui/updating.tsx';
 import { TopicCard } from './topic-card.tsx';
 
 const FIRST_SHOWN = 12;
@@ -29,6 +30,7 @@ export function TopicsPanel({ query }: { query: string }) {
     queryKey: ['topics', query],
     queryFn: () => get<Topics>('/api/topics', { q: query }),
     placeholderData: keepPreviousData,
+    meta: { live: false },
     staleTime: 0,
     refetchOnWindowFocus: false,
   });
@@ -38,10 +40,10 @@ export function TopicsPanel({ query }: { query: string }) {
       hint="What users ask for first, and how often the session succeeds."
       action={<IconButton icon={RefreshCw} label="Find topics again" onClick={() => refetch()} />}
     >
-      <div aria-busy={isFetching}>
+      <Updating when={isFetching && data !== undefined}>
         {error && <Failure title="Topics could not be found" error={error} retry={refetch} />}
         {!error && (data ? <TopicList found={data} /> : <Loading>Grouping requests…</Loading>)}
-      </div>
+      </Updating>
     </Panel>
   );
 }
