@@ -64,15 +64,23 @@ test('a menu changes only the bound that was edited', async ({ page, product }) 
 test("a day is the reader's own, and opens exactly its sessions", async ({ page, product }) => {
   const timed = (hour: number) => ({
     ...answered(`s${hour}`, `Hour ${hour}`),
-    timestamp: Date.UTC(2025, 5, 1, hour),
+    // Hour 15 is midnight in Berlin, where the tests' browser is.
+    timestamp: Date.UTC(2025, 5, 1, 7 + hour),
     model_call: { duration_ms: 1000 * (hour + 1) },
   });
   await product.send(Array.from({ length: 20 }, (_, hour) => timed(hour)));
-  const browser = await page.context().newCDPSession(page);
-  await browser.send('Emulation.setTimezoneOverride', { timezoneId: 'Asia/Tokyo' });
   await page.goto(`${product.url}/?group=started&q=latency:>p60`);
   await expect(page.getByRole('row', { name: '2025-06-01' }).getByRole('cell').nth(1)).toHaveText('3');
   await page.getByRole('link', { name: '2025-06-02' }).click();
   await expect(rows(page)).toHaveText(['Hour 19', 'Hour 18', 'Hour 17', 'Hour 16', 'Hour 15']);
-  await browser.detach();
+});
+
+test("the placeholder's example finds sessions in the demo", async ({ page, product }) => {
+  await product.post('/api/demo');
+  await page.goto(product.url);
+  const [, example = ''] = (await searchBox(page).getAttribute('placeholder'))?.split('filter: ') ?? [];
+  await search(page, example);
+  await expect(page).toHaveURL(/q=outcome/);
+  const { sessions } = await (await page.request.get(`${product.url}/api/stats`, { params: { q: example } })).json();
+  expect(sessions).toBeGreaterThan(5);
 });
