@@ -55,7 +55,7 @@ test('a menu changes only the bound that was edited', async ({ page, product }) 
     await expect(searchBox(page)).toHaveValue(typed);
   }
   await open('Latency');
-  await expect(page.getByLabel('Over')).toHaveValue('500ms');
+  await expect(page.getByRole('textbox', { name: 'Over' })).toHaveValue('500ms');
   await page.getByLabel('Under seconds').fill('3');
   await apply();
   await expect(searchBox(page)).toHaveValue(`${typed} latency:<3s`);

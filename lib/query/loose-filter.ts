@@ -1,4 +1,4 @@
-import { FIELDS, type FieldInfo, type FieldName, quoteValue } from './fields.ts';
+import { FIELDS, type FieldInfo, type FieldName, findField, quoteValue } from './fields.ts';
 import { fieldMeant, wordMeant } from './meanings.ts';
 import { isQuoted, matchAt, NAME, QUOTED, splitName, unquoted, writeName } from './syntax.ts';
 import { type Comparison, readCondition } from './term.ts';
@@ -101,4 +101,26 @@ export function looseFilterAt(source: string, start: number): LooseFilter | unde
   } catch {
     return filter;
   }
+}
+
+const SPELLED_SIGNS = {
+  'is not': '!=',
+  'not in': '!=',
+  is: '=',
+  in: '=',
+  over: '>',
+  above: '>',
+  under: '<',
+  below: '<',
+};
+const SPELLED = new RegExp(`(\\w+) (${Object.keys(SPELLED_SIGNS).join('|')}) `, 'iy');
+
+/** `outcome is failure`. Only a valid filter on a word or a figure counts, since `model is overloaded` is a sentence. */
+export function spelledFilterAt(source: string, start: number): LooseFilter | undefined {
+  const [words = '', name = '', spelled = ''] = matchAt(SPELLED, source, start) ?? [];
+  const field = findField(name);
+  if (!field || FIELDS[field].kind === 'text') return undefined;
+  const signed = name + SPELLED_SIGNS[spelled.toLowerCase() as keyof typeof SPELLED_SIGNS];
+  const filter = looseFilterAt(signed + source.slice(start + words.length), 0);
+  return filter?.meant ? { ...filter, end: start + words.length + filter.end - signed.length } : undefined;
 }

@@ -58,7 +58,12 @@ export function fieldMeant(name: string): FieldName | undefined {
 
 export function wordMeant(field: FieldName, typed: string): string | undefined {
   const { words = [] }: FieldInfo = FIELDS[field];
-  return words.find((word) => word === plain(typed) || lists(WORD_SYNONYMS[word], typed)) ?? misspelt(typed, words);
+  const begun = (word: string) => typed.length > 3 && plain(word).startsWith(plain(typed));
+  return (
+    words.find((word) => lists(WORD_SYNONYMS[word], typed) || plain(word) === plain(typed)) ??
+    words.find(begun) ??
+    misspelt(typed, words)
+  );
 }
 
 export function unknownField(name: string): string {

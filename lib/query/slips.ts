@@ -1,7 +1,7 @@
 import { TurnreelError } from '../errors.ts';
 import { excerpt } from '../text.ts';
 import { FIELDS, findField, quoted } from './fields.ts';
-import { looseFilterAt, SUFFIX } from './loose-filter.ts';
+import { looseFilterAt, SUFFIX, spelledFilterAt } from './loose-filter.ts';
 import type { FieldTerm, Query, SourceSpan } from './parse.ts';
 import { matchAt } from './syntax.ts';
 
@@ -41,10 +41,11 @@ export function filterSlip(source: string, start: number, why: string): Slip | u
   const { end, meant } = looseFilterAt(source, start) ?? {};
   if (end === undefined || meant === undefined) return undefined;
   const reason = why.replace(/(,? as in|\. For example,) \S+$/, '.');
-  return { start, end, instead: meant, message: `${reason} As a filter, write ${shown(meant)}` };
+  return { start, end, instead: meant, message: `Write ${shown(meant)} for a filter. ${reason}` };
 }
 
 const SPACED_SUFFIX = new RegExp(SUFFIX, 'iy');
+const AGO = /\s+ago(?![^\s)])/iy;
 const SECOND_BOUND = /\s+(?=[<>]=?[-$\d.p])/y;
 
 /** For a field term that is valid, and whose value has no quotes. */
@@ -57,11 +58,13 @@ export function valueSlip(source: string, { start, end, field, operand, value }:
   }
   const suffix = /\d$/.test(value) && matchAt(SPACED_SUFFIX, source, end)?.[0].trim();
   if (suffix) {
-    const why = `"${suffix}" would be searched for as a word, apart from ${shown(value)}. If that is meant, put it in quotes.`;
+    const why = `After a space, "${suffix}" is a word to search for. If that is meant, put it in quotes.`;
     const slip = filterSlip(source, start, why);
     // A word that is no unit of this field, as in `cost:>1 days`, is a word.
     if (slip && slip.end > end) return slip;
   }
+  const ago = operand.type === 'ago' && matchAt(AGO, source, end)?.[0];
+  if (ago) return { start: end, end: end + ago.length, instead: '', message: `Remove "ago": ${shown(value)} says it.` };
   const gap = matchAt(SECOND_BOUND, source, end)?.[0];
   if (!gap) return undefined;
   const name = source.slice(start, end - value.length).replace(/[<>=]+$/, '');
@@ -108,13 +111,16 @@ const TEXT_SLIPS: TextSlip[] = [
 
 /** For a term that would be searched for as text. */
 export function textSlip(source: string, start: number): Slip | undefined {
-  const filter = looseFilterAt(source, start);
+  const filter = looseFilterAt(source, start) ?? spelledFilterAt(source, start);
   const field = filter && findField(filter.name);
   // `status=500` is text from a log, while `status=failed` asks for a field.
   if (filter && (field || filter.meant)) {
     const { end, meant } = filter;
-    const cure = meant ? `Write ${shown(meant)}` : `Write it like ${field && FIELDS[field].example}`;
-    const message = `${cure} for a filter, with a colon right after the field. ${OR_QUOTE}`;
+    const example = field && FIELDS[field].example;
+    const cure = meant
+      ? `Write ${shown(meant)} for a filter.`
+      : `A filter is written like ${example}, and its opposite like -${example}.`;
+    const message = `${cure} ${OR_QUOTE}`;
     return { start, end, message, instead: meant };
   }
   if (matchAt(ADDRESS, source, start)) return undefined;

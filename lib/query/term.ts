@@ -1,4 +1,3 @@
-import { closest } from 'fastest-levenshtein';
 import { invalid } from '../errors.ts';
 import { excerpt } from '../text.ts';
 import { isoTime, parseDuration, parseIsoTime } from '../units.ts';
@@ -86,8 +85,10 @@ function readOperand(field: FieldName, comparison: Comparison, value: string, qu
   }
   if (!info.words) return readText(field, value, quoted);
   if (info.words.includes(value.toLowerCase())) return { type: 'text', text: value.toLowerCase() };
-  const meant = wordMeant(field, shown) ?? closest(shown, info.words);
-  throw invalid(`${field}: has no value "${shown}". Did you mean ${meant}? It takes ${info.words.join(', ')}.`);
+  const meant = wordMeant(field, shown);
+  const guess = meant ? ` Did you mean ${meant}?` : '';
+  const several = /[,|]/.test(value) ? ` For several, write (${field}:A OR ${field}:B).` : '';
+  throw invalid(`${field}: has no value "${shown}".${guess} It takes ${info.words.join(', ')}.${several}`);
 }
 
 /** Checks one `name:value` of a query and gives the value its type. */
