@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import type { CustomPrice, ProjectSettings } from '../../lib/api/settings.ts';
 import { TurnreelError } from '../../lib/errors.ts';
-import { quoteValue } from '../../lib/query/fields.ts';
+import { fieldTerm, presentTerm } from '../../lib/query/write.ts';
 import { numberIn } from '../config.ts';
 import { type Connection, type Target, withConnection, withTargetFlags } from './connection.ts';
 import { reindex } from './reindex.ts';
@@ -13,7 +13,10 @@ const pricesOf = async (api: Connection) => (await api.json<ProjectSettings>('GE
 function changePrices(target: Target, model: string, change: (prices: CustomPrice[]) => CustomPrice[]): Promise<void> {
   return withConnection(target, async (api) => {
     await api.send('PATCH', '/api/settings', { prices: change(await pricesOf(api)) });
-    const { sessions: repriced } = await reindex(api, model.endsWith('*') ? 'model:*' : `model:${quoteValue(model)}`);
+    const { sessions: repriced } = await reindex(
+      api,
+      model.endsWith('*') ? presentTerm('model') : fieldTerm('model', model),
+    );
     console.log(`Saved. Repriced ${repriced} sessions.`);
   });
 }

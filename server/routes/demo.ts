@@ -6,6 +6,7 @@ import { parseOtlpJson } from '../../ingest/otlp/json-common.ts';
 import { readJsonTraces } from '../../ingest/otlp/json-traces.ts';
 import { readTurnRecord } from '../../ingest/turn-records.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
+import { fieldTerm } from '../../lib/query/write.ts';
 import { DEMO_TAG } from '../../lib/vocabulary.ts';
 import type { App } from '../http/app-types.ts';
 import type { Services } from '../services.ts';
@@ -18,7 +19,7 @@ const READERS = {
 };
 
 export function addDemoRoutes(app: App, { store, pipeline, now }: Services): void {
-  const remove = (project: string) => store.deleteSessions(project, parseQuery(`tag:${DEMO_TAG}`));
+  const remove = (project: string) => store.deleteSessions(project, parseQuery(fieldTerm('tag', DEMO_TAG)));
 
   app.openapi(
     createRoute({
