@@ -52,7 +52,7 @@ const SESSION_COLUMNS: (Omit<Column<Summary>, 'sortBy'> & { sortBy?: 'server' })
     className: 'w-21',
     numeric: true,
     sortBy: 'server',
-    cell: ({ tokens }) => <TokenTotal tokens={tokens} />,
+    cell: ({ tokens, tokensPartial }) => <TokenTotal tokens={tokens} partial={tokensPartial} />,
   },
   {
     id: 'latency',

@@ -1,24 +1,27 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Bar, BarChart, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
+import { useQuery } from '@tanstack/react-query';
+import { Bar, BarChart, ReferenceLine, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
 import type { Histogram } from '../../lib/api/figures.ts';
+import { narrowQuery } from '../../lib/query/edit.ts';
+import { startedBetween } from '../../lib/query/write.ts';
 import { DAY, MINUTE } from '../../lib/units.ts';
 import { histogramQuery } from '../_api/queries.ts';
-import { formatCount, formatTime } from '../_lib/format.ts';
-import { type FilterProps, queryTime, withRange } from '../_query/filters.ts';
+import { formatCount, formatTime, formatTimeSpan, type TimeStyle } from '../_lib/format.ts';
+import type { FilterProps } from '../_query/filters.ts';
+import { InlineFailure } from '../_ui/message.tsx';
 import { OUTCOME_ORDER, OUTCOME_STYLES, OutcomeLabel } from '../_ui/outcome.tsx';
 
 type Bucket = Histogram['buckets'][number];
 
-const endOf = (bucket: Bucket, bucketMs: number) => queryTime(Date.parse(bucket.start) + bucketMs);
+function timeStyleFor(bucketMs: number): TimeStyle {
+  if (bucketMs < MINUTE) return 'second';
+  return bucketMs < DAY ? 'minute' : 'day';
+}
 
-function BucketTip({ bucket, bucketMs }: { bucket: Bucket | undefined; bucketMs: number }) {
+function BucketTip({ bucket, style }: { bucket: Bucket | undefined; style: TimeStyle }) {
   if (!bucket) return null;
-  const style = bucketMs < MINUTE ? 'second' : 'minute';
   return (
     <div className="whitespace-nowrap rounded-lg border bg-surface px-2.5 py-2 text-xs/5 shadow-lg">
-      <p className="font-medium">
-        {formatTime(bucket.start, style)} – {formatTime(endOf(bucket, bucketMs), style)}
-      </p>
+      <p className="font-medium">{formatTimeSpan(bucket.start, bucket.end, style)}</p>
       {OUTCOME_ORDER.filter((outcome) => bucket.outcomes[outcome] > 0).map((outcome) => (
         <p key={outcome} className="flex justify-between gap-4 tabular-nums">
           <OutcomeLabel outcome={outcome} />
@@ -30,15 +33,14 @@ function BucketTip({ bucket, bucketMs }: { bucket: Bucket | undefined; bucketMs:
   );
 }
 
-export function SessionHistogram({ q, onChange }: FilterProps) {
-  const { data, error } = useQuery({ ...histogramQuery(q), placeholderData: keepPreviousData });
-  if (!data) return error && <p className="text-muted">The chart could not be loaded.</p>;
-  const { buckets, bucketMs } = data;
-  const tickStyle = bucketMs < MINUTE ? 'second' : bucketMs < DAY ? 'minute' : 'day';
+function Bars({ buckets, bucketMs, q, onChange }: Histogram & FilterProps) {
+  const style = timeStyleFor(bucketMs);
+  const pauses = buckets.filter(({ folded }) => folded);
+  // A time of day alone would not say which side of a long pause a bar is on.
+  const tickStyle = style === 'second' && pauses.length > 0 ? 'minute' : style;
 
   const narrowTo = (bucket: Bucket | undefined) => {
-    if (!bucket?.sessions) return;
-    onChange(withRange(q, 'started', { from: queryTime(Date.parse(bucket.start)), to: endOf(bucket, bucketMs) }));
+    if (bucket?.sessions) onChange(narrowQuery(q, startedBetween(Date.parse(bucket.start), Date.parse(bucket.end))));
   };
 
   return (
@@ -56,6 +58,7 @@ export function SessionHistogram({ q, onChange }: FilterProps) {
         <XAxis
           dataKey="start"
           height={20}
+          ticks={buckets.filter(({ folded }) => !folded).map(({ start }) => start)}
           minTickGap={72}
           interval="preserveStart"
           tickLine={false}
@@ -64,14 +67,15 @@ export function SessionHistogram({ q, onChange }: FilterProps) {
           tick={{ fill: 'var(--color-muted)', fontSize: 11 }}
           tickFormatter={(start: string) => formatTime(start, tickStyle)}
         />
+        {pauses.map(({ start }) => (
+          <ReferenceLine key={start} x={start} stroke="var(--color-muted)" strokeDasharray="2 3" />
+        ))}
         <YAxis hide domain={[0, 'dataMax']} />
         <Tooltip
           isAnimationActive={false}
           cursor={{ fill: 'var(--color-sunken)' }}
           wrapperStyle={{ zIndex: 25 }}
-          content={({ label }) => (
-            <BucketTip bucket={buckets.find((bucket) => bucket.start === label)} bucketMs={bucketMs} />
-          )}
+          content={({ label }) => <BucketTip bucket={buckets.find((bucket) => bucket.start === label)} style={style} />}
         />
         {OUTCOME_ORDER.map((outcome) => (
           <Bar
@@ -84,5 +88,15 @@ export function SessionHistogram({ q, onChange }: FilterProps) {
         ))}
       </BarChart>
     </ResponsiveContainer>
+  );
+}
+
+export function SessionHistogram(props: FilterProps) {
+  const { data, error, refetch } = useQuery(histogramQuery(props.q));
+  if (!data) return error && <InlineFailure title="The chart could not be loaded" error={error} retry={refetch} />;
+  return (
+    <div role="img" aria-label="Sessions over time, by outcome" className="h-full">
+      <Bars {...data} {...props} />
+    </div>
   );
 }

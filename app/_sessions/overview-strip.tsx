@@ -29,8 +29,8 @@ function Totals({ stats }: { stats: Stats | undefined }) {
         ))}
       </Figure>
       <Figure label="Tokens">
-        {figure(({ tokens }) => (
-          <TokenTotal tokens={tokens} />
+        {figure(({ tokens, tokensPartial }) => (
+          <TokenTotal tokens={tokens} partial={tokensPartial} />
         ))}
       </Figure>
       {RANKS.map((rank) => (

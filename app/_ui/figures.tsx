@@ -24,7 +24,10 @@ export function Unknown({ children, why }: { children: string; why?: string }) {
 export function Cost({ usd, partial = false }: { usd: number | null; partial?: boolean }) {
   if (usd === null) return <Unknown why="No cost was sent, and no price is known for the model">unpriced</Unknown>;
   return (
-    <span className="tabular-nums" title={partial ? 'At least this much: some calls are unpriced' : undefined}>
+    <span
+      className="tabular-nums"
+      title={partial ? 'At least this much: some calls have no price or no token counts' : undefined}
+    >
       {partial && '≥ '}
       {formatCost(usd)}
     </span>
@@ -36,11 +39,21 @@ export function Duration({ ms }: { ms: number | null }) {
   return <span className="tabular-nums">{formatDuration(ms)}</span>;
 }
 
-export function TokenTotal({ tokens, unit = '' }: { tokens: Tokens; unit?: string }) {
+export function TokenTotal({
+  tokens,
+  unit = '',
+  partial = false,
+}: {
+  tokens: Tokens;
+  unit?: string;
+  partial?: boolean;
+}) {
   const total = tokens.input + tokens.output;
   if (total === 0) return <Unknown why="No token counts were sent">no usage</Unknown>;
+  const split = `${formatCount(tokens.input)} in, ${formatCount(tokens.output)} out`;
   return (
-    <span className="tabular-nums" title={`${formatCount(tokens.input)} in, ${formatCount(tokens.output)} out`}>
+    <span className="tabular-nums" title={partial ? `At least ${split}: some calls sent no token counts` : split}>
+      {partial && '≥ '}
       {formatCompact(total)}
       {unit}
     </span>

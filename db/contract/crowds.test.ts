@@ -38,7 +38,9 @@ test('with thousands of sessions, lists, baselines and the overview still agree 
     const { latencyMs, costUsd, ...stats } = await store.stats(q);
     const { groups } = await store.reader.groups('default', { query, by: parseGrouping('agent'), limit: 5 });
     const rounded = groups.map((group) => ({ ...group, costUsd: group.costUsd.toFixed(9) }));
-    return [stats, costUsd.toFixed(9), rounded, await store.reader.histogram('default', query), latencyMs.p95];
+    const zones = ['UTC', 'Asia/Kolkata'];
+    const histograms = await Promise.all(zones.map((zone) => store.reader.histogram('default', query, zone)));
+    return [stats, costUsd.toFixed(9), rounded, histograms, latencyMs.p95];
   };
   store.advance(HOUR / 3);
   for (const q of ['', 'agent:planner', 'started:>-7d', 'started:>=2025-12-20 agent:planner']) {

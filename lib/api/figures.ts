@@ -33,8 +33,16 @@ export const Histogram = z
   .object({
     bucketMs: z.number(),
     buckets: z
-      .array(z.object({ start: z.string(), sessions: z.number(), outcomes: countsOf(OUTCOMES) }))
-      .describe('Evenly spaced from the first matching session to the last, empty ones included'),
+      .array(
+        z.object({
+          start: z.string(),
+          end: z.string(),
+          folded: z.boolean().describe('It stands for a long pause, and is empty'),
+          sessions: z.number(),
+          outcomes: countsOf(OUTCOMES),
+        }),
+      )
+      .describe('From the first matching session to the last, empty ones included. Each ends where the next starts'),
   })
   .meta({ id: 'Histogram' });
 export type Histogram = z.infer<typeof Histogram>;

@@ -3,7 +3,7 @@ import { Histogram, Stats } from '../../lib/api/figures.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import type { App } from '../http/app-types.ts';
 import type { Services } from '../services.ts';
-import { json, QueryParams } from './schemas.ts';
+import { json, QueryParams, TimeZone } from './schemas.ts';
 
 export function addFigureRoutes(app: App, { store }: Services): void {
   app.openapi(
@@ -22,9 +22,12 @@ export function addFigureRoutes(app: App, { store }: Services): void {
       method: 'get',
       path: '/api/histogram',
       summary: 'The sessions that match, over time',
-      request: { query: QueryParams },
+      request: { query: QueryParams.extend({ timeZone: TimeZone }) },
       responses: json(Histogram),
     }),
-    async (c) => c.json(await store.histogram(c.var.project, parseQuery(c.req.valid('query').q))),
+    async (c) => {
+      const { q, timeZone } = c.req.valid('query');
+      return c.json(await store.histogram(c.var.project, parseQuery(q), timeZone));
+    },
   );
 }
