@@ -26,7 +26,7 @@ test('a note stays with its turn, and typed text is never lost', async ({ page, 
     await expect(page.getByRole('dialog', { name: 'Note on turn 3' })).toBeVisible();
     await keyboard.press('Enter');
     await expectTurn(page, 3);
-    await expect(currentTurn(page)).toContainText(/Step 3.*About step three/);
+    await expect(currentTurn(page)).toContainText(/Step 3.*About step three/s);
   });
 
   await test.step('it is reopened before the server has answered', async () => {
