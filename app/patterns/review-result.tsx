@@ -1,25 +1,9 @@
 import { Info } from 'lucide-react';
-import Link from 'next/link';
 import type { Review } from '../../lib/api/patterns.ts';
 import { reviewBasis } from '../../lib/patterns/wording.ts';
-import { countOf, formatTime, formatUtc } from '../_lib/format.ts';
-import { sessionsHref } from '../_lib/routes.ts';
+import { formatTime, formatUtc } from '../_lib/format.ts';
 import { Callout } from '../_ui/message.tsx';
-import { queryForIds } from './ids-query.ts';
-
-function CitedSessions({ ids }: { ids: string[] }) {
-  const { q, count } = queryForIds(ids);
-  return (
-    <Link
-      prefetch={false}
-      href={sessionsHref(q)}
-      className="self-start font-medium text-accent text-xs leading-6 hover:underline"
-    >
-      List {count < ids.length && `${count} of `}
-      {countOf(ids.length, 'session')}
-    </Link>
-  );
-}
+import { SessionLists } from './session-lists.tsx';
 
 export function ReviewResult({ review }: { review: Review }) {
   const { patterns, notices, finishedAt, query, reviewed } = review;
@@ -34,7 +18,7 @@ export function ReviewResult({ review }: { review: Review }) {
               <h3 className="verbatim font-semibold">{title}</h3>
               {explanation && <p className="verbatim">{explanation}</p>}
               {suggestion && <p className="verbatim text-muted">Try: {suggestion}</p>}
-              <CitedSessions ids={sessionIds} />
+              <SessionLists ids={sessionIds} about={title} />
             </div>
           </li>
         ))}

@@ -43,7 +43,9 @@ class Judges {
     const old = before.find(({ name }) => name === judge.name);
     const bench = this.benchOf(judge);
     if (old && JSON.stringify(old) !== JSON.stringify(judge)) await bench.cancel();
-    if (old?.passScore !== judge.passScore) await this.rereadScores(judge.name);
+    // The store rereads every session in the background. The judge's own must show the new pass score at once.
+    if (old?.passScore !== judge.passScore)
+      await this.services.store.reindex(this.project, { query: parseQuery(boundTerm('judge', '>=', 0, judge.name)) });
     return bench.status(judge);
   }
 
@@ -51,7 +53,6 @@ class Judges {
     const { bench } = await this.find(name);
     await this.change((judges) => judges.filter((judge) => judge.name !== name));
     await bench.clear();
-    await this.rereadScores(name);
   }
 
   /** Only begins the work, so that a slow judge holds up no other. */
@@ -62,11 +63,6 @@ class Judges {
 
   async rest(): Promise<void> {
     await Promise.all([...this.benches.values()].map((bench) => bench.rest()));
-  }
-
-  /** Whether a score is negative is decided when its session is assembled. */
-  private async rereadScores(name: string): Promise<void> {
-    await this.services.store.reindex(this.project, { query: parseQuery(boundTerm('judge', '>=', 0, name)) });
   }
 
   private async all(): Promise<Judge[]> {

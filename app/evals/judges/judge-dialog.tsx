@@ -40,7 +40,7 @@ function RemoveJudge({ name }: { name: string }) {
     <Confirm
       trigger={<Button className="mr-auto">Remove judge</Button>}
       title={`Remove ${name}?`}
-      description="Its rubric is deleted, and any run is cancelled. Its scores stay, with no pass score to read them by."
+      description="Its rubric is deleted, and any run is cancelled. Its scores stay, and pass from 0.5."
       verb="Remove"
       action={remove}
     />
