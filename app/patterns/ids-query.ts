@@ -6,6 +6,3 @@ const idTerm = (id: string) => fieldTerm('id', id);
 /** Queries that together find these sessions, in order, each naming as many as fit in one. */
 export const queriesForIds = (ids: string[]) =>
   termBatches(ids, idTerm).map((batch) => ({ q: anyOf(batch.map(idTerm)), count: batch.length }));
-
-/** A query for as many of the first ids as fit in one. */
-export const queryForIds = (ids: string[]) => queriesForIds(ids)[0] ?? { q: idTerm(''), count: 0 };

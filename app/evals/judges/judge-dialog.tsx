@@ -93,7 +93,7 @@ function JudgeForm({ judge, takenNames, onDone }: JudgeFormProps & { onDone: () 
         placeholder="openai:gpt-4o-mini"
         hint="openai:, anthropic: or google:, then its name. The key comes from the server's environment."
       />
-      <div className="grid grid-cols-2 gap-3">
+      <div className="grid grid-cols-3 items-end gap-3">
         <Field
           label={LABELS.passScore}
           name="passScore"
@@ -113,15 +113,14 @@ function JudgeForm({ judge, takenNames, onDone }: JudgeFormProps & { onDone: () 
           required
           defaultValue={judge?.maxUsd ?? 1}
         />
+        <Field
+          label={LABELS.maxOutputTokens}
+          name="maxOutputTokens"
+          type="number"
+          defaultValue={judge?.maxOutputTokens}
+          placeholder="2000 tokens"
+        />
       </div>
-      <Field
-        label={LABELS.maxOutputTokens}
-        name="maxOutputTokens"
-        type="number"
-        defaultValue={judge?.maxOutputTokens}
-        placeholder="2000"
-        hint="Optional. The tokens of one reply. A reasoning model may need 10,000 or more."
-      />
       <Field
         label={LABELS.watch}
         name="watch"
