@@ -36,7 +36,7 @@ test('the bar says how it read a query, and offers what was meant', async ({ pag
   await expect(rows(page)).toHaveText(['Run rm -rf build']);
 });
 
-test('a menu changes only the bound that was edited', async ({ page, product }) => {
+test('a menu or a chip changes only what was edited', async ({ page, product }) => {
   await product.send([answered('a', 'One')]);
   const typed = 'started:<=2099-12-29 AND started:>-7d cost:p90 cost:<=0.008 latency:>500';
   await page.goto(`${product.url}/?q=${encodeURIComponent(typed)}`);
@@ -56,9 +56,14 @@ test('a menu changes only the bound that was edited', async ({ page, product }) 
   }
   await open('Latency');
   await expect(page.getByRole('textbox', { name: 'Over' })).toHaveValue('500ms');
-  await page.getByLabel('Under seconds').fill('3');
+  await page.getByRole('textbox', { name: 'Under seconds' }).fill('3');
   await apply();
   await expect(searchBox(page)).toHaveValue(`${typed} latency:<3s`);
+
+  await search(page, 'outcome:failure AND outcome:paused');
+  await expect(page.getByRole('button', { name: 'Paused 0' })).toBeVisible();
+  await page.getByRole('button', { name: 'Success 0' }).click();
+  await expect(searchBox(page)).toHaveValue('outcome:failure AND outcome:paused outcome:success');
 });
 
 test("a day is the reader's own, and opens exactly its sessions", async ({ page, product }) => {
