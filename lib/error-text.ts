@@ -6,11 +6,20 @@ const COLOUR_CODES = /\x1b(?:\[[\d;:]*[mK]|\(B)/g;
 
 export const withoutColours = (text: string) => text.replace(COLOUR_CODES, '');
 
+/** Room for saying what was left out. */
+const NOTICE_LENGTH = 50;
+
+/** Keeps `head` and `tail` characters of a text, and says how many lay between. */
+export function withoutMiddle(text: string, head: number, tail: number): string {
+  const start = clip(text, head);
+  const end = text.slice(text.length - tail).replace(/^[\udc00-\udfff]/, '');
+  return `${start}\n[… ${(text.length - start.length - end.length).toLocaleString('en-US')} characters left out …]\n${end}`;
+}
+
 /** Keeps both ends of a long text: a log or a stack trace often ends with its point. */
 export function bothEnds(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const half = Math.floor(length / 2) - 2;
-  return `${clip(text, half)}\n…\n${text.slice(-half).replace(/^[\udc00-\udfff]/, '')}`;
+  const half = Math.floor((length - NOTICE_LENGTH) / 2);
+  return text.length <= length ? text : withoutMiddle(text, half, half);
 }
 
 const TRACEBACK = 'Traceback (most recent call last)';

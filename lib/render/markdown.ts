@@ -1,6 +1,6 @@
 import type { SessionDetail } from '../api/session.ts';
 import { distinct, sumOf } from '../collections.ts';
-import { withoutColours } from '../error-text.ts';
+import { withoutColours, withoutMiddle } from '../error-text.ts';
 import { clip, excerpt } from '../text.ts';
 import { countOf, formatCount } from './figures.ts';
 import {
@@ -54,9 +54,7 @@ function codeSpan(text: string, length: number): string {
 /** Keeps both ends: a log or a stack trace often ends with its point. */
 function shorten(text: string, length: number): string {
   if (text.length <= length + LEAST_CUT) return text;
-  const head = clip(text, Math.ceil(0.7 * length));
-  const tail = text.slice(text.length - Math.floor(0.3 * length)).replace(/^[\udc00-\udfff]/, '');
-  return `${head}\n[… ${formatCount(text.length - head.length - tail.length)} characters left out …]\n${tail}`;
+  return withoutMiddle(text, Math.ceil(0.7 * length), Math.floor(0.3 * length));
 }
 
 function sectionBlock({ label, body, kind }: Section, limits: Limits): string {

@@ -30,7 +30,7 @@ describe('the problem of a session', () => {
     const events = turns(...retried, model({ error: '529' }), { ...model(), response: 'Here it is.' });
     expect(figuresOf(...events)).toMatchObject({ outcome: 'success', problem: null });
     expect(figuresOf(...events, record({ outcome: 'failure' }), thumbsDown).problem.message).toBe(
-      'Marked as a failure, with no error recorded. Negative feedback: Useless',
+      'Marked as a failure, with no reason given. Negative feedback: Useless',
     );
   });
 

@@ -1,5 +1,5 @@
-import { countWhile } from '../collections.ts';
-import { describeTrip, isTripped, trippedIn, withTripwires } from './guardrail.ts';
+import { concatMap, countWhile } from '../collections.ts';
+import { describeTrip, isTripped, withTripwires } from './guardrail.ts';
 import type { SessionRun, SessionTurn } from './model.ts';
 import type { Note } from './step.ts';
 import { turnsByStep } from './turns.ts';
@@ -42,14 +42,13 @@ export function placeNotes(run: SessionRun): void {
   }
   const last = turns.at(-1);
   if (paused && last && !turns.some((turn) => has(turn, 'pause'))) addNote(last, { kind: 'pause' });
-  // A guardrail ends its run, unless the model was asked again.
-  const lastAsked = Math.max(
+  // A guardrail ends its run, unless the agent made another call.
+  const lastCall = Math.max(
     0,
-    top.findLastIndex((turn) => turn.modelCall),
+    top.findLastIndex((turn) => turn.modelCall || turn.calls.length > 0),
   );
-  const trip = last
-    ? trippedIn(top.slice(lastAsked).find(trippedIn))
-    : noted.flatMap(({ notes = [] }) => notes).find(isTripped);
+  const notes = concatMap<{ notes?: Note[] }, Note>(last ? top.slice(lastCall) : noted, (holder) => holder.notes);
+  const trip = notes.find(isTripped);
   if (trip) {
     run.stoppedBy = trip;
     run.error ??= describeTrip(trip);

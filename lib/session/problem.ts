@@ -94,7 +94,7 @@ function findProblem(session: Session): Problem | undefined {
   if (error) return error;
 
   const complaint = feedback.find(({ negative }) => negative);
-  const verdict = outcome === 'abandoned' ? 'The agent gave up' : 'Marked as a failure, with no error recorded';
+  const verdict = outcome === 'abandoned' ? 'The agent gave up' : 'Marked as a failure, with no reason given';
   const sentences = [stopped && verdict, complaint && describeComplaint(complaint)].filter(Boolean);
   return sentences.length > 0 ? { turn: complaint?.turn ?? lastWord, message: sentences.join('. ') } : undefined;
 }
