@@ -4,8 +4,6 @@ import type { FieldTerm, Query } from '../../lib/query/parse.ts';
 import type { Comparison } from '../../lib/query/term.ts';
 import { anyOf, boundTerm, fieldTerm } from '../../lib/query/write.ts';
 
-export { queryTime } from '../../lib/query/write.ts';
-
 /*
  * The filter controls have no state of their own. Each reads those top-level terms of the query that it can show, and
  * rewrites only those.
