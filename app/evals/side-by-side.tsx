@@ -25,6 +25,7 @@ const AT_A_TURN = {
   calls: 'From there on, their tool calls differ.',
   failedCall: 'They make the same call, and it fails in only one of them.',
   modelError: 'A model call fails in only one of them.',
+  recovery: 'A model call has failed in both, and only one of them goes on.',
   results: 'They make the same call, but the tool answers differently.',
   words: 'They make the same calls, but what is said differs.',
 };
@@ -105,7 +106,7 @@ function Side({ side, session, turns, before }: SideProps) {
         <TrialPicker side={side} session={session} />
         <span className="flex gap-3 text-muted text-xs">
           <span>{countOf(session.turnCount, 'turn')}</span>
-          <TokenTotal tokens={session.tokens} unit=" tokens" />
+          <TokenTotal tokens={session.tokens} unit=" tokens" partial={session.tokensPartial} />
           <Cost usd={session.costUsd} partial={session.costPartial} />
         </span>
       </div>

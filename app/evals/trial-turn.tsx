@@ -36,7 +36,7 @@ export function TrialTurn({ sessionId, turn }: { sessionId: string; turn: Turn }
         href={withParams('/session', { id: sessionId, turn: turn.index })}
         prefetch={false}
         aria-label={`Open turn ${turn.index} in the replay`}
-        className="flex h-6 min-w-6 shrink-0 items-center justify-center rounded bg-sunken px-1 font-medium text-accent text-xs tabular-nums hover:bg-accent-tint"
+        className="touch-area flex h-6 min-w-6 shrink-0 items-center justify-center rounded bg-sunken px-1 font-medium text-accent text-xs tabular-nums hover:bg-accent-tint"
       >
         {turn.index}
       </Link>

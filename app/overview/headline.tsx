@@ -33,10 +33,9 @@ function TokenTile({ period, href }: Scope) {
     <Tile
       label="Tokens"
       href={counted ? href(someTerm('tokens'), '-tokens') : href()}
-      detail={lacking ? 'Some calls sent no counts' : detail}
+      detail={lacking ? 'Some calls lack counts' : detail}
     >
-      {lacking && '≥ '}
-      <TokenTotal tokens={tokens} />
+      <TokenTotal tokens={tokens} partial={tokensPartial} />
     </Tile>
   );
 }

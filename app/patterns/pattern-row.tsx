@@ -29,9 +29,13 @@ function Example({ session, query }: { session: PatternSession; query: string | 
   const { id, turn, title, outcome, latencyMs, tier } = session;
   const { icon: Icon, text, label } = OUTCOME_STYLES[outcome];
   return (
-    <li className="flex h-6 items-center gap-1.5">
+    <li className="flex h-6 touch:h-11 items-center gap-1.5">
       <Icon size={14} role="img" aria-label={label} className={`shrink-0 ${text}`} />
-      <Link prefetch={false} href={withParams('/session', { id, turn, q: query })} className="truncate hover:underline">
+      <Link
+        prefetch={false}
+        href={withParams('/session', { id, turn, q: query })}
+        className="truncate hover:underline touch:py-3"
+      >
         <bdi>{title || id}</bdi>
       </Link>
       {tier === 'dropped' && <Badge>summary only</Badge>}
@@ -76,7 +80,7 @@ export function PatternRow({ pattern, rank, target }: { pattern: Pattern; rank: 
             <Example key={session.id} session={session} query={query} />
           ))}
         </ul>
-        <div className="flex flex-wrap gap-x-4 text-xs leading-6">
+        <div className="flex flex-wrap gap-x-4 text-xs leading-6 touch:leading-11">
           {examples.length > FIRST_SHOWN && (
             <TextButton aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
               {expanded ? 'Show fewer' : `Show ${examples.length - FIRST_SHOWN} more`}
@@ -86,7 +90,7 @@ export function PatternRow({ pattern, rank, target }: { pattern: Pattern; rank: 
             <Link
               prefetch={false}
               href={withParams('/', { q: query })}
-              className="font-medium text-accent hover:underline"
+              className="touch-area font-medium text-accent hover:underline"
             >
               List all {countOf(affected, 'session')}
             </Link>

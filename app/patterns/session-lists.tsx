@@ -19,14 +19,9 @@ export function SessionLists({ ids, about }: { ids: string[]; about: string }) {
     return { q, label: first === 1 ? `List sessions ${span}` : span };
   });
   return (
-    <p className="flex flex-wrap gap-x-3 leading-6">
+    <p className="flex flex-wrap gap-x-3 leading-6 touch:leading-11">
       {parts.slice(0, all ? undefined : FIRST_SHOWN).map(({ q, label }) => (
-        <Link
-          key={label}
-          prefetch={false}
-          href={sessionsHref(q)}
-          className="touch-area font-medium text-accent hover:underline"
-        >
+        <Link key={label} prefetch={false} href={sessionsHref(q)} className="font-medium text-accent hover:underline">
           {label}
           <span className="sr-only"> about {about}</span>
         </Link>

@@ -54,6 +54,7 @@ test("a model's error parts them where it happened", () => {
   for (const next of [[{}], [say('Done')], [call('b')], []])
     expect(part([...start, ...next], [...start, rateLimited])).toEqual(atTheError);
   expect(part([...start, say('Done')], [...start, rateLimited, say('Done')])).toEqual(atTheError);
+  expect(part([rateLimited, say('Done')], [rateLimited])).toEqual({ cause: 'recovery', before: [1, 1] });
 });
 
 test('content that is missing is neither the same nor different', () => {

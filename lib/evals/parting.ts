@@ -8,7 +8,7 @@ interface Trial {
 
 export interface Parting {
   /** What differs first. 'unknown' if nothing known does, but content is missing. Null if nothing does. */
-  cause: 'calls' | 'failedCall' | 'modelError' | 'results' | 'words' | 'outcome' | 'unknown' | null;
+  cause: 'calls' | 'failedCall' | 'modelError' | 'recovery' | 'results' | 'words' | 'outcome' | 'unknown' | null;
   /** How many turns of each session come before they part. */
   before: [number, number];
   /** If a result parts them, how many turns come before their calls differ too. */
@@ -74,8 +74,11 @@ function partingInActs(left: Turn[], right: Turn[]): Parting | undefined {
   const other = actsOf(right)[position];
   const inCalls = differenceIn(callsOf);
   if (!own || !other || inCalls === position) {
-    const died = [own, other].some((turn) => turn && modelFailed(turn));
-    return { cause: died ? 'modelError' : 'calls', before: beforeTalk(left, right, position) };
+    const before = beforeTalk(left, right, position);
+    const fatal = [own, other].find((turn) => turn && modelFailed(turn));
+    if (!fatal) return { cause: 'calls', before };
+    const failedInBoth = fatal.index <= before[fatal === own ? 0 : 1];
+    return { cause: failedInBoth ? 'recovery' : 'modelError', before };
   }
   return {
     cause: differenceIn(failuresOf) === position ? 'failedCall' : 'results',

@@ -29,7 +29,7 @@ export function TopicCard({ topic }: { topic: Topic }) {
               prefetch={false}
               href={withParams('/session', { id: sessionId })}
               title={text}
-              className="block truncate py-0.5 text-muted hover:text-ink hover:underline"
+              className="block truncate py-0.5 touch:py-3 text-muted hover:text-ink hover:underline"
             >
               {text}
             </Link>

@@ -95,6 +95,6 @@ function TopicList({ found }: { found: Topics }) {
 function describeBasis({ topics, sessions, capped, ungrouped, embeddingModel }: Topics): string {
   const scope = `${capped ? 'the newest ' : ''}${countOf(sessions, 'session')}`;
   const method = embeddingModel ? `with ${embeddingModel}` : 'by their words';
-  const rest = ungrouped > 0 ? ` ${formatCount(ungrouped)} fit no topic.` : '';
+  const rest = ungrouped > 0 ? ` ${formatCount(ungrouped)} ${ungrouped === 1 ? 'fits' : 'fit'} no topic.` : '';
   return `${countOf(topics.length, 'topic')} in ${scope}, grouped ${method}.${rest}`;
 }
