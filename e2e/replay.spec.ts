@@ -108,3 +108,13 @@ test('a sampled-out session says so, even when rated and pinned', async ({ page,
   await expect(page.getByText('dropped · summary only: sampled out')).toBeVisible();
   await expect(page.getByRole('button', { name: 'Restore' })).toBeHidden();
 });
+
+test('the header says when a record was taken for a resend', async ({ page, product }) => {
+  const record = { session_id: 'again', turn: 1, input: 'yes', response: 'Done' };
+  await product.send(record);
+  await page.goto(replay(product.url, 'again'));
+  await expectTurn(page, 1);
+  await expect(page.getByText(/resend/)).toBeHidden();
+  await product.send(record);
+  await expect(page.getByText(/^1 record .* a resend\. .* an id or a timestamp/)).toBeVisible();
+});

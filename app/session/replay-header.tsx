@@ -2,7 +2,7 @@ import { ArrowLeft, ChevronLeft, ChevronRight, Info, TriangleAlert } from 'lucid
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { SessionDetail, Summary } from '../../lib/api/session.ts';
-import { formatCount } from '../_lib/format.ts';
+import { countOf, formatCount } from '../_lib/format.ts';
 import { useKeys } from '../_lib/use-keys.ts';
 import { KEEP_REASON_LABELS } from '../_lib/words.ts';
 import { DemoBadge } from '../_ui/badge.tsx';
@@ -61,7 +61,7 @@ function Totals({ session }: { session: Summary }) {
         <Cost usd={session.costUsd} partial={session.costPartial} />
       </Figure>
       <Figure label="Tokens">
-        <TokenTotal tokens={session.tokens} />
+        <TokenTotal tokens={session.tokens} partial={session.tokensPartial} />
       </Figure>
       <Figure label="Tool calls">
         {formatCount(session.toolCallCount)}
@@ -115,6 +115,17 @@ function MissingContent({ session: { tier, partial } }: { session: Summary }) {
   );
 }
 
+function Resends({ count }: { count: number }) {
+  if (count === 0) return null;
+  return (
+    <p className="text-muted text-xs">
+      {countOf(count, 'record')} repeated an earlier one and{' '}
+      {count === 1 ? 'was taken for a resend' : 'were taken for resends'}. To keep repeats, give each record an{' '}
+      <code>id</code> or a <code>timestamp</code>.
+    </p>
+  );
+}
+
 interface ReplayHeaderProps {
   detail: SessionDetail;
   entries: TurnEntry[];
@@ -151,6 +162,7 @@ export function ReplayHeader({ detail, entries, playhead, problem }: ReplayHeade
       <Totals session={session} />
       <Problem session={session} stop={problem} playhead={playhead} />
       <MissingContent session={session} />
+      <Resends count={session.resentRecords} />
     </div>
   );
 }
