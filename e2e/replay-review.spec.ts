@@ -30,8 +30,11 @@ test('a note stays with its turn, and typed text is never lost', async ({ page, 
   });
 
   await test.step('it is reopened before the server has answered', async () => {
-    const answer = Promise.withResolvers<void>();
-    await page.route('**/v1/feedback*', (route) => answer.promise.then(() => route.continue()), { times: 1 });
+    let answer = () => {};
+    const held = new Promise<void>((resolve) => {
+      answer = resolve;
+    });
+    await page.route('**/v1/feedback*', (route) => held.then(() => route.continue()), { times: 1 });
     for (const words of [', first', ', second']) {
       await keyboard.press('m');
       await expect(noteField(page)).toBeFocused();
@@ -39,7 +42,7 @@ test('a note stays with its turn, and typed text is never lost', async ({ page, 
       await keyboard.press('Enter');
       await expect(noteField(page)).toBeHidden();
     }
-    answer.resolve();
+    answer();
     await expect(currentTurn(page)).toContainText('About step three, first, second');
   });
 

@@ -10,6 +10,13 @@ const CURRENT = 'article[aria-current]';
 
 const topOf = (element: Element) => element.getBoundingClientRect().top;
 
+/** Asks the page, because the list learns of a change in height a frame late. */
+function showsCurrent(scroller: Element): boolean {
+  const card = scroller.querySelector(CURRENT)?.getBoundingClientRect();
+  const view = scroller.getBoundingClientRect();
+  return card !== undefined && card.bottom > view.top && card.top < view.bottom;
+}
+
 /** The parts of the current turn that begin in view or reach into it, with their distances from the top of the view. */
 function partsInView(scroller: Element) {
   const top = topOf(scroller);
@@ -66,8 +73,7 @@ export function useTranscriptScroll(sessionId: string, turnRows: TurnRows, playh
     const { scrollTop, clientHeight, scrollHeight } = scroller.current;
     const upward = scrollTop < lastTop.current;
     lastTop.current = scrollTop;
-    const current = list.measurementsCache[currentRow];
-    const inView = current !== undefined && current.end > scrollTop && current.start < scrollTop + clientHeight;
+    const inView = showsCurrent(scroller.current);
     if (!byHand.current && (inView || scrollsUnderWay.current > 0)) return;
     byHand.current = true;
     const position = list.getVirtualItemForOffset(readingLine(scroller.current))?.index ?? currentRow;
