@@ -1,4 +1,8 @@
-import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
 import { PROJECT_HEADER } from '../../lib/access.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
@@ -22,11 +26,13 @@ function inProcess(app: App, c: RequestContext): Get {
 
 /** Stateless: each request has an MCP server of its own, and is answered in one JSON body. */
 export async function answerMcp(app: App, c: RequestContext): Promise<Response> {
-  const server = createMcpServer((use) => use(inProcess(app, c)));
-  const transport = new WebStandardStreamableHTTPServerTransport({
-    enableJsonResponse: true,
-    maxRequestBodySize: MAX_REQUEST_BYTES,
-  });
+  const makeServer = () => createMcpServer((use) => use(inProcess(app, c)));
+  const limit = { maxRequestBodySize: MAX_REQUEST_BYTES };
+  if (!(await isLegacyRequest(c.req.raw, undefined, limit)))
+    return createMcpHandler(makeServer, { ...limit, legacy: 'reject', maxSubscriptions: 0 }).fetch(c.req.raw);
+  // The handler would answer the revisions before 2026-07-28 too, but with an event stream.
+  const server = makeServer();
+  const transport = new WebStandardStreamableHTTPServerTransport({ ...limit, enableJsonResponse: true });
   await server.connect(transport);
   try {
     return await transport.handleRequest(c.req.raw);

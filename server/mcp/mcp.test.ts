@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as current from '@modelcontextprotocol/client';
+import * as currentStdio from '@modelcontextprotocol/client/stdio';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -16,10 +18,16 @@ const TRANSPORTS = {
   http: ({ url }) => new StreamableHTTPClientTransport(new URL(`${url}/mcp`)),
   stdio: ({ dataDir }) =>
     new StdioClientTransport({ command: process.execPath, args: [BIN, 'mcp', '--data', dataDir] }),
+  'http in 2026-07-28': ({ url }) => new current.StreamableHTTPClientTransport(new URL(`${url}/mcp`)),
+  'stdio in 2026-07-28': ({ dataDir }) =>
+    new currentStdio.StdioClientTransport({ command: process.execPath, args: [BIN, 'mcp', '--data', dataDir] }),
 };
 
+const PINNED = { versionNegotiation: { mode: { pin: '2026-07-28' } } };
+
 async function connect(transport, server) {
-  const client = new Client({ name: 'test', version: '1' });
+  const about = { name: 'test', version: '1' };
+  const client = transport.endsWith('2026-07-28') ? new current.Client(about, PINNED) : new Client(about);
   await client.connect(TRANSPORTS[transport](server));
   onTestFinished(() => client.close());
   async function call(name, args = {}) {
@@ -79,7 +87,7 @@ test.each(Object.keys(TRANSPORTS))('over %s, a client finds a failure and reads 
     ['read_session', { id: 's-1', from: 2 }, 'has 1 turn'],
     ['read_session', { id: 's-1', from: 2, to: 1 }, 'Swap them'],
     ['read_context', { id: 's-1', turn: 1, from: 5 }, 'from 1 to 1'],
-    ['get_stats', { maxChars: 1_000_000 }, '100000'],
+    ['get_stats', { maxChars: 1_000_000 }, 'maxChars'],
   ]) {
     expect(await call(name, args)).toMatchObject({ isError: true, text: expect.stringContaining(cure) });
   }

@@ -1,4 +1,5 @@
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { PassThrough } from 'node:stream';
+import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol/server/stdio';
 import type { Target } from '../commands/connection.ts';
 import { withReading } from '../commands/reading.ts';
 import { createMcpServer } from './server.ts';
@@ -15,10 +16,14 @@ function connectingPerCall(target: Target): WithApi {
 }
 
 /** The process ends once its input has closed and the last call is answered. */
-export async function serveStdio(target: Target): Promise<void> {
-  const server = createMcpServer(connectingPerCall(target));
-  server.server.onerror = (error) => console.error(`turnreel: ${error.message}`);
+export function serveStdio(target: Target): void {
+  const withApi = connectingPerCall(target);
+  // The transport is not told that the input has ended, or it would drop the calls in hand.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  const server = serve(() => createMcpServer(withApi), {
+    transport: new StdioServerTransport(input),
+    onerror: (error) => console.error(`turnreel: ${error.message}`),
+  });
   // The client has gone.
   process.stdout.on('error', () => server.close());
-  await server.connect(new StdioServerTransport());
 }
