@@ -6,7 +6,7 @@ import { isoTime } from '../../lib/units.ts';
 import { SharedDocument } from '../jobs/documents.ts';
 import { checkRule, measureRule } from './rule.ts';
 import { type Message, masked, post } from './webhook.ts';
-import { slackText } from './wording.ts';
+import { contentOf } from './wording.ts';
 
 const MOST_ALERTS = 100;
 
@@ -80,7 +80,7 @@ export async function removeAlert(store: Store, project: string, name: string): 
 export async function testAlert(store: Store, project: string, name: string): Promise<void> {
   const { rule, webhookUrl } = named((await alertsDocument(store, project).read()).alerts, name);
   const now = await store.clock();
-  const text = slackText('test', { project, name, rule }, await measureRule(store, project, rule, now), now);
-  const failure = await post(webhookUrl, { id: randomUUID(), kind: 'test', text });
+  const content = contentOf('test', { project, name, rule }, await measureRule(store, project, rule, now), now);
+  const failure = await post(webhookUrl, { id: randomUUID(), ...content });
   if (failure) throw new TurnreelError('unavailable', failure.error);
 }

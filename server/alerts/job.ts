@@ -9,7 +9,7 @@ import type { Services } from '../services.ts';
 import { alertsDocument, type StoredAlert } from './alerts.ts';
 import { measureRule, passes } from './rule.ts';
 import { post } from './webhook.ts';
-import { slackText } from './wording.ts';
+import { contentOf } from './wording.ts';
 
 const CHECK_EVERY_MS = 30 * SECOND;
 /** Doubled after each failure. */
@@ -39,8 +39,8 @@ async function check({ store, log }: Services, project: string, { name, rule }: 
     if (value === null || passes(rule, value) === (alert.firingSince !== null)) return;
     alert.firingSince = passes(rule, value) ? now : null;
     const kind = alert.firingSince === null ? 'recovered' : 'firing';
-    const text = slackText(kind, { project, name, rule }, reading, now);
-    alert.outbox.push({ id: randomUUID(), kind, text, madeAt: now });
+    const content = contentOf(kind, { project, name, rule }, reading, now);
+    alert.outbox.push({ id: randomUUID(), ...content, madeAt: now });
     // In pairs, so that firing and recovery still alternate.
     if (alert.outbox.length > MOST_WAITING) alert.outbox.splice(1, 2);
   };

@@ -1,15 +1,12 @@
 import { SECOND } from '../../lib/units.ts';
 import { tally } from '../metrics/tally.ts';
-import type { MessageKind } from './wording.ts';
+import { bodyFor, type Content, type MessageKind } from './forms.ts';
 
 /** Well within a lease, so that no other server can send the same message meanwhile. */
 const TIMEOUT_MS = 10 * SECOND;
 
-export interface Message {
-  id: string;
-  kind: MessageKind;
-  text: string;
-}
+/** One that version 0.1 left waiting has only its text, in Slack's markup. */
+export type Message = { id: string } & (Content | { kind: MessageKind; text: string });
 
 export interface Failure {
   error: string;
@@ -18,13 +15,13 @@ export interface Failure {
 
 export const masked = (url: string) => `${new URL(url).origin}/…`;
 
-async function attempt(url: string, { id, text }: Message, timeoutMs: number): Promise<Failure | undefined> {
+async function attempt(url: string, message: Message, timeoutMs: number): Promise<Failure | undefined> {
   const signal = AbortSignal.timeout(timeoutMs);
   try {
     const { ok, status, headers, body } = await fetch(url, {
       method: 'POST',
-      headers: { 'content-type': 'application/json', 'idempotency-key': id },
-      body: JSON.stringify({ text }),
+      headers: { 'content-type': 'application/json', 'idempotency-key': message.id },
+      body: JSON.stringify('text' in message ? { text: message.text } : bodyFor(url, message)),
       redirect: 'manual',
       signal,
     });

@@ -2,25 +2,19 @@ import type { AlertRule, AlertStatus } from '../../lib/api/alerts.ts';
 import { countOf, formatCost, formatCount, formatPercent, formatUtc } from '../../lib/render/figures.ts';
 import { oneLine } from '../../lib/render/screen.ts';
 import { isoTime, parseDuration } from '../../lib/units.ts';
+import { type Content, joined, type MessageKind, type Piece } from './forms.ts';
 import type { Reading } from './rule.ts';
 
-export type MessageKind = 'firing' | 'recovered' | 'test';
-
-const HEADINGS = { firing: ':rotating_light: Firing', recovered: ':white_check_mark: Recovered', test: 'Test' };
 const FORMATS = { count: (count: number) => count.toLocaleString('en'), rate: formatPercent, cost: formatCost };
 
-/** Slack reads these three as links and mentions. */
-const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-/** In a code span nothing is formatted. Some receivers notify on a bare @name, which a zero-width space prevents. */
-const asCode = (text: string) => `\`${escaped(oneLine(text)).replaceAll('`', "'").replaceAll('@', '@\u200b')}\``;
+const quoted = (text: string): Piece => ({ quoted: oneLine(text) });
 
-function describeRule(rule: AlertRule, quote: (text: string) => string): string {
-  const { measure, query, baseQuery, above, below, window, delay } = rule;
-  const sessions = (text: string) => (text.trim() ? quote(text) : 'all sessions');
-  const base = measure === 'rate' ? ` among ${sessions(baseQuery)}` : '';
+function describeRule({ measure, query, baseQuery, above, below, window, delay }: AlertRule): Piece[] {
+  const sessions = (text: string) => (text.trim() ? quoted(text) : 'all sessions');
+  const base = measure === 'rate' ? [' among ', sessions(baseQuery)] : [];
   const threshold = `${above === null ? 'under' : 'over'} ${FORMATS[measure](above ?? below ?? 0)}`;
   const span = `${oneLine(window)}${parseDuration(delay) ? `, ending ${oneLine(delay)} ago` : ''}`;
-  return `Fires when the ${measure} of ${sessions(query)}${base} is ${threshold} in ${span}.`;
+  return [`Fires when the ${measure} of `, sessions(query), ...base, ` is ${threshold} in ${span}.`];
 }
 
 function describeReading({ measure }: AlertRule, { value, sessions, baseSessions = 0 }: Reading): string {
@@ -31,23 +25,22 @@ function describeReading({ measure }: AlertRule, { value, sessions, baseSessions
 }
 
 function linkTo(viewerUrl: string, q: string, project: string): string {
-  const url = Object.assign(new URL(viewerUrl), { search: new URLSearchParams({ q, project }).toString(), hash: '' });
-  return `<${escaped(url.href.replaceAll('|', '%7C'))}|Open these sessions>`;
+  return Object.assign(new URL(viewerUrl), { search: new URLSearchParams({ q, project }).toString(), hash: '' }).href;
 }
 
-/** In Slack's markup. It gives the time, because a delivery can be late. It quotes no session. */
-export function slackText(
+/** It gives the time, because a delivery can be late. It quotes no session. */
+export function contentOf(
   kind: MessageKind,
   { project, name, rule }: { project: string; name: string; rule: AlertRule },
   reading: Reading,
   now: number,
-): string {
-  return [
-    `${HEADINGS[kind]}: ${asCode(name)} in project ${asCode(project)}`,
-    `${escaped(describeReading(rule, reading))} at ${formatUtc(isoTime(now))}.`,
-    describeRule(rule, asCode),
-    ...(rule.viewerUrl ? [linkTo(rule.viewerUrl, reading.query, project)] : []),
-  ].join('\n');
+): Content {
+  const lines = [
+    [quoted(name), ' in project ', quoted(project)],
+    [`${describeReading(rule, reading)} at ${formatUtc(isoTime(now))}.`],
+    describeRule(rule),
+  ];
+  return { kind, lines, link: rule.viewerUrl ? linkTo(rule.viewerUrl, reading.query, project) : undefined };
 }
 
 /** For a terminal. */
@@ -57,7 +50,7 @@ export function statusLines(status: AlertStatus): string[] {
   const state = firingSince ? `firing since ${formatUtc(firingSince)}` : quiet;
   const found = value === null ? oneLine(problem ?? '') : FORMATS[rule.measure](value);
   const details = [
-    describeRule(rule, (text) => `"${oneLine(text)}"`),
+    joined(describeRule(rule), (text) => `"${text}"`),
     checkedAt && `At ${formatUtc(checkedAt)}: ${found}`,
     `Posts to ${webhook}`,
     delivery?.error && `Delivery failed at ${formatUtc(delivery.at)}: ${delivery.error}`,

@@ -22,7 +22,7 @@ const add = subcommand('add', 'add an alert, or replace the one of this name')
   .option('--delay <duration>', 'end the window this long ago, so that its sessions can end (default: 0s)')
   .option('--base-query <query>', 'the sessions that a rate is a share of (default: all)')
   .option('--min-sessions <count>', 'the fewest of those that give a rate (default: 10)', numberIn(1, 1e9, true))
-  .addOption(flag('--webhook <url>', 'a Slack-compatible webhook; needed for a new alert'))
+  .addOption(flag('--webhook <url>', 'a Slack, Teams or Discord webhook; needed for a new alert'))
   .addOption(flag('--viewer-url <url>', "the viewer's address, for a link in each message"))
   .action(async (name: string, options: AddOptions) => {
     const { query, measure, above, below, window, delay, baseQuery, minSessions, viewerUrl, webhook } = options;
