@@ -1,7 +1,8 @@
 import { invalid } from '../../lib/errors.ts';
 import { asObject, type Json, type JsonObject } from '../../lib/json/values.ts';
 import { readJsonSignals } from '../otlp/json.ts';
-import { field, MAX_OTLP_NESTING } from '../otlp/json-common.ts';
+import { MAX_OTLP_NESTING } from '../otlp/json-common.ts';
+import { field } from '../otlp/json-fields.ts';
 import { TRACE_LAYOUT } from '../otlp/json-traces.ts';
 import { type Format, itemsOf, readEach } from './format.ts';
 

@@ -1,35 +1,35 @@
-import { asAmount, asText, type Json } from '../../lib/json/values.ts';
+import type { Json } from '../../lib/json/values.ts';
 import type { Batch } from '../batch.ts';
-import { eachJsonRecord, field, type Layout, readAttributes, readNanos, readValue } from './json-common.ts';
+import { type Layout, readJsonRecords } from './json-common.ts';
+import { enumField, idField, readAttributes, readValue, textField, timeField } from './json-fields.ts';
 import { logReader } from './logs.ts';
-import { collect } from './spans.ts';
 
 const LOG_LAYOUT: Layout = {
   resources: ['resourceLogs'],
   scopes: ['scopeLogs', 'instrumentationLibraryLogs'],
   records: 'logRecords',
+  noun: 'Log record',
 };
 
+const LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL'];
+const SEVERITIES = ['UNSPECIFIED', ...LEVELS.flatMap((level) => ['', 2, 3, 4].map((grade) => `${level}${grade}`))];
+
 export function readJsonLogs(document: Json): Batch {
-  const batch: Batch = { arrivals: [], rejected: [] };
   const arrivalOf = logReader();
-  eachJsonRecord(document, LOG_LAYOUT, (log, resource, scope) =>
-    collect(batch, 'Log record', () => {
-      const observedTime = readNanos(field(log, 'observedTimeUnixNano'));
-      return arrivalOf({
-        traceId: asText(field(log, 'traceId')),
-        spanId: asText(field(log, 'spanId')),
-        name: asText(field(log, 'eventName')) ?? '',
-        time: readNanos(field(log, 'timeUnixNano')),
-        observedTime: observedTime === '0' ? undefined : observedTime,
-        severity: asAmount(field(log, 'severityNumber')) || undefined,
-        severityText: asText(field(log, 'severityText')),
-        body: readValue(log.body),
-        attributes: readAttributes(log.attributes),
-        resource,
-        scope,
-      });
-    }),
-  );
-  return batch;
+  return readJsonRecords(document, LOG_LAYOUT, (log, resource, scope) => {
+    const observedTime = timeField(log, 'observedTimeUnixNano');
+    return arrivalOf({
+      traceId: idField(log, 'traceId', 16),
+      spanId: idField(log, 'spanId', 8),
+      name: textField(log, 'eventName') ?? '',
+      time: timeField(log, 'timeUnixNano'),
+      observedTime: observedTime === '0' ? undefined : observedTime,
+      severity: enumField(log, 'severityNumber', SEVERITIES) || undefined,
+      severityText: textField(log, 'severityText'),
+      body: readValue(log.body),
+      attributes: readAttributes(log.attributes),
+      resource,
+      scope,
+    });
+  });
 }
