@@ -80,6 +80,20 @@ interface Readers<E> {
 const SPAN_READERS = { each: DIALECTS.flatMap(({ readSpan }) => readSpan ?? []), last: openTelemetry.readSpan };
 const LOG_READERS = { each: DIALECTS.flatMap(({ readLog }) => readLog ?? []), last: openTelemetry.readLog };
 
+const LABEL_READERS = DIALECTS.flatMap(({ labels }) => labels ?? []);
+const LABEL_KEY = new RegExp(
+  `^(?:${LABEL_READERS.flatMap(({ prefixes }) => prefixes)
+    .join('|')
+    .replaceAll('.', '\\.')})`,
+);
+
+function addLabels(step: Step, span: SpanEvent): void {
+  const keys = Object.keys(span.attributes).filter((key) => LABEL_KEY.test(key));
+  if (keys.length === 0) return;
+  for (const { prefixes, read } of LABEL_READERS)
+    if (keys.some((key) => prefixes.some((prefix) => key.startsWith(prefix)))) addFacts(step, read(span));
+}
+
 function stepOf<E extends SpanEvent | LogEvent>(
   id: string,
   event: E,
@@ -104,6 +118,7 @@ function stepOf<E extends SpanEvent | LogEvent>(
     harmless ||= reading.harmless === true;
     if (reading.final) break;
   }
+  if (event.type === 'span') addLabels(step, event);
   addFacts(step, readers.last?.(event, messages));
   if (step.paused || harmless) step.error = undefined;
   return step;

@@ -6,13 +6,14 @@ import { decodeObject } from './payloads.ts';
 
 /** The Logfire SDK, and its wrappers of the OpenAI and Anthropic clients. */
 export const logfire: Dialect = {
+  labels: { prefixes: ['logfire.tags'], read: ({ attributes }) => ({ tags: readTags(attributes['logfire.tags']) }) },
   readSpan({ attributes }, messages) {
     const type = attributes['logfire.span_type'];
     if (type === undefined) return undefined;
     // A copy of a span, sent when it starts. The span itself follows.
     if (type === 'pending_span') return { final: true };
     const request = decodeObject(type === 'span' ? attributes.request_data : undefined);
-    if (!request.messages) return { tags: readTags(attributes['logfire.tags']) };
+    if (!request.messages) return undefined;
     const response = decodeObject(attributes.response_data);
     return {
       kind: 'model',

@@ -76,6 +76,14 @@ function readClientTool({ name, attributes }: SpanEvent): Reading {
 
 export const mastra: Dialect = {
   sessionKeys: ['mastra.metadata.sessionId', 'mastra.metadata.threadId'],
+  labels: {
+    prefixes: ['mastra.metadata.', 'mastra.tags'],
+    read({ attributes }) {
+      const labels = readRun(attributes);
+      // Inside a run, Mastra keeps details of its own among the metadata.
+      return 'mastra.span.type' in attributes ? { userId: labels.userId, tags: labels.tags } : labels;
+    },
+  },
   readSpan(span, messages) {
     const { attributes } = span;
     switch (attributes['mastra.span.type']) {

@@ -5,7 +5,7 @@ import type { MessageReader } from '../../messages/reader.ts';
 import type { Facts } from '../../session/step.ts';
 import { UNEXPLAINED_ERROR } from '../../session/tool-errors.ts';
 import { firstText, readPayload, readTags, withPrefix } from '../attributes.ts';
-import type { Dialect, Reading } from '../dialect.ts';
+import type { Dialect, Labels, Reading } from '../dialect.ts';
 import { guardrailNote, readArguments, readExchange, retrievalNote, toolFacts } from './functions.ts';
 import { readLabels } from './labels.ts';
 import { graphAgent, isInsideGraph, readInterrupt, readRaised } from './langchain.ts';
@@ -13,15 +13,13 @@ import { langfuseCost, langfuseUsage } from './langfuse-usage.ts';
 import { separateThoughts } from './thoughts.ts';
 
 const OBSERVATION = 'langfuse.observation.';
-/** Any one of these shows that a span of another library was labelled for Langfuse. */
-const TRACE_KEYS = ['langfuse.trace.name', 'langfuse.trace.tags', 'langfuse.user.id', 'langfuse.environment'];
 
 /** Metadata comes as one JSON object or as a key for each field. */
 function metadataAt(attributes: Attributes, key: string): JsonObject {
   return { ...asObject(decodeJson(attributes[key])), ...withPrefix(attributes, `${key}.`) };
 }
 
-function readTrace({ attributes, resource }: SpanEvent): Facts {
+function readTrace({ attributes, resource }: SpanEvent): Labels {
   const metadata = metadataAt(attributes, 'langfuse.trace.metadata');
   for (const name of ['environment', 'release', 'version']) {
     const value = attributes[`langfuse.${name}`] ?? resource[`langfuse.${name}`];
@@ -93,10 +91,11 @@ function readLevel(attributes: Attributes): Facts {
 /** Spans of the Langfuse SDKs, and other libraries' spans with Langfuse attributes. */
 export const langfuse: Dialect = {
   sessionKeys: ['langfuse.session.id'],
+  labels: { prefixes: ['langfuse.'], read: readTrace },
   readSpan(span, messages) {
     const { attributes } = span;
     const type = asText(attributes['langfuse.observation.type']);
-    if (!type) return TRACE_KEYS.some((key) => key in attributes) ? readTrace(span) : undefined;
-    return { ...readTrace(span), ...readObservation(type.toLowerCase(), span, messages), ...readLevel(attributes) };
+    if (!type) return undefined;
+    return { ...readObservation(type.toLowerCase(), span, messages), ...readLevel(attributes) };
   },
 };

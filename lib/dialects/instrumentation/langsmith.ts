@@ -74,13 +74,18 @@ function readRun(kind: string, span: SpanEvent, metadata: JsonObject | undefined
 /** Runs that the LangSmith SDKs export as spans. `langsmith.trace.session_id` is a project, not a session. */
 export const langSmith: Dialect = {
   sessionKeys: sessionKeysUnder(METADATA),
+  labels: {
+    prefixes: [METADATA, 'langsmith.span.tags'],
+    read: ({ attributes }) => ({
+      ...readLabels(withPrefix(attributes, METADATA)),
+      tags: readTags(attributes['langsmith.span.tags'])?.filter((tag) => !GRAPH_TAG.test(tag)),
+    }),
+  },
   readSpan(span, messages): Reading | undefined {
     const kind = asText(span.attributes['langsmith.span.kind']);
     if (!kind) return undefined;
     const metadata = withPrefix(span.attributes, METADATA);
     return {
-      ...readLabels(metadata),
-      tags: readTags(span.attributes['langsmith.span.tags'])?.filter((tag) => !GRAPH_TAG.test(tag)),
       ...readRun(kind.toLowerCase(), span, metadata, messages),
       // A run that threw has an exception event, but its status says OK.
       ...readRaised(exceptionMessage(span)),

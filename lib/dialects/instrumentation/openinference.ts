@@ -107,17 +107,24 @@ function readKind(kind: string, span: SpanEvent, metadata: JsonObject | undefine
 
 /** OpenInference, the conventions of Arize Phoenix and its instrumentors. */
 export const openInference: Dialect = {
+  labels: {
+    prefixes: ['metadata', 'tag.tags'],
+    read({ attributes }) {
+      const { userId, tags, metadata } = readLabels(asObject(decodeJson(attributes.metadata)));
+      return {
+        userId: asText(attributes['user.id']) ?? userId,
+        tags: readTags(attributes['tag.tags']) ?? tags,
+        metadata,
+      };
+    },
+  },
   readSpan(span, messages) {
     const { attributes, status } = span;
     const kind = asText(attributes['openinference.span.kind']);
     if (!kind) return undefined;
     const metadata = asObject(decodeJson(attributes.metadata));
-    const labels = readLabels(metadata);
     const raised = readRaised(status.message ?? exceptionMessage(span));
     return {
-      ...labels,
-      userId: asText(attributes['user.id']) ?? labels.userId,
-      tags: readTags(attributes['tag.tags']) ?? labels.tags,
       ...readKind(kind.toUpperCase(), span, metadata, messages),
       ...((raised.paused || status.code === STATUS_ERROR) && raised),
     };

@@ -83,16 +83,16 @@ function readEntity(
 /** OpenLLMetry, Traceloop's instrumentation. Its model spans follow one version or another of the GenAI conventions. */
 export const openLlmetry: Dialect = {
   sessionKeys: sessionKeysUnder(PROPERTIES),
+  labels: { prefixes: [PROPERTIES], read: ({ attributes }) => readLabels(withPrefix(attributes, PROPERTIES)) },
   readSpan(span, messages) {
     const { attributes } = span;
     const kind = asText(attributes['traceloop.span.kind']);
     const marked = kind ?? attributes['llm.request.type'] ?? attributes['traceloop.workflow.name'];
     if (marked === undefined && !SCOPE.test(span.scope.name)) return undefined;
     const properties = withPrefix(attributes, PROPERTIES);
-    const labels = readLabels(properties);
     const handedTo = asText(attributes['gen_ai.handoff.to_agent']);
-    if (handedTo) return { ...labels, notes: [{ kind: 'handoff', text: handedTo }], final: true };
+    if (handedTo) return { notes: [{ kind: 'handoff', text: handedTo }], final: true };
     const isEntity = kind !== undefined && KIND_SUFFIX.test(`.${kind}`);
-    return { ...(isEntity ? readEntity(kind, span, properties, messages) : readClientCall(span, messages)), ...labels };
+    return isEntity ? readEntity(kind, span, properties, messages) : readClientCall(span, messages);
   },
 };

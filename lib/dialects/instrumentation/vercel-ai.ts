@@ -70,13 +70,16 @@ function readOperation(operation: string, attributes: Attributes, messages: Mess
 /** The Vercel AI SDK. Up to version 6 it has `ai.*` keys; version 7 follows the GenAI conventions and adds its context. */
 export const vercelAi: Dialect = {
   sessionKeys: sessionKeysUnder(METADATA, CONTEXT),
+  labels: {
+    prefixes: [METADATA, CONTEXT],
+    read: ({ attributes }) => readLabels(withPrefix(attributes, METADATA) ?? withPrefix(attributes, CONTEXT)),
+  },
   readSpan({ attributes, scope }, messages) {
     const operation = asText(attributes['ai.operationId']);
     if (!operation && scope.name !== 'gen_ai') return undefined;
-    const labels = readLabels(withPrefix(attributes, METADATA) ?? withPrefix(attributes, CONTEXT));
-    if (operation) return { ...labels, ...readOperation(operation, attributes, messages) };
+    if (operation) return readOperation(operation, attributes, messages);
     // The reasoning count is in these keys alone, which version 7 sends on request.
     const hasDetails = attributes['ai.usage.outputTokenDetails.reasoningTokens'] !== undefined;
-    return hasDetails ? { ...labels, usage: vercelUsage(attributes) } : labels;
+    return hasDetails ? { usage: vercelUsage(attributes) } : undefined;
   },
 };
