@@ -4,6 +4,8 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
+const NATIVE_MODULE = 'build/Release/better_sqlite3.node';
+
 export function nodeProblem(version = process.versions.node) {
   const { engines } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
   const oldest = engines.node.replace('>=', '');
@@ -26,11 +28,21 @@ export function sqliteProblem() {
     const Database = require('better-sqlite3');
     // The native module loads with the first connection, not on import.
     new Database(':memory:').close();
-    return null;
+    return abortProblem(process.versions.node, () => readFileSync(join(dirname(manifest), NATIVE_MODULE)));
   } catch (error) {
     const installFolder = join(dirname(manifest), '..', '..');
     return `${nativeModuleFault(error.message)}\nIn ${installFolder}, run "npm rebuild better-sqlite3".`;
   }
+}
+
+/**
+ * Compiled with the headers of Node 24.19 or later, the module calls a function of Node's while its objects are collected.
+ * Before 24.22, that call aborts the process at random (nodejs/node#65446).
+ */
+export function abortProblem(version, readNativeModule) {
+  const [major, minor] = version.split('.').map(Number);
+  if (major !== 24 || minor >= 22 || !readNativeModule().includes('RemoveEnvironmentCleanupHook')) return null;
+  return `Node ${version} would crash with this build of better-sqlite3. Install Node 24.22 or later from https://nodejs.org.`;
 }
 
 function nativeModuleFault(message) {

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { nodeProblem, sqliteProblem } from './preflight.js';
+import { abortProblem, nodeProblem, sqliteProblem } from './preflight.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -33,6 +33,13 @@ test.each(['20.20.0', '22.0.0', '24.16.0'])('Node %s is accepted', (version) => 
 
 test('a working better-sqlite3 passes', () => {
   expect(sqliteProblem()).toBeNull();
+});
+
+test('a build that some versions of Node abort on is refused on those alone', () => {
+  const versions = ['22.22.3', '24.19.0', '24.21.0', '24.22.0'];
+  const refused = (symbol) => versions.filter((version) => abortProblem(version, () => Buffer.from(symbol)));
+  expect(refused('_ZN4node28RemoveEnvironmentCleanupHook')).toEqual(['24.19.0', '24.21.0']);
+  expect(refused('_ZN4node25AddEnvironmentCleanupHook')).toEqual([]);
 });
 
 test('a missing build names its cure', () => {
