@@ -18,6 +18,7 @@ RUN chmod +x bin/turnreel.js \
   && ln -s /opt/turnreel/bin/turnreel.js /usr/local/bin/turnreel \
   && install -d -m 700 -o node -g node /data
 
+# On this address the first start makes an admin key, and writes it to /data/admin-key.
 ENV NODE_ENV=production TURNREEL_DATA=/data TURNREEL_HOST=0.0.0.0
 # The user "node", as a number, which Kubernetes can check.
 USER 1000:1000

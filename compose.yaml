@@ -1,4 +1,5 @@
 # Two Turnreel nodes behind nginx, on PostgreSQL and SeaweedFS. See docs/deployment.md.
+# The node that starts first writes the first admin key to its /data/admin-key.
 name: turnreel
 
 x-s3-keys: &s3-keys

@@ -1,13 +1,12 @@
 import { getRequestListener } from '@hono/node-server';
 import { Pipeline } from '../ingest/pipeline.ts';
 import { messageOf } from '../lib/errors.ts';
-import { DEFAULT_PROJECT } from '../lib/vocabulary.ts';
 import { Analyst } from './analyst.ts';
+import { makeFirstKey } from './auth/first-key.ts';
 import { Gate } from './auth/gate.ts';
 import { StoreClock } from './clock.ts';
 import { type Config, DEFAULT_GRPC_PORT } from './config.ts';
 import { Embedder } from './embedder.ts';
-import { isLoopback } from './http/known-hosts.ts';
 import { bracketed, type Listening, listen } from './listen.ts';
 import { createLog, logFailure } from './log.ts';
 import { Models } from './models.ts';
@@ -20,8 +19,6 @@ import { VERSION } from './version.ts';
 export interface StartOptions {
   /** For a command's own short-lived server: it does not know the user's settings, so it must sample nothing. */
   temporary?: boolean;
-  /** Called as soon as the key exists, so that it is not lost if the start then fails. */
-  showFirstKey?(secret: string): void;
 }
 
 export interface RunningServer extends Listening {
@@ -41,16 +38,8 @@ async function startGrpc({ host, grpcPort }: Config, services: Services, gate: G
   });
 }
 
-/** A server that other machines can reach is never open by accident. */
-async function makeFirstKey({ host, auth }: Config, gate: Gate): Promise<string | undefined> {
-  const authOff = !auth || /^(1|true|yes)$/i.test(process.env.TURNREEL_NO_AUTH ?? '');
-  if ((await gate.keysRequired()) || isLoopback(host) || authOff) return undefined;
-  const first = { project: DEFAULT_PROJECT, role: 'admin', name: 'Made at the first start' } as const;
-  return (await gate.keyring.create(first, { onlyFirst: true }))?.secret;
-}
-
 export async function startServer(config: Config, options: StartOptions = {}): Promise<RunningServer> {
-  const { temporary = false, showFirstKey } = options;
+  const { temporary = false } = options;
   const log = createLog(config);
   // The routes load while the database threads start.
   const [store, { createApp }] = await Promise.all([
@@ -75,8 +64,7 @@ export async function startServer(config: Config, options: StartOptions = {}): P
       now: clock.now,
     };
     const gate = new Gate(services, { shared: Boolean(config.databaseUrl) });
-    const firstKey = await makeFirstKey(config, gate);
-    if (firstKey) showFirstKey?.(firstKey);
+    await makeFirstKey(config, gate, log);
     const keysRequired = await gate.keysRequired();
     const app = createApp(services, [...config.allowedHosts, bracketed(config.host)], gate);
     const http = await listen(config.host, config.port, getRequestListener(app.fetch), log);

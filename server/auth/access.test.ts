@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { Client, credentials, Metadata, status } from '@grpc/grpc-js';
@@ -212,13 +212,18 @@ test('commands manage keys and go on working, with or without a server', async (
   expect(listed.stdout).toMatch(/ a +ingest +[\d-]{10} +[\d-]{10} +Agent\n.* a +read +[\d-]{10} +-\n$/);
 });
 
-test('a network address gets an admin key, shown once', async () => {
+test('a network address gets an admin key, in a private file that the log names', async () => {
   const flags = ['--host', '0.0.0.0'];
   const first = await startServer({ flags });
-  const [secret] = /trk_\w+/.exec(first.output.stdout);
+  const file = join(first.dataDir, 'admin-key');
+  const secret = readFileSync(file, 'utf8').trim();
   await first.stop();
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(first.output.stderr).toContain(file);
+  expect(first.output.stdout + first.output.stderr).not.toContain('trk_');
+  rmSync(file);
   const second = await startServer({ flags, dataDir: first.dataDir });
-  expect(second.output.stdout).not.toContain('trk_');
+  expect(existsSync(file)).toBe(false);
   expect((await second.call('GET', '/api/keys')).status).toBe(401);
   expect((await second.call('GET', '/api/keys', undefined, bearer(secret))).json.keys).toHaveLength(1);
 });

@@ -25,16 +25,10 @@ Or point an OpenTelemetry exporter at it:
 ${grpcPort === undefined ? '' : `  For gRPC, use ${new URL(url).hostname}:${grpcPort}\n`}`;
 }
 
-function showFirstKey(secret: string): void {
-  console.log(`
-Other machines can reach this address, so Turnreel made an admin key. Save it now; it is not shown again:
-  ${secret}`);
-}
-
 /** Serves until a signal asks it to stop. */
 export async function serve(config: Config): Promise<RunningServer> {
   const { startServer } = await import('../server.ts');
-  const starting = startServer(config, { showFirstKey });
+  const starting = startServer(config);
   let stopping = false;
   // A terminal's Ctrl-C can arrive twice, once more through npm, and must not cut the draining short.
   const stop = () => {
