@@ -48,7 +48,11 @@ export function ProjectMenu({ grant }: { grant: Grant }) {
       <Menu
         narrow
         trigger={
-          <Button icon={FolderLock} aria-label={`Project: ${grant.project}`} className="max-lg:w-7 max-lg:px-0 lg:ml-1">
+          <Button
+            icon={FolderLock}
+            aria-label={`Project: ${grant.project}`}
+            className="max-lg:w-7 max-lg:px-0 touch:border-0 lg:ml-1"
+          >
             <span className="max-w-36 truncate max-lg:hidden">{grant.project}</span>
             <ChevronDown size={14} className="text-muted max-lg:hidden" />
           </Button>

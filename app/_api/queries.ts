@@ -1,11 +1,9 @@
 import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
 import type { Histogram, Stats, Status } from '../../lib/api/figures.ts';
-import type { SessionDetail, SessionOutline, SessionPage, Turn } from '../../lib/api/session.ts';
+import type { SessionDetail, SessionOutline, SessionPage } from '../../lib/api/session.ts';
 import { readerTimeZone } from '../_lib/format.ts';
 import type { ListView } from '../_lib/routes.ts';
 import { get, sessionPath } from './client.ts';
-
-export const LIVE = 'live';
 
 const SESSIONS_PER_PAGE = 100;
 const TURNS_PER_PAGE = 200;
@@ -56,12 +54,4 @@ export const outlineQuery = (id: string) =>
     queryKey: ['outline', id],
     meta: { sessionId: id },
     queryFn: () => get<SessionOutline>(sessionPath(id, '/outline')),
-  });
-
-/** Keyed by the turn's id too, because a late span may give its index to another turn. */
-export const uncutTurnQuery = (id: string, turn: Pick<Turn, 'id' | 'index'>) =>
-  queryOptions({
-    queryKey: ['uncut-turn', id, turn.id, turn.index],
-    meta: { sessionId: id },
-    queryFn: () => get<Turn>(sessionPath(id, `/turns/${turn.index}`)),
   });

@@ -12,6 +12,9 @@ import { OUTCOME_ORDER, OUTCOME_STYLES, OutcomeLabel } from '../_ui/outcome.tsx'
 
 type Bucket = Histogram['buckets'][number];
 
+/** One session stays in sight beside hundreds. */
+const LEAST_BAR_HEIGHT = 2;
+
 function timeStyleFor(bucketMs: number): TimeStyle {
   if (bucketMs < MINUTE) return 'second';
   return bucketMs < DAY ? 'minute' : 'day';
@@ -83,6 +86,7 @@ function Bars({ buckets, bucketMs, q, onChange }: Histogram & FilterProps) {
             dataKey={`outcomes.${outcome}`}
             stackId="sessions"
             fill={OUTCOME_STYLES[outcome].fill}
+            minPointSize={(_top, n) => (buckets[n]?.outcomes[outcome] ? LEAST_BAR_HEIGHT : 0)}
             isAnimationActive={false}
           />
         ))}

@@ -34,7 +34,7 @@ export function Navigation() {
             href={withParams(href, {})}
             prefetch={false}
             aria-current={current ? 'page' : undefined}
-            className="touch-target relative flex h-8 shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md px-2 font-medium text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink md:h-7 md:px-2.5"
+            className="touch-target relative flex h-8 shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md px-2 font-medium text-muted hover:text-ink max-sm:flex-1 max-sm:rounded-none aria-[current]:bg-sunken aria-[current]:text-ink md:h-7 md:px-2.5"
           >
             <Icon size={16} className="md:hidden" />
             <span className={current ? 'max-sm:sr-only' : 'max-md:sr-only'}>{label}</span>

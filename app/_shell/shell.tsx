@@ -44,7 +44,12 @@ export function Shell({ children }: { children: ReactNode }) {
   useReloadWhenRevived();
   return (
     <>
-      <header className="sticky top-0 z-30 flex h-11 items-center border-b bg-surface px-2 sm:gap-1 sm:px-4">
+      <header
+        className={clsx(
+          'sticky top-0 z-30 flex h-11 items-center border-b bg-surface sm:gap-1 sm:px-4',
+          signedOut && 'px-4',
+        )}
+      >
         <Link
           href="/"
           prefetch={false}

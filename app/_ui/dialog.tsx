@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
+import { type MouseEvent, type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
 import { Button, IconButton } from './button.tsx';
 
 interface DialogProps extends Radix.DialogProps {
@@ -39,7 +39,15 @@ function OpenDialog({ title, description, insistent, children }: DialogProps) {
   const [asking, setAsking] = useState(false);
   const edited = useRef(new Set<TextField>());
   const close = useRef<HTMLButtonElement>(null);
+  const pressed = useRef(false);
 
+  // The second half of a double click on the trigger lands on whatever has opened under the pointer.
+  const ignoreCarriedClick = (event: MouseEvent) => {
+    if (event.detail <= 1) pressed.current = true;
+    if (pressed.current) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
   const noteEdit = ({ target }: SyntheticEvent) => {
     if (isTextField(target)) edited.current.add(target);
     setAsking(false);
@@ -65,10 +73,11 @@ function OpenDialog({ title, description, insistent, children }: DialogProps) {
       <Radix.Overlay
         className="fixed inset-0 z-40 bg-scrim"
         onMouseDown={(event) => event.preventDefault()}
-        // The second half of a double click on the trigger lands here too.
         onClick={({ detail }) => detail === 1 && close.current?.click()}
       />
       <Radix.Content
+        onMouseDownCapture={ignoreCarriedClick}
+        onClickCapture={ignoreCarriedClick}
         onChange={noteEdit}
         onEscapeKeyDown={guard}
         onInteractOutside={(event) => event.preventDefault()}
