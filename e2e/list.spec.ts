@@ -94,4 +94,11 @@ test('a laptop has room for the task, and a phone for fingers', async ({ page, p
     expect(Math.min(width, height)).toBeGreaterThanOrEqual(44);
     await expect(control).toBeInViewport({ ratio: 0.95 });
   }
+
+  await page.setViewportSize({ width: 1024, height: 768 });
+  const tablet = await page.context().newCDPSession(page);
+  await tablet.send('Emulation.setTouchEmulationEnabled', { enabled: true });
+  await expect(page.getByRole('button', { name: 'Export' })).toHaveCSS('height', '44px');
+  await tablet.send('Emulation.setTouchEmulationEnabled', { enabled: false });
+  await tablet.detach();
 });

@@ -34,7 +34,7 @@ const SESSION_COLUMNS: (Omit<Column<Summary>, 'sortBy'> & { sortBy?: 'server' })
   {
     id: 'turns',
     header: 'Turns',
-    className: 'w-32 xl:w-43',
+    className: 'w-32 min-[88rem]:w-43',
     sortBy: 'server',
     cell: ({ strip, turnCount }) => <TurnStrip strip={strip} turnCount={turnCount} />,
   },
