@@ -62,7 +62,7 @@ function settingLength(line: string, following: string, assignment: Assignment):
   if (looksRandom(word) && !(isVariable && inCode && (/[._]/.test(word) || NAME_PART.test(word)))) return word.length;
   if (!isIdentifier) {
     const isSpelledOut = /^[\p{L}\d][^()[\]{}<>'"`,;]*$/u.test(word) && !/^\d{1,3}$/.test(word);
-    return isSpelledOut && (separator === '=' || !/^\S* +\S/.test(rest)) ? word.length : 0;
+    return isSpelledOut && (separator === '=' || !/^ +\S/.test(rest)) ? word.length : 0;
   }
   if (inCode || certainty !== 'certain') return 0;
   if (separator === '=') return isVariable && word.includes('.') ? 0 : word.length;
@@ -116,7 +116,9 @@ export function bareValueEdits(text: string, at: number, assignment: Assignment)
   if (text.startsWith('[redacted ', start)) return { end: at, edits: [] };
   const hasFields = /^(?:Digest|OAuth|AWS4)/.test(scheme ?? '');
   const credential = scheme && wordAt(text, start, hasFields ? /[^\r\n]*/y : /[\w.~+/:=|-]*[\w=]/y);
-  if (scheme && /^[a-z]{0,14}$/.test(credential ?? '')) return { end: at, edits: [] };
+  // As in "Authorization: Bearer token goes here".
+  if (scheme && matchAt(/(?:[a-z]{1,14} +[a-z]|(?:tokens?|auth\w*|scheme|header)\b|[^\w.~+/:=|-]|$)/y, text, start))
+    return { end: at, edits: [] };
   const end = start + (credential ? credential.length : valueLength(text, start, assignment));
   return { end, edits: isSecret(text.slice(start, end), assignment) ? [hidden(start, end)] : [] };
 }

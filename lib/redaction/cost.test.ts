@@ -47,7 +47,20 @@ test('many keys that redact to one name take linear time, and all keep their val
 test.each([
   ...['token', 'password:{', 'password:[1,', '<password>', 'password: a(', 'password=', 'password:\n ', "' token "],
   ...['name="token" ', '"token":"\\u0022', '?token=$a;', 'token ', 'curl -u ', 'secret: """', 'Cookie: a=$b '],
-  ...['token=', 'token:a', '"token" ', '--token ', 'token:`', 'auth: Bot a', 'key.', ';token=', '#token=', "token:'"],
+  ...[
+    'token=',
+    '[secret]\na=',
+    '?key=a',
+    'token:a',
+    '"token" ',
+    '--token ',
+    'token:`',
+    'auth: Bot a',
+    'key.',
+    ';token=',
+    '#token=',
+    "token:'",
+  ],
 ])('the name in %j over and over takes linear time, and hides no value after it', (unit) => {
   const response = `${unit.repeat(LENGTH / 5 / unit.length)}\n\nDB_PASSWORD=Zq7plumOtter41`;
   expect(redacted('secrets', { response }).response.slice(-40)).not.toContain('Zq7plumOtter41');

@@ -9,7 +9,7 @@ import {
   type SecretName,
   secretNamed,
 } from './names.ts';
-import { bracketedEdits, elementEdits, indentedEdits } from './nested-values.ts';
+import { bracketedEdits, elementEdits, indentedEdits, sectionEdits } from './nested-values.ts';
 import {
   applyEdits,
   type Edit,
@@ -58,7 +58,9 @@ function nextMention(text: string, from: number): Mention | undefined {
 
 /** A quote that is no apostrophe or inch sign. An escaped one opens JSON that was cut out of a string. */
 const OPENING_QUOTE = /\\"|["'](?<=(?:^|\W)[bfru]?.)/g;
-const SEPARATOR = /\]?[ \t]*(?::[ \t]*[\w.[\]|&<> ]{1,40}? = |:=|=>|:-|:\*\*(?= )|[:=](?![:=~]))[ \t]*/y;
+/** Before it may stand the end of an index, of Markdown's emphasis or of a terminal's colour. */
+const SEPARATOR =
+  /(?:\]|`|\*\*|.\[[\d;]{0,12}m)?[ \t]*(?::[ \t]*[\w.[\]|&<> ]{1,40}? = |:=|=>|:-|:\*\*(?= )|[:=](?![:=~]))[ \t]*(?:\W\[[\d;]{0,12}m[ \t]*|&\w{1,40} +(?=\S))?/y;
 const JSON_SEPARATOR = /\s{0,200}:\s*/y;
 const STRING_OPENING = /(?:[bfru@]|[\w.]{0,20}(?:Secret\w{0,10}|\.from)\()?("""|'''|["'`])/y;
 const LINE_OPENING = /^([ \t]*(?:- +)?)(?:(?:export|set|ENV|ARG|declare -x|#) +)?$/;
@@ -107,6 +109,8 @@ class Scan {
     for (let found = matchAt(OPENING_QUOTE, text, from); found; found = OPENING_QUOTE.exec(text)) {
       if (found[0] === '\\"') return quotedFrom(text, found.index, '"');
       const string = quotedFrom(text, found.index + 1, found[0]);
+      // A quote with a word right after it opens a string, so the one before was a stray.
+      if (string.closed && /\w/.test(text.charAt(string.end + 1)) && /[ =]/.test(text.charAt(string.end - 1))) continue;
       if (string.closed || text[string.end] !== '\n') return string;
       // A stray quote, unless the line has escapes, as a string that was cut off does.
       if (text.slice(string.start, string.end).includes('\\')) return string;
@@ -140,11 +144,14 @@ class Scan {
     const tag = !quote && /<(\w+:)?$/.exec(before.slice(-20));
     const tagEnd = tag && matchAt(/(?:\s[^<>]{0,200})?>/y, text, end)?.[0];
     if (tagEnd) return this.readElement(end + tagEnd.length, (tag[1] ?? '') + mention.name, mention);
+    if (!quote && /(?:^|[\n\t→])\[$/.test(before) && matchAt(/\]\r?\n/y, text, end))
+      return this.readNested(end, () => sectionEdits(text, end, mention));
     const separator = ((quote && matchAt(JSON_SEPARATOR, text, end)) || matchAt(SEPARATOR, text, end))?.[0];
     // The first branch of `a ? "password" : "text"` is no name.
     if (separator && /(?:\?\s+|\bcase |-> )$/.test(before)) return [];
     if (separator) return this.readValue(end + separator.length, mention, separator, before, quote);
-    if (PAIR_NAME.test(PAIR_OPENING.exec(before.slice(-40))?.[1] ?? '')) return this.readPair(mention, before);
+    if (/<input [^<>]*type=$/.test(before) || PAIR_NAME.test(PAIR_OPENING.exec(before.slice(-40))?.[1] ?? ''))
+      return this.readPair(mention, before);
     return this.readNextItem(mention, before, quote);
   }
 
@@ -254,7 +261,7 @@ class Scan {
 }
 
 /** Four letters of each `NAME_PART`. Most text is only ever searched for these, which V8 does faster than for the words. */
-const NAME_CUE = /pass|pwd.|cret|oken|key.|auth|okie|cred/gis;
+const NAME_CUE = /pass|pwd.|_pw.|cret|oken|key.|auth|okie|cred/gis;
 
 export function mentionsSecret(text: string, from: number): boolean {
   NAME_CUE.lastIndex = from;

@@ -10,19 +10,20 @@ export interface SecretName {
 }
 
 /** Every secret's name has one of these in it. */
-export const NAME_PART = /pass|pwd|secret|token|key|auth|cookie|credential/i;
+export const NAME_PART = /pass|pwd|_pw|secret|token|key|auth|cookie|credential/i;
 
 export const MAX_NAME_LENGTH = 100;
 
-const KEY_KINDS = 'api|access|secret|private|signing|encryption|master|account|auth|license|subscription|admin|app';
+const KEY_KINDS =
+  'api|access|secret|private|signing|encryption|master|account|auth|license|subscription|admin|app|client';
 const TOKEN_KINDS = 'api|access|refresh|auth|bearer|session|security|id|bot|private|secret|personal|jwt';
 const SECRET = `pass ?(?:word|wd|phrase|code)|secret|credential|authorization|(?:${KEY_KINDS}) ?key|(?:${TOKEN_KINDS}) ?token`;
 /** What may follow a secret's name and leave it one. */
 const VARIANT =
   '(?: (?:\\d+|base|b|value|string|text|data|plain|raw|hash|pem|json|prod|production|dev|staging|test|live|old|new|confirm|confirmation))*$';
 
-const CERTAIN = new RegExp(`(?:${SECRET})s?${VARIANT}|\\b(?:db|smtp|mail|mysql|redis|admin|user|root) ?(?:pass|pwd)$`);
-const LIKELY = new RegExp(`(?:token|\\b(?:pass|pwd|auth|cookies?)|(?:require|store|key)pass)${VARIANT}`);
+const CERTAIN = new RegExp(`(?:${SECRET})s?${VARIANT}|\\b(?:db|smtp|mail|mysql|redis|admin|user|root) ?pass$|\\bpwd?$`);
+const LIKELY = new RegExp(`(?:token|\\b(?:pass|auth|cookies?)|(?:require|store|key)pass)${VARIANT}`);
 const WITHIN = new RegExp(`(?:${SECRET})s?\\b`);
 
 /** Tokens and keys that are handles, parts of text or units of price. */

@@ -127,6 +127,24 @@ export function indentedEdits(text: string, from: number, secret: SecretName, bl
   return { end: lines.at(-1)?.end ?? from, edits: isSchema(fields, type) ? [] : edits };
 }
 
+const SETTING = /(?: *\d+[\t→])? *([\w.-]{1,100}) *= *["']?/y;
+
+/** The settings under a heading such as `[secrets]`, in TOML and INI. */
+export function sectionEdits(text: string, from: number, secret: SecretName): Reading {
+  const edits: Edit[] = [];
+  let end = from;
+  for (let at = text.indexOf('\n', from) + 1; at > 0; at = text.indexOf('\n', at) + 1) {
+    const [setting, field = ''] = matchAt(SETTING, text, at) ?? [];
+    if (!setting) break;
+    const start = at + setting.length;
+    const quote = /["']$/.exec(setting)?.[0];
+    end = quote ? quotedFrom(text, start, quote).end : lineEnd(text, start);
+    const certainty = certaintyWithin(secret.certainty, field);
+    if (certainty && isSecret(text.slice(start, end), { name: secret.name, certainty })) edits.push(hidden(start, end));
+  }
+  return { end, edits };
+}
+
 const XML_PIECE = /<!\[CDATA\[([^\]]*(?:\](?!\]>)[^\]]*){0,100})\]\]>|<(\/?)[\w:.-]+(?:\s[^<>]*)?\/?>|[^<]+/dy;
 
 /** The texts in the element whose opening tag ends at `from`. A tag that is never closed, as in `login <password>`, has none. */

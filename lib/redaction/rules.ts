@@ -71,6 +71,19 @@ export const RULES: Record<RedactionKind, Rule[]> = {
       confirm: (header) => /\d/.test(header),
     },
     { label: 'secret', pattern: /(?<keep>:\/\/[\w.%-]{0,64}:)(?![$<{])[^\s/"\\]{1,128}(?=@\w)/g, cue: /@/ },
+    // A token in place of a user's name, and a key or signature in a query.
+    {
+      label: 'secret',
+      pattern: /(?<keep>https?:\/\/)[\w-]{12,256}(?=@\w)/g,
+      cue: /@/,
+      confirm: (user) => /\d/.test(user),
+    },
+    {
+      label: 'secret',
+      pattern:
+        /(?<keep>[?&;](?:key|sig|(?:X-Amz-)?[sS]ignature)=)(?=[\w%+.-]{0,40}\d)(?=[\w%+.-]{0,40}[A-Z]|[\da-f]{32})[\w%+.-]{12}[\w%+.=-]*/g,
+      cue: /=(?<=key=|sig=|nature=)/,
+    },
     {
       label: 'secret',
       pattern:

@@ -38,6 +38,8 @@ export function looksRandom(value: string): boolean {
 
 function standsForSecret(value: string, name: string): boolean {
   if (PLACEHOLDER.test(value) || VARIABLE_OR_PATH.test(value)) return true;
+  // The working directory.
+  if (/^pwd$/i.test(name) && /^(?:[/~]|[A-Z]:\\)/.test(value)) return true;
   if (TEMPLATE.test(value) || /^_?[A-Z][A-Za-z]*(?:Private|Secret)Key$/.test(value)) return true;
   if (value.includes(' ') && MESSAGE.test(value)) return true;
   // A constant or a label that spells its own name, or the name of a variable to read.
@@ -49,11 +51,11 @@ export function isSecret(sent: string, { name, certainty }: SecretName): boolean
   const value = sent.slice(0, LONGEST_JUDGED).trim().replace(AUTH_SCHEME, '');
   if (sent.length <= LONGEST_JUDGED && standsForSecret(value, name)) return false;
   if (certainty === 'certain') return true;
-  if (/^\w+:\/\/|^\d{4}-\d\d-\d\d/.test(value)) return false;
+  if (/^#[\da-fA-F]{6}$|^\w+:\/\/|^\d{4}-\d\d-\d\d/.test(value)) return false;
   if (certainty === 'possible') return value.length >= 10 && looksRandom(value);
   if (looksRandom(value) || /^[\w.-]+=\S/.test(value)) return true;
   // DB_PASS and GITHUB_TOKEN are settings, and a plain word is as secret there as any.
-  if (/^[A-Z\d]+_[A-Z\d_]+$/.test(name)) return value.length >= 6 && !/\s/.test(value);
+  if (/^[A-Z\d_]+$/.test(name)) return value.length >= 6 && !/\s/.test(value);
   return value.length >= 12 && !/\s|^[A-Z]?[a-z]{1,15}$|^<.*>$/.test(value);
 }
 
@@ -74,7 +76,8 @@ export function isSecretAfter(item: string, secret: SecretName): boolean {
   if (item.startsWith('-') || !isSecret(item, secret)) return false;
   if (secret.name.startsWith('-') || AUTH_SCHEME.test(item)) return true;
   const isName = certaintyOf(item) !== undefined && !/\d\d/.test(item);
-  return !isName && (looksRandom(item) || /^[\w.-]+=\S/.test(item));
+  const isVariable = /^[A-Z\d]+_[A-Z\d_]+$/.test(secret.name) && /^[^\sA-Z]*[-!@#*][^\s]*$/.test(item);
+  return !isName && (isVariable || looksRandom(item) || /^[\w.-]+=\S/.test(item));
 }
 
 /** A list may be one of fields, as `["password", "address2"]` is. */
