@@ -31,7 +31,7 @@ export const trip = Array.from({ length: 8 }, (_, position) => {
     context: [{ role: 'system', content: prompt(late ? 14 : 30) }, ...notes],
     tools: late ? ['find_flight', 'cancel_ticket'] : ['find_flight', 'find_hotel'],
     model_call: { model: 'gpt-4o', tokens_in: 3200 * notes.length, tokens_out: 20, duration_ms: 400 },
-    tool_call: { name: 'find_flight', args: { stop: turn } },
+    tool_call: { name: turn === 8 ? 'cancel_ticket' : 'find_flight', args: { stop: turn } },
     tool_result: turn === 7 ? { error: 'fare has expired' } : { seats: turn, duration_ms: 50 },
     outcome: turn === 8 ? 'failure' : undefined,
   };

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { CircleX, CornerDownRight, Dot, ListChecks, MessageSquare, TriangleAlert, Wrench } from 'lucide-react';
-import { useEffect } from 'react';
+import { type ComponentProps, useEffect } from 'react';
 import { countOf, formatCompact, formatDuration } from '../_lib/format.ts';
 import { Badge } from '../_ui/badge.tsx';
 import type { Loop } from './loops.ts';
@@ -46,6 +46,22 @@ function Marks({ entry }: { entry: TurnEntry }) {
   ));
 }
 
+function RowButton({ current, className, ...rest }: ComponentProps<'button'> & { current: boolean }) {
+  return (
+    <button
+      type="button"
+      aria-current={current ? 'step' : undefined}
+      data-yields-space
+      className={clsx(
+        'w-full border-l-2 pr-3 text-left -outline-offset-2',
+        current ? 'border-l-accent bg-accent-tint' : 'border-l-surface hover:bg-sunken',
+        className,
+      )}
+      {...rest}
+    />
+  );
+}
+
 interface TurnRowProps {
   entry: TurnEntry;
   loop: Loop | null;
@@ -60,16 +76,11 @@ function TurnRow({ entry, loop, current, onClick }: TurnRowProps) {
   const note = entry.planStep ?? (tools && preview);
   const untitled = entry.failed ? 'Failed' : 'No content';
   return (
-    <button
-      type="button"
-      aria-current={current ? 'step' : undefined}
-      data-yields-space
+    <RowButton
+      current={current}
       onClick={onClick}
       style={{ height: ROW_HEIGHT }}
-      className={clsx(
-        'flex w-full items-start gap-2 border-l-2 py-1 pr-3 pl-1 text-left -outline-offset-2',
-        current ? 'border-accent bg-accent-tint' : 'border-surface hover:bg-sunken',
-      )}
+      className="flex items-start gap-2 py-1 pl-1"
     >
       <span className="min-w-6 text-right text-muted text-xs/5 tabular-nums">{entry.index}</span>
       <span className="mt-1" style={{ marginLeft: indentOf(entry) }}>
@@ -98,7 +109,7 @@ function TurnRow({ entry, loop, current, onClick }: TurnRowProps) {
           {tokens > 0 && `${formatCompact(tokens)} tok`}
         </span>
       </span>
-    </button>
+    </RowButton>
   );
 }
 
@@ -131,16 +142,10 @@ function RowHeadings({ entry }: { entry: TurnEntry }) {
 
 function RunRow({ run, current, onClick }: { run: EmptyRun; current: boolean; onClick: () => void }) {
   return (
-    <button
-      type="button"
-      aria-current={current ? 'step' : undefined}
-      data-yields-space
+    <RowButton
+      current={current}
       onClick={onClick}
-      className={clsx(
-        'block w-full border-l-2 py-1.5 pr-3 pl-3.5 text-left -outline-offset-2',
-        run.number > 1 && 'border-t',
-        current ? 'border-l-accent bg-accent-tint' : 'border-l-surface hover:bg-sunken',
-      )}
+      className={clsx('block py-1.5 pl-3.5', run.number > 1 && 'border-t')}
     >
       <span className="flex justify-between text-muted text-xs/5">
         <span className="font-medium text-ink">{stopName(run)}</span>
@@ -152,7 +157,7 @@ function RunRow({ run, current, onClick }: { run: EmptyRun; current: boolean; on
         <span>{KIND_ICONS[run.error === null ? 'other' : 'error']}</span>
         <span className="truncate">{run.error ?? 'Paused to wait for a person'}</span>
       </span>
-    </button>
+    </RowButton>
   );
 }
 
