@@ -36,10 +36,10 @@ function numberMark(text: string, start: number, end: number, label: string): st
   if (!/^(?:\s|\\+n)*[,\]}]/.test(text.slice(end, end + 80))) return markOf(label);
   const before = text.slice(Math.max(0, start - 80), start);
   // A quote has 0, 1, 3, 7… backslashes before it. Any others end the key.
-  const length = /(\\*"):\s*$/.exec(before)?.[1]?.length ?? 0;
+  const length = /\w(\\*"):\s*$/.exec(before)?.[1]?.length ?? 0;
   const quote = '"'.padStart(length & -length, '\\');
   if (length > 0) return quote + markOf(label) + quote;
-  return /[[,](?:\s|\\+n)*-?$|:\s*-$/.test(before) ? '0' : markOf(label);
+  return /(?:[[,]|":)(?:\s|\\+n)*-?$/.test(before) ? '0' : markOf(label);
 }
 
 function applyRule(text: string, { label, pattern, cue, confirm }: Rule): string {
@@ -121,7 +121,9 @@ export class Redactor {
     }
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) {
-      const items = value.map((item, i) => this.value(item, key, secret ?? this.namedByItemBefore(value, i)));
+      const items = value.map((item, i) =>
+        this.value(item, key, secret?.certainty === 'certain' ? secret : (this.namedByItemBefore(value, i) ?? secret)),
+      );
       return items.some((item, i) => item !== value[i]) ? items : value;
     }
     if (secret && !isSchema(Object.keys(value), value.type)) return this.object(value, undefined, secret);
