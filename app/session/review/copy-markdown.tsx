@@ -1,7 +1,6 @@
-import { useMutation } from '@tanstack/react-query';
 import { Check, ClipboardCopy } from 'lucide-react';
-import { useEffect } from 'react';
 import { send, sessionPath } from '../../_api/client.ts';
+import { useChange } from '../../_api/use-action.ts';
 import { useKeys } from '../../_lib/use-keys.ts';
 import { IconButton } from '../../_ui/button.tsx';
 import { copy } from '../../_ui/copy-button.tsx';
@@ -20,12 +19,8 @@ async function copyWhenLoaded(text: Promise<string>): Promise<void> {
 }
 
 export function CopyMarkdown({ id }: { id: string }) {
-  const { mutate, reset, isSuccess, error } = useMutation({ mutationFn: (copying: Promise<void>) => copying });
-  useEffect(() => {
-    if (!isSuccess) return;
-    const timer = setTimeout(reset, CONFIRMATION_MS);
-    return () => clearTimeout(timer);
-  }, [isSuccess, reset]);
+  const options = { about: id, refreshes: false, resultMs: CONFIRMATION_MS };
+  const { mutate, isSuccess, error } = useChange((copying: Promise<void>) => copying, options);
   const start = () => mutate(copyWhenLoaded(send('GET', sessionPath(id, '/markdown')).then((reply) => reply.text())));
   useKeys({ c: start });
   return (
