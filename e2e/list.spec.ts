@@ -53,6 +53,7 @@ test('totals are those of the query on show, or say why not', async ({ page, pro
   await page.keyboard.press('Enter');
   await expect(rows(page)).toHaveCount(3);
   await expect(totals(page)).toContainText('Sessions…');
+  await expect(page.getByRole('button', { name: 'Failure …' })).toBeVisible();
 
   fail();
   await expect(totals(page).getByRole('alert')).toContainText('The disk failed.');

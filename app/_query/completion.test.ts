@@ -56,4 +56,6 @@ test('a completed value is quoted, and leaves the rest as written', () => {
 test('values are counted within the other terms only where those narrow', () => {
   expect(restOf('outcome:failure -agent:', at('outcome:failure -agent:|'))).toBe('outcome:failure');
   expect(restOf('agent:a OR agent: x', at('agent:a OR agent:| x'))).toBe('');
+  for (const text of ['(tag:a OR tag:b) agent:|', '(tag:a OR tag:b) (agent:a OR agent:|)'])
+    expect(restOf(text.replace('|', ''), at(text))).toBe('(tag:a OR tag:b)');
 });

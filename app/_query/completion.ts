@@ -1,8 +1,10 @@
 import type { Groups } from '../../lib/api/reports.ts';
+import { editQuery } from '../../lib/query/edit.ts';
 import { FIELD_NAMES, FIELDS, type FieldInfo, type FieldName, findField, quoteValue } from '../../lib/query/fields.ts';
 import { fieldMeant } from '../../lib/query/meanings.ts';
 import { queryError, type SourceSpan } from '../../lib/query/parse.ts';
 import { NAME, splitName, writeName } from '../../lib/query/syntax.ts';
+import { presentTerm } from '../../lib/query/write.ts';
 
 /** The term under the caret, without its `-`. `name` is null until its colon is typed. */
 export interface Slot extends SourceSpan {
@@ -64,10 +66,11 @@ export function valueSource({ name }: Slot): string | null {
   return field && field !== 'id' && field !== 'trace' && !BOUNDS[field] ? name : null;
 }
 
-/** The other terms, within which values are counted; nothing where they do not simply narrow the slot. */
+/** The other terms that must hold, within which the slot's values are counted. */
 export function restOf(text: string, { start, end }: Slot): string {
-  const rest = `${text.slice(0, start).replace(/-+$/, '')} ${text.slice(end)}`.trim();
-  return /\b(OR|NOT)\b|\(/.test(rest) || queryError(rest) ? '' : rest;
+  const filled = text.slice(0, start) + presentTerm('id') + text.slice(end);
+  if (queryError(filled)) return '';
+  return editQuery(filled, (term) => (term.start <= start && start < term.end ? '' : undefined));
 }
 
 /** Those that begin with what was typed, then those that hold it. */

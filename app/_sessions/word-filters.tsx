@@ -12,17 +12,23 @@ const ALWAYS_OFFERED: Outcome[] = ['failure', 'success'];
 
 /** Each count says what choosing that word would find, so alternatives already chosen are left out of it. */
 function useFacet(field: 'outcome' | 'finding', { q, onChange }: FilterProps) {
-  const { data } = useQuery({ ...statsQuery(besideChoice(q, field)), placeholderData: keepPreviousData });
+  const { data, isPlaceholderData } = useQuery({
+    ...statsQuery(besideChoice(q, field)),
+    placeholderData: keepPreviousData,
+  });
   const counts: Record<string, number> | undefined = data?.[`${field}s`];
   const chosen = chosenWords(q, field);
   return (word: string) => ({
-    count: counts?.[word],
+    // The last query's chips keep their places meanwhile, but not their counts.
+    offered: Boolean(counts?.[word]),
+    count: isPlaceholderData ? undefined : counts?.[word],
     chosen: chosen.includes(word),
     onClick: () => onChange(toggleWord(q, field, word)),
   });
 }
 
 interface ChipProps {
+  offered: boolean;
   count: number | undefined;
   chosen: boolean;
   always?: boolean;
@@ -30,8 +36,8 @@ interface ChipProps {
   children: ReactNode;
 }
 
-function Chip({ count, chosen, always, onClick, children }: ChipProps) {
-  if (!count && !chosen && !always) return null;
+function Chip({ offered, count, chosen, always, onClick, children }: ChipProps) {
+  if (!offered && !chosen && !always) return null;
   return (
     <button
       type="button"
