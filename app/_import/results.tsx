@@ -1,17 +1,39 @@
 import { X } from 'lucide-react';
+import Link from 'next/link';
+import { withParams } from '../_api/client.ts';
 import { countOf, formatCount } from '../_lib/format.ts';
-import { IconButton } from '../_ui/button.tsx';
+import { Button, IconButton } from '../_ui/button.tsx';
+import { SessionsLink } from '../_ui/links.tsx';
 import { type FileImport, isFinished, type Receipt } from './use-imports.ts';
+import type { Leaving } from './use-leaving.ts';
 
 const REJECTIONS_SHOWN = 20;
 
-function Imported({ receipt: { format, sessions, rejected, rejectedCount } }: { receipt: Receipt }) {
+function Imported({ receipt }: { receipt: Receipt }) {
+  const { format, sessions, query, experiment, notices, rejected, rejectedCount } = receipt;
+  const count = countOf(sessions, 'session');
   return (
     <>
       <p className="text-muted">
-        <span className={sessions > 0 ? 'font-medium text-good' : undefined}>{countOf(sessions, 'session')}</span> ·{' '}
-        {format}
+        {query === null ? count : <SessionsLink q={query}>{count}</SessionsLink>} · {format}
       </p>
+      {experiment !== null && (
+        <p className="truncate text-muted">
+          Experiment{' '}
+          <Link
+            href={withParams('/evals', { experiment })}
+            prefetch={false}
+            className="rounded-sm font-medium text-accent hover:underline"
+          >
+            {experiment}
+          </Link>
+        </p>
+      )}
+      {notices.map((notice) => (
+        <p key={notice} className="verbatim mt-1 text-muted text-xs">
+          {notice}
+        </p>
+      ))}
       {rejectedCount > 0 && (
         <details>
           <summary className="cursor-pointer text-warn">{countOf(rejectedCount, 'line')} left out</summary>
@@ -51,7 +73,25 @@ function Result({ name, progress }: Omit<FileImport, 'key'>) {
   }
 }
 
-export function ImportResults({ imports, onClear }: { imports: FileImport[]; onClear: () => void }) {
+function LeavingNotice({ leaving: { isBusy, leave, stay } }: { leaving: Leaving }) {
+  return (
+    <div role="status" className="flex items-center gap-2 border-t px-3 py-2">
+      <p className="flex-1">
+        {isBusy ? 'The project switches once these files are imported.' : 'Read the results before you switch project.'}
+      </p>
+      {!isBusy && <Button onClick={leave}>Switch</Button>}
+      <Button onClick={stay}>Stay</Button>
+    </div>
+  );
+}
+
+interface ImportResultsProps {
+  imports: FileImport[];
+  leaving: Leaving | null;
+  onClear: () => void;
+}
+
+export function ImportResults({ imports, leaving, onClear }: ImportResultsProps) {
   const finished = imports.filter(isFinished).length;
   const failed = imports.filter(({ progress }) => progress.stage === 'failed').length;
   return (
@@ -78,6 +118,7 @@ export function ImportResults({ imports, onClear }: { imports: FileImport[]; onC
           </li>
         ))}
       </ul>
+      {leaving && <LeavingNotice leaving={leaving} />}
     </section>
   );
 }

@@ -1,18 +1,19 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { useCallback, useRef, useState } from 'react';
-import type { Status } from '../../lib/api/figures.ts';
-import { get, hasStatus, upload } from '../_api/client.ts';
+import { hasStatus, upload } from '../_api/client.ts';
 import { showChanges } from '../_api/use-action.ts';
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
+const NOT_ALLOWED = 'Your key cannot import. Sign in with an admin key of this project, and drop the file again.';
 const TOO_LARGE = 'It holds over 64 MiB. Run "turnreel import FILE" in a terminal instead.';
 const UNREADABLE = 'It is a folder, or cannot be read. For a folder, run "turnreel import FOLDER" in a terminal.';
-const FILING_POLL_MS = 250;
-const FILING_POLLS = 20;
 
 export interface Receipt {
   format: string;
   sessions: number;
+  query: string | null;
+  experiment: string | null;
+  notices: string[];
   /** Only the first of them. */
   rejected: { line: number; message: string }[];
   rejectedCount: number;
@@ -28,6 +29,9 @@ export type FileImport = { key: number; name: string; progress: Progress };
 
 export const isFinished = ({ progress }: FileImport) => progress.stage === 'done' || progress.stage === 'failed';
 
+export const wentWrong = ({ progress }: FileImport) =>
+  progress.stage === 'failed' || (progress.stage === 'done' && progress.receipt.rejectedCount > 0);
+
 /** A dropped folder looks like a file until it is read. */
 const isReadable = (file: File) =>
   (file.size > 0 ? file.slice(0, 1) : file).arrayBuffer().then(
@@ -38,23 +42,14 @@ const isReadable = (file: File) =>
 async function importFile(file: File, onProgress: (share: number) => void): Promise<Progress> {
   if (file.size > MAX_FILE_BYTES) return { stage: 'failed', message: TOO_LARGE };
   if (!(await isReadable(file))) return { stage: 'failed', message: UNREADABLE };
-  return upload<Receipt>('/v1/import', file, onProgress).then(
+  return upload<Receipt>('/v1/import?from=viewer', file, onProgress).then(
     (receipt) => ({ stage: 'done', receipt }),
     (error: Error) => ({ stage: 'failed', message: hasStatus(error, 413) ? TOO_LARGE : error.message }),
   );
 }
 
-/** Stored sessions are listed a moment later. A busy server always has a backlog, so the wait is bounded. */
-async function untilListed(): Promise<void> {
-  for (let poll = 0; poll < FILING_POLLS; poll++) {
-    const status = await get<Status>('/api/status').catch(() => null);
-    if (!status?.backlog) return;
-    await new Promise((resolve) => setTimeout(resolve, FILING_POLL_MS));
-  }
-}
-
 /** Imports files one at a time, in the order given. */
-export function useImports() {
+export function useImports(maySend: boolean) {
   const client = useQueryClient();
   const [imports, setImports] = useState<FileImport[]>([]);
   const line = useRef({ lastKey: 0, end: Promise.resolve() }).current;
@@ -66,13 +61,14 @@ export function useImports() {
         const show = (progress: Progress) =>
           setImports((all) => all.map((each) => (each.key === key ? { ...each, progress } : each)));
         setImports((all) => [...all, { key, name: file.name, progress: { stage: 'waiting' } }]);
-        line.end = line.end.then(async () =>
-          show(await importFile(file, (share) => show({ stage: 'sending', share }))),
-        );
+        line.end = line.end.then(async () => {
+          const onProgress = (share: number) => show({ stage: 'sending', share });
+          show(maySend ? await importFile(file, onProgress) : { stage: 'failed', message: NOT_ALLOWED });
+        });
       }
-      void line.end.then(untilListed).then(() => showChanges(client, { changesLists: true }));
+      void line.end.then(() => showChanges(client, { changesLists: true }));
     },
-    [client, line],
+    [client, line, maySend],
   );
 
   return { imports, start, clearFinished: () => setImports((all) => all.filter((each) => !isFinished(each))) };

@@ -3,6 +3,7 @@ import { Equal, Info, TrendingDown, TrendingUp } from 'lucide-react';
 import type { Comparison } from '../../lib/api/evals.ts';
 import { caveatsOf, figuresOf } from '../../lib/evals/figures.ts';
 import { Panel } from '../_charts/panel.tsx';
+import { type Column, DataTable } from '../_ui/data-table.tsx';
 import { Callout, Failure, Loading, Message } from '../_ui/message.tsx';
 import { Curves } from './curves.tsx';
 import { TrialGrid } from './trial-grid.tsx';
@@ -15,39 +16,27 @@ const VERDICT_STYLES = {
 } as const;
 
 function FigurePairs({ comparison: { experiment, other } }: { comparison: Comparison }) {
-  const [own, others] = [figuresOf(experiment), figuresOf(other)];
+  const others = figuresOf(other);
+  const rows = figuresOf(experiment).map((own, n) => ({ own, other: others[n] }));
+  type Row = (typeof rows)[number];
+  const side = (id: keyof Row, header: string): Column<Row> => ({
+    id,
+    header,
+    cell: (row) => (
+      <>
+        <span className="block font-semibold tabular-nums xl:inline-block xl:min-w-15">{row[id]?.value}</span>{' '}
+        <span className="block text-muted text-xs xl:inline">{row[id]?.detail}</span>
+      </>
+    ),
+  });
+  const columns: Column<Row>[] = [
+    { id: 'figure', header: 'Figure', className: 'w-[27%] xl:w-40', namesRow: true, cell: ({ own }) => own.label },
+    side('own', experiment.name),
+    side('other', other.name),
+  ];
   return (
     <Panel title="On the shared tasks">
-      <table className="w-full table-fixed text-left tabular-nums [&_tr>*+*]:pl-3">
-        <thead>
-          <tr className="h-7">
-            <th scope="col" className="caption w-[27%] xl:w-40">
-              Figure
-            </th>
-            <th scope="col" className="caption truncate">
-              {experiment.name}
-            </th>
-            <th scope="col" className="caption truncate">
-              {other.name}
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {own.map((figure, n) => (
-            <tr key={figure.label} className="border-t align-baseline *:py-1.5 xl:*:py-2.5">
-              <th scope="row" className="font-normal">
-                {figure.label}
-              </th>
-              {Object.entries({ own: figure, other: others[n] }).map(([side, shown]) => (
-                <td key={side}>
-                  <span className="block font-semibold xl:inline-block xl:min-w-15">{shown?.value}</span>{' '}
-                  <span className="block text-muted text-xs xl:inline">{shown?.detail}</span>
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <DataTable label="Figures on the shared tasks" columns={columns} rows={rows} rowId={({ own }) => own.label} />
     </Panel>
   );
 }

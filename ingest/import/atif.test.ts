@@ -63,7 +63,32 @@ test('a continuation joins its session in order, and its copied steps are only c
   expect(both.summaries).toMatchObject([{ id: 's', modelCallCount: 2 }]);
   expect(both.turns.map((turn) => turn.response)).toEqual(['One', 'Two']);
   expect(records[0].context).toHaveLength(2);
-  expect(both.records[0].notes).toMatchObject([{ kind: 'compaction' }]);
+  expect(records[0].notes).toEqual([{ kind: 'compaction' }]);
+  expect(both.records[0]).toMatchObject({ later_notes: [{ kind: 'compaction', text: 'Summarized' }] });
+});
+
+test.each([
+  ['a summary by sub-agents', { observation: { results: [{ subagent_trajectory_ref: [{ session_id: 'x' }] }] } }, []],
+  [
+    'a stated boundary',
+    { extra: { context_management: { boundary: 'replace' } }, observation: { results: [{ content: 'So far: one' }] } },
+    ['So far: one'],
+  ],
+])('%s changes the context of the turn after it, and not of the turn before', async (_, fields, summary) => {
+  const compaction = { source: 'system', message: 'Summarized', ...fields };
+  const { store, turns } = await imported(trajectory([user('Go'), agent('One'), compaction, user('On'), agent('Two')]));
+  const seenIn = async (turn) =>
+    (await store.reader.getContext(store.project, 's', turn, true)).messages.map(({ parts }) => parts[0].content);
+  expect(turns.map(({ notes }) => notes.map(({ kind }) => kind))).toEqual([[], ['compaction']]);
+  expect([await seenIn(1), await seenIn(2)]).toEqual([['Go'], [...summary, 'On']]);
+});
+
+test.each([
+  ['finish', 'success'],
+  ['run', 'incomplete'],
+])('a trajectory whose last call is %s has ended as %s', async (name, outcome) => {
+  const last = agent('', { tool_calls: [{ tool_call_id: 'c', function_name: name, arguments: {} }] });
+  expect((await imported(trajectory([user('Go'), last]))).session.outcome).toBe(outcome);
 });
 
 test('a later major version is refused', async () => {

@@ -6,15 +6,20 @@ import { joinText, type Message } from '../../lib/messages/types.ts';
 import { excerpt } from '../../lib/text.ts';
 import { contentId } from '../batch.ts';
 import { mustBe } from '../checks.ts';
-import { Conversation, type Fields, present, runArrivals } from './conversation.ts';
+import { Conversation, type Fields, present } from './conversation.ts';
 import { type Format, objectsIn } from './format.ts';
+import { runArrivals } from './runs.ts';
 
 /** Harbor names the continuations of session "x" as "x-cont-1" and so on. */
 const CONTINUATION = /-cont-(\d{1,4})$/;
 /** Continuations are numbered this far apart, so they fall in order whichever file comes first. */
 const TURNS_PER_FILE = 1_000_000;
+/** The tools with which OpenHands, Terminus and SWE-agent say that they are done. */
+const FINISH_TOOLS = new Set(['finish', 'mark_task_complete', 'submit']);
 
 const resultsOf = (step: JsonObject) => objectsIn(asObject(step.observation)?.results);
+const referencesOf = (step: JsonObject) =>
+  resultsOf(step).flatMap((result) => objectsIn(result.subagent_trajectory_ref));
 const isTrajectory = (value: Json): value is JsonObject =>
   isObject(value) && /^ATIF/.test(asText(value.schema_version) ?? '');
 
@@ -61,9 +66,42 @@ function keyOf(trajectory: JsonObject): string {
   return asText(trajectory.trajectory_id) ?? contentId('trajectory', [trajectory.session_id ?? null, ...start]);
 }
 
-function recordsOf(trajectory: JsonObject): JsonObject[] {
+/** A step in which the agent's program shortened the history. Its note goes to the first turn that saw the result. */
+function addCompaction(conversation: Conversation, step: JsonObject, message: Message, data: Json | undefined): void {
+  const boundary = asObject(asObject(step.extra)?.context_management)?.boundary ?? 'replace';
+  conversation.addNoteToNext({ kind: 'compaction', text: joinText([message]), data });
+  if (boundary === 'replace') conversation.forgetHistory();
+  else conversation.addToContext(message);
+  for (const observed of observedIn(step)) conversation.addToContext(observed);
+}
+
+function isCompaction(step: JsonObject, message: Message): boolean {
+  if (step.source !== 'system' || step.is_copied_context) return false;
+  const summarises = referencesOf(step).length > 0 && /summari[sz]|compact/i.test(joinText([message]) ?? '');
+  return summarises || asObject(step.extra)?.context_management !== undefined;
+}
+
+function addStep(conversation: Conversation, step: JsonObject, message: Message, agent: JsonObject): void {
+  if (step.is_copied_context) conversation.addToContext(message);
+  else conversation.add(message, { timestamp: step.timestamp, modelCall: modelCallOf(step, agent) });
+  for (const observed of observedIn(step)) {
+    if (step.is_copied_context || observed.role === 'user') conversation.addToContext(observed);
+    else conversation.add(observed);
+  }
+}
+
+/** An agent that ends by calling a tool gives no final answer, which is what otherwise shows that it is done. */
+function markFinish(records: JsonObject[]): JsonObject[] {
+  const last = records.findLast(({ subagent }) => subagent === undefined);
+  const finishes = ({ name, error }: JsonObject) => error === undefined && FINISH_TOOLS.has(asText(name) ?? '');
+  if (last && objectsIn(last.tool_calls).some(finishes)) last.outcome = 'success';
+  return records;
+}
+
+function recordsOf(trajectory: JsonObject, continues = false): JsonObject[] {
   const agent = asObject(trajectory.agent) ?? {};
   const conversation = new Conversation({ agent: asText(agent.name) }, { tools: agent.tool_definitions });
+  if (continues) conversation.addNoteToNext({ kind: 'compaction' });
   const embedded = new Map(objectsIn(trajectory.subagent_trajectories).map((inner) => [keyOf(inner), inner]));
   const nest = (subagent: string | undefined): boolean => {
     const inner = subagent === undefined ? undefined : embedded.get(subagent);
@@ -75,20 +113,13 @@ function recordsOf(trajectory: JsonObject): JsonObject[] {
 
   for (const step of objectsIn(trajectory.steps)) {
     const message = messageOf(step);
-    if (step.is_copied_context) conversation.addToContext(message);
-    else conversation.add(message, { timestamp: step.timestamp, modelCall: modelCallOf(step, agent) });
-    for (const observed of observedIn(step)) {
-      if (step.is_copied_context || observed.role === 'user') conversation.addToContext(observed);
-      else conversation.add(observed);
-    }
+    const compacts = isCompaction(step, message);
+    if (!compacts) addStep(conversation, step, message, agent);
     if (step.is_copied_context) continue;
-    const references = resultsOf(step).flatMap((result) => objectsIn(result.subagent_trajectory_ref));
-    const elsewhere = references.filter((reference) => !nest(asText(reference.trajectory_id)));
+    const elsewhere = referencesOf(step).filter((reference) => !nest(asText(reference.trajectory_id)));
     const data = elsewhere.length > 0 ? { subagent_trajectories: elsewhere } : undefined;
     const text = step.source === 'system' ? joinText([message]) : undefined;
-    const summarises = references.length > 0 && /summari[sz]|compact/i.test(text ?? '');
-    if (summarises || asObject(step.extra)?.context_management)
-      conversation.addNote({ kind: 'compaction', text, data });
+    if (compacts) addCompaction(conversation, step, message, data);
     else if (data) conversation.addNote({ kind: 'handoff', text, data });
   }
   for (const subagent of [...embedded.keys()]) nest(subagent);
@@ -97,8 +128,9 @@ function recordsOf(trajectory: JsonObject): JsonObject[] {
 
 export const atif: Format = {
   name: 'atif',
+  namesRuns: true,
   recognises: isTrajectory,
-  open: ({ experiment }) => ({
+  open: (context) => ({
     add(trajectory) {
       if (!isTrajectory(trajectory) || !Array.isArray(trajectory.steps))
         throw mustBe('An ATIF trajectory', 'an object with "schema_version" and a list under "steps"', trajectory);
@@ -118,12 +150,12 @@ export const atif: Format = {
       const run = {
         id: sessionId?.replace(CONTINUATION, '') || trajectory.trajectory_id,
         content: trajectory,
-        records: recordsOf(trajectory),
+        records: markFinish(recordsOf(trajectory, continuation > 0)),
         about: { metadata },
         part: keyOf(trajectory),
         firstTurn: continuation * TURNS_PER_FILE + 1,
       };
-      return runArrivals(run, experiment);
+      return runArrivals(run, context);
     },
   }),
 };

@@ -1,9 +1,7 @@
-import { asText, type Json, type JsonObject } from '../../lib/json/values.ts';
+import { asArray, type Json, type JsonObject } from '../../lib/json/values.ts';
 import { callParts, joinText, type Message, type Part, type ResultPart } from '../../lib/messages/types.ts';
 import { readTimestamp } from '../../lib/records/fields.ts';
 import { describeFailure } from '../../lib/session/tool-errors.ts';
-import { type Arrival, contentId } from '../batch.ts';
-import { readTurnRecord } from '../turn-records.ts';
 
 export type Fields = Record<string, Json | undefined>;
 
@@ -33,7 +31,7 @@ function asSent({ role, parts }: Message): Json {
 /** Turns a conversation's messages into turn records, one for each assistant message. */
 export class Conversation {
   private readonly records: JsonObject[] = [];
-  private readonly history: Message[] = [];
+  private history: Message[] = [];
   /** Calls that wait for their result. Of those that share an id, the last is answered first. */
   private readonly openById = new Map<Json | undefined, JsonObject[]>();
   private openInLatestTurn = new Set<JsonObject>();
@@ -42,11 +40,12 @@ export class Conversation {
   private askedAt: Json | undefined;
   /** Messages since the last turn that no field of a record can hold. The next turn then states its context. */
   private unplaced: Message[] = [];
+  private isCompacted = false;
 
-  /** `everyTurn` goes into each record, and `firstTurn` into the first. */
+  /** `everyTurn` goes into each record, and `nextTurn` into the first. */
   constructor(
     private readonly everyTurn: Fields = {},
-    private firstTurn: Fields = {},
+    private nextTurn: Fields = {},
   ) {}
 
   add(message: Message, details: Details = {}): void {
@@ -55,7 +54,8 @@ export class Conversation {
     if (message.role === 'assistant') this.addTurn(rest, details);
     for (const result of message.parts.filter(isResult)) this.answer(result, details);
     if (message.role !== 'assistant' && rest.parts.length > 0) {
-      const isPrompt = message.role === 'system' && this.history.length === this.system.length;
+      const isPrompt =
+        message.role === 'system' && this.records.length === 0 && this.history.length === this.system.length;
       if (isPrompt) this.system.push(rest);
       if (message.role === 'user') {
         this.asked.push(rest);
@@ -74,8 +74,19 @@ export class Conversation {
 
   /** Marks the latest turn or, before there is one, the first. */
   addNote(note: Fields): void {
-    const holder = this.records.findLast(({ subagent }) => subagent === undefined) ?? this.firstTurn;
+    const holder = this.records.findLast(({ subagent }) => subagent === undefined) ?? this.nextTurn;
     holder.notes = [...(Array.isArray(holder.notes) ? holder.notes : []), present(note)];
+  }
+
+  /** Marks the next turn, as what prepares a model call does. */
+  addNoteToNext(note: Fields): void {
+    this.nextTurn = { ...this.nextTurn, notes: [...asArray(this.nextTurn.notes), present(note)] };
+  }
+
+  /** From here on, the model sees only the system prompt and what follows. */
+  forgetHistory(): void {
+    this.history = [...this.system];
+    this.isCompacted = true;
   }
 
   addSubagent(records: JsonObject[]): void {
@@ -87,7 +98,7 @@ export class Conversation {
     const left = unlessEmpty(this.unplaced.map(asSent));
     const last = this.records.findLast(({ subagent }) => subagent === undefined);
     if (this.asked.length > 0 || (!last && this.history.length > 0)) this.addRecord({}, this.askedAt);
-    else if (last && left) last.later_messages = left;
+    else if (last) Object.assign(last, present({ later_messages: left, later_notes: this.nextTurn.notes }));
     return this.records;
   }
 
@@ -111,20 +122,24 @@ export class Conversation {
 
   private addRecord(fields: Fields, timestamp: Json | undefined): void {
     const isFirst = !this.records.some(({ subagent }) => subagent === undefined);
+    const statesContext = this.unplaced.length > 0 || this.isCompacted;
     this.records.push(
       present({
         ...this.everyTurn,
-        ...this.firstTurn,
+        ...this.nextTurn,
         timestamp: validTime(timestamp),
+        unread_timestamp: validTime(timestamp) === undefined ? timestamp : undefined,
         system: isFirst ? joinText(this.system) : undefined,
         input: joinText(this.asked),
-        context: this.unplaced.length > 0 ? this.history.map(asSent) : undefined,
+        context: statesContext ? this.history.map(asSent) : undefined,
+        context_rebuilt: statesContext || undefined,
         ...fields,
       }),
     );
-    this.firstTurn = {};
+    this.nextTurn = {};
     this.asked = [];
     this.unplaced = [];
+    this.isCompacted = false;
   }
 
   private callAnsweredBy(result: ResultPart): JsonObject | undefined {
@@ -146,34 +161,4 @@ export class Conversation {
     const error = result.isError ? describeFailure(result.response) : undefined;
     Object.assign(call, present({ result: result.response, error, duration_ms: durationMs }));
   }
-}
-
-export interface ImportedRun {
-  /** The id that the file gives the session, if any. */
-  id: Json | undefined;
-  /** What makes the id of a run that has none, with the experiment. */
-  content: Json;
-  records: JsonObject[];
-  /** Fields that describe the whole session. */
-  about: Fields;
-  /** Tells apart the files that feed one session. */
-  part?: string;
-  firstTurn?: number;
-}
-
-/** Each record's id is its place, so a file that has grown since its last import updates its session. */
-export function runArrivals(run: ImportedRun, experiment: string | undefined): Arrival[] {
-  const { content, records, part = 'turn', firstTurn = 1 } = run;
-  const sessionId = asText(run.id) ?? contentId('run', [content, experiment ?? null]);
-  const about = present(run.about);
-  return [
-    ...records.map((record, i) => ({ id: `${part}-${i + 1}`, turn: firstTurn + i, ...record })),
-    ...(Object.keys(about).length > 0 ? [{ id: `${part}-about`, ...about }] : []),
-  ].map((record) => readTurnRecord({ session_id: sessionId, ...record }));
-}
-
-/** A benchmark's verdict. */
-export function outcomeOf(reward: number | undefined): string | undefined {
-  if (reward === undefined) return undefined;
-  return Math.abs(reward - 1) < 1e-6 ? 'success' : 'failure';
 }

@@ -1,32 +1,43 @@
 import { TurnreelError } from '../../lib/errors.ts';
 import { asArray, isObject, type Json } from '../../lib/json/values.ts';
 import type { Arrival } from '../batch.ts';
+import type { Place } from './advice.ts';
+import type { PlaceRequest } from './destination.ts';
 
 export interface ImportOptions {
   experiment?: string;
   /** For turn records that have none. */
   sessionId?: string;
+  /** Where the file was given, which decides the words of advice. HTTP if absent. */
+  givenIn?: Place;
 }
+
+/** The events of one run share `run`, which finds them their session. */
+export type RunArrival = Arrival & { run?: PlaceRequest };
 
 export interface ImportContext extends ImportOptions {
   /** Reports a part of the current value as left out. Throwing `invalid` leaves out the rest of it. */
   reject(message: string): void;
+  pin(sessionId: string): void;
+  storedExperiments: readonly string[];
 }
 
 /** Reads one file. Its values are its lines, its documents, or the items of its array. */
 export interface FormatReader {
-  add(value: Json): Iterable<Arrival>;
+  add(value: Json): Iterable<RunArrival>;
   /** Called at the end of each top-level array. */
-  endArray?(): Iterable<Arrival>;
+  endArray?(): Iterable<RunArrival>;
   /** Called in place of `add` for a value that is not JSON. */
   skip?(): void;
-  finish?(): Iterable<Arrival>;
+  finish?(): Iterable<RunArrival>;
 }
 
 export interface Format {
   name: string;
   /** For formats that wrap what was sent in levels of their own. */
   maxNesting?: number;
+  /** Its runs may have no id of their own, and then need `storedExperiments` to be recognised. */
+  namesRuns?: boolean;
   recognises(value: Json): boolean;
   open(context: ImportContext): FormatReader;
 }
@@ -35,8 +46,8 @@ export interface Format {
 export function* readEach<T>(
   values: Iterable<T>,
   { reject }: Pick<ImportContext, 'reject'>,
-  read: (value: T) => Iterable<Arrival>,
-): Generator<Arrival> {
+  read: (value: T) => Iterable<RunArrival>,
+): Generator<RunArrival> {
   for (const value of values) {
     try {
       yield* read(value);

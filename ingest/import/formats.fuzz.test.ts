@@ -8,6 +8,7 @@ import { expectUsable, fuzzing, mutatedBytes, mutatedJson, unlessRefusal } from 
 import { ndjson } from '../../test/import.ts';
 import { exportLines } from '../export-format.ts';
 import { Withholder } from '../withhold.ts';
+import { storingOnly } from './destination.ts';
 import { FORMAT_NAMES } from './formats.ts';
 import { importFile } from './index.ts';
 
@@ -93,9 +94,11 @@ const FILES = [
 
 async function read(...chunks) {
   const arrivals = [];
-  const report = await importFile(chunks, { experiment: 'e' }, async (batch) => {
+  const destination = storingOnly(async (batch) => {
     arrivals.push(...batch);
-  }).catch(unlessRefusal);
+    return [];
+  });
+  const report = await importFile(chunks, { experiment: 'e' }, destination).catch(unlessRefusal);
   return { report, arrivals };
 }
 

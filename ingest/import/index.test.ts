@@ -15,7 +15,7 @@ describe('turn records', () => {
     ['an indented array', JSON.stringify([first, second], null, 2)],
   ])('are read with %s', async (_, file) => {
     const { report, turns, session } = await imported(file);
-    expect(report).toEqual({ format: 'turn-records', sessions: 1, rejected: [], rejectedCount: 0 });
+    expect(report).toMatchObject({ format: 'turn-records', sessions: 1, rejected: [], rejectedCount: 0 });
     expect(turns).toMatchObject([{ input: first.input, response: '東京' }, { response: 'Done' }]);
     expect(session.keptFor).toContain('import');
   });
@@ -60,6 +60,26 @@ test.each([
   ['{"turn":1,"input":"Hi"}', /Nothing was imported. Line 1: session_id is missing/],
 ])('%j is refused', async (file, cause) => {
   await expect(imported(file)).rejects.toThrow(cause);
+});
+
+test.each([
+  ['PK\x03\x04\n{"session_id":"s","turn":1}\n', 'viewer', /^The file is a zip archive. Unpack it, and drop/],
+  [`${'a.json'.padEnd(257, '\0')}ustar\n{"session_id":"s","turn":1}`, 'command', /tar archive.*import the folder/],
+  ['\x89PNG\r\n\x1a\n', 'http', /^The file is a PNG image/],
+  ['\x01\x02\xfe\xfd', 'http', /^The file is binary data/],
+  ['{"input":"Hi","response":"Hello"}', 'viewer', /session_id is missing. Add a "session_id" to each record.$/],
+  ['{"turn":1,"input":"Hi"}', 'http', /\?session_id=/],
+  ['{"session":{"id":"s"},"turns":[]}', 'viewer', /Choose Events in the Export menu/],
+  ['{"session":{"id":"s"},"turns":[]}', 'command', /turnreel export --format events/],
+])('%j, given in the %s, is refused in words that fit there', async (file, givenIn, cause) => {
+  await expect(imported(Buffer.from(file, 'latin1'), { givenIn })).rejects.toThrow(cause);
+});
+
+test.each([
+  ['turn records', { session_id: 's', turn: 1, tool_call: { name: 'search' } }],
+  ['a message list', [{ role: 'user', content: 'Still there?' }]],
+])('a file of %s that stops short has ended', async (_, file) => {
+  expect((await imported(file)).session.outcome).toBe('incomplete');
 });
 
 describe('OTLP JSON', () => {

@@ -1,12 +1,20 @@
-import { invalid, TurnreelError } from '../../lib/errors.ts';
+import { invalid } from '../../lib/errors.ts';
 import type { Json } from '../../lib/json/values.ts';
-import type { Arrival, Rejection } from '../batch.ts';
+import type { Rejection } from '../batch.ts';
 import { MAX_OTLP_NESTING } from '../otlp/json-common.ts';
-import { readTurnRecord } from '../turn-records.ts';
-import { type Format, type FormatReader, type ImportContext, type ImportOptions, readEach } from './format.ts';
-import { FORMAT_NAMES, FORMATS } from './formats.ts';
-import { SessionCount } from './session-count.ts';
-import { type Bytes, type Entry, readEntries, valueWithin } from './values.ts';
+import { Addressing } from './addressing.ts';
+import type { Destination, Receipt } from './destination.ts';
+import {
+  type Format,
+  type FormatReader,
+  type ImportContext,
+  type ImportOptions,
+  type RunArrival,
+  readEach,
+} from './format.ts';
+import { FORMATS } from './formats.ts';
+import { refuseBinary, SIGNATURE_BYTES, unknownFormat } from './unknown-format.ts';
+import { type Bytes, type Entry, readEntries, valueWithin, withWholeMark } from './values.ts';
 
 /** A transcript may open with bookkeeping lines. Past this many values that no format knows, none will. */
 const VALUES_TO_DETECT = 200;
@@ -15,28 +23,11 @@ const REJECTIONS_LISTED = 100;
 /** Characters of events stored at a time. */
 const BATCH_SIZE = 2 * 1024 * 1024;
 
-export interface ImportReport {
+export interface ImportReport extends Omit<Receipt, 'refusals'> {
   format: string;
-  sessions: number;
   /** The first of them. */
   rejected: Rejection[];
   rejectedCount: number;
-}
-
-/** May resolve to the events that it left out. */
-type StoreEvents = (arrivals: Arrival[]) => Promise<void> | Promise<Rejection[]>;
-
-export class UnknownFormatError extends TurnreelError {
-  constructor(reason: string) {
-    super('invalid', `${reason} Turnreel imports these JSON formats, gzip or not: ${FORMAT_NAMES.join(', ')}.`);
-  }
-}
-
-function unknownFormat(entries: Entry[]): UnknownFormatError {
-  const [first] = entries;
-  if (!first || first.kind === 'array end') return new UnknownFormatError('The file is empty.');
-  const cause = first.kind === 'problem' ? ` Line ${first.line}: ${first.message}` : '';
-  return new UnknownFormatError(`The file is in no known format.${cause}`);
 }
 
 function detect(entries: Entry[]): Format | undefined {
@@ -61,22 +52,29 @@ function sizeOf(value: Json | undefined): number {
 class FileImport {
   private readonly context: ImportContext;
   private readonly reader: FormatReader;
-  private readonly sessions = new SessionCount();
-  private readonly inExperiment = new Set<string>();
+  private readonly addressing: Addressing;
+  private readonly pinned: string[] = [];
   private readonly rejected: Rejection[] = [];
   private rejectedCount = 0;
   private rejectedInARow = 0;
   private line = 1;
-  private batch: Arrival[] = [];
+  private batch: RunArrival[] = [];
   private batchSize = 0;
   private storedAny = false;
 
   constructor(
     private readonly format: Format,
     options: ImportOptions,
-    private readonly store: StoreEvents,
+    private readonly destination: Destination,
+    storedExperiments: string[],
   ) {
-    this.context = { ...options, reject: (message) => this.reject(message) };
+    this.addressing = new Addressing(options, destination);
+    this.context = {
+      ...options,
+      storedExperiments,
+      reject: (message) => this.reject(message),
+      pin: (id) => this.pinned.push(id),
+    };
     this.reader = format.open(this.context);
   }
 
@@ -92,13 +90,21 @@ class FileImport {
   async finish(): Promise<ImportReport> {
     await this.collect(readEach([this.reader], this.context, (reader) => reader.finish?.() ?? []));
     await this.flush();
-    const { rejected, rejectedCount } = this;
+    const { rejected, pinned, addressing } = this;
     const [first] = rejected;
     if (first && !this.storedAny) throw invalid(`Nothing was imported. Line ${first.line}: ${first.message}`);
-    return { format: this.format.name, sessions: this.sessions.total, rejected, rejectedCount };
+    const request = { ids: [...addressing.ids], pinned, experiment: this.context.experiment };
+    const { refusals, notices, ...receipt } = await this.destination.finish(request);
+    return {
+      format: this.format.name,
+      ...receipt,
+      notices: [...addressing.notices, ...notices],
+      rejected: [...refusals.map((message) => ({ line: 1, message })), ...rejected],
+      rejectedCount: this.rejectedCount + refusals.length,
+    };
   }
 
-  private read(entry: Entry): Iterable<Arrival> {
+  private read(entry: Entry): Iterable<RunArrival> {
     if (entry.kind === 'array end') return this.reader.endArray?.() ?? [];
     this.line = entry.line;
     const value = valueWithin(entry, this.format.maxNesting);
@@ -117,25 +123,13 @@ class FileImport {
     if (++this.rejectedCount <= REJECTIONS_LISTED) this.rejected.push({ line, message });
   }
 
-  private async collect(arrivals: Iterable<Arrival>): Promise<void> {
+  private async collect(arrivals: Iterable<RunArrival>): Promise<void> {
     for (const arrival of arrivals) {
       this.rejectedInARow = 0;
-      this.sessions.add(arrival);
       this.batch.push({ ...arrival, line: this.line });
-      this.joinExperiment(arrival);
       this.batchSize += sizeOf(arrival.event);
       if (this.batchSize >= BATCH_SIZE) await this.flush();
     }
-  }
-
-  /** A record of its own names the experiment, so that the file's records keep their ids. */
-  private joinExperiment({ address, event }: Arrival): void {
-    const { experiment } = this.context;
-    if (experiment === undefined) return;
-    if (event.type === 'span') event.attributes['turnreel.experiment'] ??= experiment;
-    if (address.kind !== 'session' || event.type === 'feedback' || this.inExperiment.has(address.id)) return;
-    this.inExperiment.add(address.id);
-    this.batch.push(readTurnRecord({ session_id: address.id, experiment }));
   }
 
   private async flush(): Promise<void> {
@@ -143,26 +137,40 @@ class FileImport {
     if (batch.length === 0) return;
     this.batch = [];
     this.batchSize = 0;
-    const stored = await this.store(batch);
-    const left = Array.isArray(stored) ? stored : [];
+    const arrivals = await this.addressing.address(batch);
+    const left = arrivals.length > 0 ? await this.destination.store(arrivals) : [];
     for (const { line, message } of left) this.list(line, message);
     this.storedAny ||= left.length < batch.length;
   }
 }
 
 /**
- * Reads a file of any known format and hands its events to `store`, a few megabytes at a time.
+ * Reads a file of any known format and hands its events to `destination`, a few megabytes at a time.
  * Throws if the format is unknown, or if everything in the file was refused.
  */
-export async function importFile(bytes: Bytes, options: ImportOptions, store: StoreEvents): Promise<ImportReport> {
+export async function importFile(
+  bytes: Bytes,
+  options: ImportOptions,
+  destination: Destination,
+): Promise<ImportReport> {
+  const { givenIn = 'http' } = options;
+  let head: Uint8Array | undefined;
+  async function* unlessBinary(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of withWholeMark(bytes, SIGNATURE_BYTES)) {
+      if (!head) refuseBinary(chunk, givenIn);
+      head ??= chunk;
+      yield chunk;
+    }
+  }
   let undetected: Entry[] = [];
   let file: FileImport | undefined;
-  for await (const entries of readEntries(bytes)) {
+  for await (const entries of readEntries(unlessBinary())) {
     const format = file ? undefined : detect(entries.slice(0, VALUES_TO_DETECT - undetected.length));
-    if (format) file = new FileImport(format, options, store);
+    if (format)
+      file = new FileImport(format, options, destination, format.namesRuns ? await destination.experiments() : []);
     undetected = undetected.concat(entries);
     if (file ? !(await file.add(undetected.splice(0))) : undetected.length >= VALUES_TO_DETECT) break;
   }
-  if (!file) throw unknownFormat(undetected);
+  if (!file) throw unknownFormat(undetected, head ?? new Uint8Array(), givenIn);
   return file.finish();
 }

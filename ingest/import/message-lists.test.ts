@@ -68,6 +68,7 @@ test.each([
 test('a run gets its id from its content and experiment', async () => {
   const { store } = await imported(chat);
   expect((await imported(JSON.stringify(chat, null, 2), { store })).summaries).toMatchObject([{ turnCount: 2 }]);
+  expect((await imported(chat, { store, experiment: 'a' })).summaries).toMatchObject([{ experiment: 'a' }]);
   expect((await imported(chat, { store, experiment: 'b' })).summaries).toHaveLength(2);
 });
 

@@ -3,10 +3,10 @@ import { readMessage, readParts } from '../../lib/messages/normalize.ts';
 import { readProviderUsage } from '../../lib/messages/provider-usage.ts';
 import type { Message } from '../../lib/messages/types.ts';
 import { snakeFields, unknownFields } from '../../lib/records/fields.ts';
-import type { Arrival } from '../batch.ts';
 import { mustBe } from '../checks.ts';
-import { Conversation, type Fields, outcomeOf, present, runArrivals } from './conversation.ts';
-import type { Format } from './format.ts';
+import { Conversation, type Fields, present } from './conversation.ts';
+import type { Format, ImportContext, RunArrival } from './format.ts';
+import { outcomeOf, runArrivals } from './runs.ts';
 
 const LIST_FIELDS = ['messages', 'input', 'contents', 'conversation'];
 const KNOWN_FIELDS = new Set([
@@ -62,7 +62,7 @@ export function addMessages(conversation: Conversation, items: Json[], model?: s
   }
 }
 
-function readList(value: Json, experiment: string | undefined): Arrival[] {
+function readList(value: Json, context: ImportContext): RunArrival[] {
   const messages = messagesIn(value);
   if (!messages) throw mustBe('A conversation', 'a list of messages, or an object with one under "messages"', value);
   const fields = snakeFields(value);
@@ -78,34 +78,35 @@ function readList(value: Json, experiment: string | undefined): Arrival[] {
     user_id: fields.user_id,
     task_id: fields.task_id,
     trial: fields.trial,
-    experiment: experiment ?? fields.experiment,
+    experiment: context.experiment ?? fields.experiment,
     tags: fields.tags,
     outcome: outcomeOf(asNumber(fields.reward)),
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
   };
   const id = fields.session_id ?? fields.conversation_id;
-  return runArrivals({ id, content: value, records: conversation.finish(), about }, experiment);
+  return runArrivals({ id, idMayRepeat: true, content: value, records: conversation.finish(), about }, context);
 }
 
 export const messageLists: Format = {
   name: 'messages',
+  namesRuns: true,
   recognises(value) {
     // A turn record may have messages as its input.
     const { turn, model_call: modelCall } = snakeFields(value);
     return (turn ?? modelCall) === undefined && (isMessage(value) || messagesIn(value) !== undefined);
   },
-  open({ experiment }) {
+  open(context) {
     // The messages of a bare list come one at a time. Those that name their session are kept apart.
     const loose = new Map<string | undefined, Json[]>();
-    function* endList(): Generator<Arrival> {
+    function* endList(): Generator<RunArrival> {
       for (const [id, messages] of loose) {
         loose.delete(id);
-        yield* readList(id === undefined ? messages : { session_id: id, messages }, experiment);
+        yield* readList(id === undefined ? messages : { session_id: id, messages }, context);
       }
     }
     return {
       add(value) {
-        if (!isMessage(value)) return readList(value, experiment);
+        if (!isMessage(value)) return readList(value, context);
         const fields = snakeFields(value);
         const id = asText(fields.session_id ?? fields.conversation_id);
         const messages = asArray(loose.get(id));

@@ -1,9 +1,12 @@
+import { invalid } from '../../lib/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
-import { snakeFields } from '../../lib/records/fields.ts';
+import { isBlank, snakeFields } from '../../lib/records/fields.ts';
+import type { Arrival } from '../batch.ts';
 import { mustBe } from '../checks.ts';
 import { readFeedback } from '../feedback.ts';
 import { readTurnRecord } from '../turn-records.ts';
-import { type Format, itemsOf, readEach } from './format.ts';
+import { ADVICE } from './advice.ts';
+import { type Format, type ImportContext, itemsOf, readEach } from './format.ts';
 import type { LineFormat } from './line-format.ts';
 
 const TURN_FIELDS = ['input', 'response', 'reasoning', 'model_call', 'tool_call', 'tool_calls', 'outcome', 'feedback'];
@@ -21,18 +24,25 @@ function isFeedback(value: Json): boolean {
 /** A session id alone is not enough: many other logs have one. */
 function isRecord(value: Json): boolean {
   const fields = snakeFields(value);
-  if (fields.session_id === undefined) return fields.turn !== undefined && hasAny(fields, TURN_FIELDS);
+  if (fields.session_id === undefined) {
+    const turnFields = TURN_FIELDS.filter((name) => fields[name] !== undefined);
+    return turnFields.length >= (fields.turn === undefined ? 2 : 1);
+  }
   return hasAny(fields, TURN_FIELDS) || hasAny(fields, SESSION_FIELDS);
+}
+
+function readItem(item: Json, { sessionId, givenIn = 'http' }: ImportContext): Arrival {
+  if (isFeedback(item)) return readFeedback(item);
+  if (isObject(item) && isBlank(snakeFields(item).session_id) && isBlank(sessionId))
+    throw invalid(`session_id is missing. ${ADVICE[givenIn].addSessionId}`);
+  return readTurnRecord(item, sessionId);
 }
 
 export const turnRecords: Format = {
   name: 'turn-records',
   recognises: (value) => itemsOf(value).some((item) => isRecord(item) || isFeedback(item)),
   open: (context) => ({
-    add: (value) =>
-      readEach(itemsOf(value), context, (item) => [
-        isFeedback(item) ? readFeedback(item) : readTurnRecord(item, context.sessionId),
-      ]),
+    add: (value) => readEach(itemsOf(value), context, (item) => [readItem(item, context)]),
   }),
 };
 

@@ -16,12 +16,17 @@ export interface Source {
   open(): Bytes;
 }
 
+export function damagedGzip(error: unknown): TurnreelError {
+  if ((error as NodeJS.ErrnoException).code === 'Z_BUF_ERROR')
+    return invalid('The gzip file is cut off before its end. Copy or download it again, and import the whole file.');
+  return invalid(`The gzip file is damaged (${messageOf(error)}). Use a whole copy.`);
+}
+
 function unreadable(error: unknown): TurnreelError {
   if (error instanceof TurnreelError) return error;
   const code = String((error as NodeJS.ErrnoException).code);
   if (code === 'ENOENT') return invalid('There is no such file or folder. Check the path.');
-  if (code.startsWith('Z_'))
-    return invalid(`The gzip data is damaged or cut off (${messageOf(error)}). Use a whole copy.`);
+  if (code.startsWith('Z_')) return damagedGzip(error);
   return invalid(`It cannot be read: ${messageOf(error)}.`);
 }
 

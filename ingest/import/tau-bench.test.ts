@@ -57,5 +57,6 @@ test("tau2-bench: the simulated user's usage and tools are not the agent's", asy
   expect(records).toMatchObject([
     { system: 'Be fair.', tools: [{ name: 'line', parameters: { type: 'object' } }] },
     { metadata: { expected_tools: ['line'] } },
+    { experiment: expect.stringMatching(/^tau2-bench-home-made-[0-9a-f]{8}$/) },
   ]);
 });

@@ -11,11 +11,12 @@ import {
 import { readMessage } from '../../lib/messages/normalize.ts';
 import { textMessage } from '../../lib/messages/types.ts';
 import { readTimestamp } from '../../lib/records/fields.ts';
-import type { Arrival } from '../batch.ts';
+import { clip } from '../../lib/text.ts';
 import { mustBe } from '../checks.ts';
-import { Conversation, outcomeOf, present, runArrivals } from './conversation.ts';
-import { type Format, objectsIn, readEach } from './format.ts';
+import { Conversation, present } from './conversation.ts';
+import { type Format, type ImportContext, objectsIn, type RunArrival, readEach } from './format.ts';
 import { addMessages, tokensOf } from './message-lists.ts';
+import { outcomeOf, runArrivals, shortDigest } from './runs.ts';
 
 /** In some domains the simulated user has tools too. */
 const isAgents = ({ requestor }: JsonObject) => requestor !== 'user';
@@ -28,32 +29,60 @@ function expectedTools(actions: Json | undefined): string[] | undefined {
 const isTauRun = (value: Json): value is JsonObject =>
   isObject(value) && Array.isArray(value.traj) && 'reward' in value;
 
+/** The same for every trial of a task, and in every file that defines the task alike. */
+function taskDigest(scenario: Json | undefined, actions: Json | undefined): string | undefined {
+  if (scenario === undefined) return undefined;
+  const expected = objectsIn(actions).map(({ name = null, kwargs, arguments: args }) => [name, kwargs ?? args ?? null]);
+  return shortDigest([withoutNulls(scenario), expected]);
+}
+
+/** Later versions of a benchmark add fields, and write null for those that a task does not use. */
+const withoutNulls = (value: Json): Json =>
+  isObject(value)
+    ? present(Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withoutNulls(inner)])))
+    : value;
+
+/** The first run tells two results files apart, whatever they are called and however they grow. */
+const defaultName = (words: (string | undefined)[], firstRun: Json) =>
+  [clip(words.filter(Boolean).join('-'), 100), shortDigest(firstRun)].join('-');
+
+function readTauRun(run: JsonObject, defaultExperiment: string, context: ImportContext): RunArrival[] {
+  const conversation = new Conversation({}, { tools: run.tools });
+  addMessages(conversation, asArray(run.traj), asText(run.model));
+  const info = asObject(run.info);
+  const task = asObject(info?.task);
+  const about = {
+    agent: 'tau-bench',
+    user_id: task?.user_id,
+    task_id: run.task_id,
+    trial: run.trial,
+    outcome: outcomeOf(asNumber(run.reward) ?? 0),
+    metadata: present({
+      reward: run.reward,
+      expected_tools: expectedTools(task?.actions),
+      instruction: task?.instruction,
+      task_digest: taskDigest(task?.instruction, task?.actions),
+      error: info?.error,
+    }),
+  };
+  const records = conversation.finish();
+  return runArrivals({ id: undefined, content: run, records, about, defaultExperiment }, context);
+}
+
 export const tauBench: Format = {
   name: 'tau-bench',
+  namesRuns: true,
   recognises: isTauRun,
-  open: ({ experiment }) => ({
-    add(run) {
-      if (!isTauRun(run)) throw mustBe('A tau-bench run', 'an object with "traj" and "reward"', run);
-      const conversation = new Conversation({}, { tools: run.tools });
-      addMessages(conversation, asArray(run.traj), asText(run.model));
-      const info = asObject(run.info);
-      const task = asObject(info?.task);
-      const about = {
-        agent: 'tau-bench',
-        user_id: task?.user_id,
-        task_id: run.task_id,
-        trial: run.trial,
-        outcome: outcomeOf(asNumber(run.reward) ?? 0),
-        metadata: present({
-          reward: run.reward,
-          expected_tools: expectedTools(task?.actions),
-          instruction: task?.instruction,
-          error: info?.error,
-        }),
-      };
-      return runArrivals({ id: undefined, content: run, records: conversation.finish(), about }, experiment);
-    },
-  }),
+  open(context) {
+    let experiment: string | undefined;
+    return {
+      add(run) {
+        if (!isTauRun(run)) throw mustBe('A tau-bench run', 'an object with "traj" and "reward"', run);
+        experiment ??= defaultName(['tau-bench', asText(run.model)], run);
+        return readTauRun(run, experiment, context);
+      },
+    };
+  },
 };
 
 function tau2Tools(definitions: Json | undefined): Json[] | undefined {
@@ -92,11 +121,17 @@ function tau2Records(simulation: JsonObject, info: JsonObject): JsonObject[] {
   return conversation.finish();
 }
 
-function readSimulation(simulation: Json, results: JsonObject, experiment: string | undefined): Arrival[] {
+function readSimulation(
+  simulation: Json,
+  results: JsonObject,
+  defaultExperiment: string,
+  context: ImportContext,
+): RunArrival[] {
   if (!isObject(simulation) || !Array.isArray(simulation.messages))
     throw mustBe('A tau2-bench simulation', 'an object with a list under "messages"', simulation);
   const info = asObject(results.info) ?? {};
   const task = objectsIn(results.tasks).find(({ id }) => id === simulation.task_id);
+  const actions = asObject(task?.evaluation_criteria)?.actions;
   const reward = asNumber(asObject(simulation.reward_info)?.reward);
   const about = {
     agent: 'tau2-bench',
@@ -107,11 +142,19 @@ function readSimulation(simulation: Json, results: JsonObject, experiment: strin
       reward,
       domain: asObject(info.environment_info)?.domain_name,
       termination_reason: simulation.termination_reason,
-      expected_tools: expectedTools(asObject(task?.evaluation_criteria)?.actions),
+      expected_tools: expectedTools(actions),
+      task_digest: taskDigest(task?.user_scenario, actions),
     }),
   };
   const records = tau2Records(simulation, info);
-  return runArrivals({ id: simulation.id, content: simulation, records, about }, experiment);
+  return runArrivals({ id: simulation.id, content: simulation, records, about, defaultExperiment }, context);
+}
+
+function tau2Name(results: JsonObject, [first = null]: Json[]): string {
+  const info = asObject(results.info);
+  const domain = asText(asObject(info?.environment_info)?.domain_name);
+  const model = asText(asObject(info?.agent_info)?.llm)?.split('/').at(-1);
+  return defaultName(['tau2-bench', domain, model], asObject(first)?.id ?? first);
 }
 
 const isSimulation = (value: Json) => isObject(value) && 'termination_reason' in value && 'reward_info' in value;
@@ -119,11 +162,19 @@ const isSimulation = (value: Json) => isObject(value) && 'termination_reason' in
 export const tau2Bench: Format = {
   name: 'tau2-bench',
   recognises: (value) => Array.isArray(asObject(value)?.simulations) || isSimulation(value),
-  open: (context) => ({
-    add(value) {
-      const results = asObject(value) ?? {};
-      const simulations = Array.isArray(results.simulations) ? results.simulations : [value];
-      return readEach(simulations, context, (simulation) => readSimulation(simulation, results, context.experiment));
-    },
-  }),
+  namesRuns: true,
+  open(context) {
+    let ofLooseSimulations: string | undefined;
+    return {
+      add(value) {
+        const results = asObject(value) ?? {};
+        if (!Array.isArray(results.simulations)) {
+          ofLooseSimulations ??= defaultName(['tau2-bench'], results.id ?? value);
+          return readSimulation(value, {}, ofLooseSimulations, context);
+        }
+        const name = tau2Name(results, results.simulations);
+        return readEach(results.simulations, context, (one) => readSimulation(one, results, name, context));
+      },
+    };
+  },
 };

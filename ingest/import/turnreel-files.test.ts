@@ -6,6 +6,7 @@ import { assembly, T0 } from '../../test/events.ts';
 import { imported, ndjson } from '../../test/import.ts';
 import { openStore } from '../../test/store.ts';
 import { demoRequests } from '../demo/index.ts';
+import { storingOnly } from './destination.ts';
 import { importFile } from './index.ts';
 
 const header = (format, session = 's', version = 1) => ({ format: `turnreel-${format}`, version, session });
@@ -18,7 +19,8 @@ const figures = ({ tier, keptFor, partial, ...rest }) => rest;
 
 async function demoStore() {
   const store = openStore();
-  for (const { body } of demoRequests({ now: T0 }).requests) await importFile([Buffer.from(body)], {}, store.append);
+  for (const { body } of demoRequests({ now: T0 }).requests)
+    await importFile([Buffer.from(body)], {}, storingOnly(store.append));
   await store.writer.catchUp();
   return { store, summaries: await store.list() };
 }

@@ -50,7 +50,7 @@ export const turnreelExport: Format = {
   name: EXPORT_FORMAT,
   maxNesting: MAX_EVENT_NESTING,
   recognises: (value) => isHeader(value, EXPORT_FORMAT),
-  open() {
+  open(context) {
     /** Absent after a header that was refused: its events go with it. */
     let session: string | undefined;
     let begun = false;
@@ -63,6 +63,7 @@ export const turnreelExport: Format = {
         begun = true;
         session = undefined;
         session = sessionOf(value, EXPORT_VERSION);
+        if (value.pinned === true) context.pin(session);
         return [];
       },
     };

@@ -16,12 +16,12 @@ const NOT_UTF8 = 'This is not UTF-8 text. Save the file as UTF-8, or as UTF-16 w
 const CUT_OFF = 'The file ends in the middle of its JSON. Import it again once it is whole.';
 const TOO_LONG = `One JSON value is over ${MAX_VALUE_LENGTH / 2 ** 20} MiB. Split it, or write one item a line.`;
 
-/** The same bytes, with at least two in the first chunk: enough to tell gzip and byte order marks. */
-export async function* withWholeMark(bytes: Bytes): AsyncGenerator<Uint8Array> {
+/** The same bytes, with at least `length` in the first chunk. Two are enough to tell gzip and byte order marks. */
+export async function* withWholeMark(bytes: Bytes, length = 2): AsyncGenerator<Uint8Array> {
   let head: Uint8Array | undefined = new Uint8Array();
   for await (const chunk of bytes) {
     if (!head) yield chunk;
-    else if (head.length + chunk.length < 2) head = Buffer.concat([head, chunk]);
+    else if (head.length + chunk.length < length) head = Buffer.concat([head, chunk]);
     else {
       yield Buffer.concat([head, chunk]);
       head = undefined;
@@ -59,7 +59,8 @@ function entryOf(piece: Piece, garbled: boolean): Entry {
 
 /** The JSON values of a file, a chunk's worth at a time. What was read before `bytes` failed still counts. */
 export async function* readEntries(bytes: Bytes): AsyncGenerator<Entry[]> {
-  const [decoder, splitter] = [new Decoder(), new Splitter()];
+  const decoder = new Decoder();
+  const splitter = new Splitter();
   let line = 0;
   try {
     for await (const chunk of withWholeMark(bytes)) {

@@ -69,6 +69,7 @@ export const Comparison = z.object({
   other: Experiment.describe('On the shared tasks alone'),
   sharedTasks: z.number(),
   unsharedTasks: z.object({ experiment: z.number(), other: z.number() }),
+  differentTasks: z.array(z.string()).describe('Ids that both have, for tasks that they define differently'),
   byTask: z.array(z.object({ taskId: z.string(), difference: z.number() })).describe('Largest difference first'),
   difference: figure.describe("The experiment's success rate less the other's"),
   better: z.number().describe('Tasks on which the experiment passed more often'),

@@ -3,8 +3,9 @@ import { sumOf } from '../collections.ts';
 import { countOf } from '../render/figures.ts';
 import type { Traits } from '../traits.ts';
 import { passRate } from './estimators.ts';
-import { isCounted, reportExperiment } from './experiment.ts';
+import { compareNames, isCounted, reportExperiment } from './experiment.ts';
 import { signFlipTest } from './sign-flip.ts';
+import { tasksDefinedDifferently } from './task-definitions.ts';
 
 export interface NamedSessions {
   name: string;
@@ -17,7 +18,15 @@ const FEWEST_DIFFERING = Math.ceil(Math.log2(2 / SIGNIFICANCE));
 
 const tasksOf = ({ sessions }: NamedSessions) => new Set(sessions.filter(isCounted).map(({ taskId }) => taskId));
 
-function inWords(comparison: Omit<Comparison, 'summary'>): string {
+function differentInWords({ experiment, other, differentTasks, sharedTasks }: Omit<Comparison, 'summary'>): string {
+  const tasks = `${countOf(differentTasks.length, 'task')} with the same id`;
+  const cause = `${experiment.name} and ${other.name} define ${tasks} differently`;
+  return sharedTasks > 0
+    ? `Not paired: ${cause}.`
+    : `${cause}, so no task is paired. Compare runs of the same benchmark and domain.`;
+}
+
+function resultInWords(comparison: Omit<Comparison, 'summary'>): string {
   const { experiment, other, sharedTasks, difference, better, worse, pValue, verdict } = comparison;
   if (difference === null || pValue === null) {
     return `${experiment.name} and ${other.name} have no finished task in common. Give the same task the same task_id in both.`;
@@ -35,14 +44,20 @@ function inWords(comparison: Omit<Comparison, 'summary'>): string {
   return `${facts} That could be noise (${p}).${tooFew}`;
 }
 
+function inWords(comparison: Omit<Comparison, 'summary'>): string {
+  if (comparison.differentTasks.length === 0) return resultInWords(comparison);
+  const different = differentInWords(comparison);
+  return comparison.sharedTasks > 0 ? `${resultInWords(comparison)} ${different}` : different;
+}
+
 export function compareExperiments(first: NamedSessions, second: NamedSessions): Comparison {
-  const [ownTasks, otherTasks] = [tasksOf(first), tasksOf(second)];
-  const onShared = ({ name, sessions }: NamedSessions) =>
-    reportExperiment(
-      name,
-      sessions.filter(({ taskId }) => ownTasks.has(taskId) && otherTasks.has(taskId)),
-    );
-  const [experiment, other] = [onShared(first), onShared(second)];
+  const ownTasks = tasksOf(first);
+  const otherTasks = tasksOf(second);
+  const different = tasksDefinedDifferently(first.sessions.filter(isCounted), second.sessions.filter(isCounted));
+  const isPaired = ({ taskId }: Traits) =>
+    taskId !== null && ownTasks.has(taskId) && otherTasks.has(taskId) && !different.has(taskId);
+  const experiment = reportExperiment(first.name, first.sessions.filter(isPaired));
+  const other = reportExperiment(second.name, second.sessions.filter(isPaired));
   const otherRates = new Map(other.grid.map((task) => [task.taskId, passRate(task)]));
   const byTask = experiment.grid
     .map((task) => ({ taskId: task.taskId, difference: passRate(task) - (otherRates.get(task.taskId) ?? 0) }))
@@ -50,6 +65,7 @@ export function compareExperiments(first: NamedSessions, second: NamedSessions):
   const differences = byTask.map(({ difference }) => difference);
   const { pValue, method } = signFlipTest(differences);
   const sharedTasks = byTask.length;
+  const inBoth = sharedTasks + different.size;
   const lead = sumOf(differences, (difference) => difference);
   const direction = lead > 0 ? 'better' : 'worse';
   const verdict = pValue < SIGNIFICANCE ? direction : 'noise';
@@ -57,7 +73,8 @@ export function compareExperiments(first: NamedSessions, second: NamedSessions):
     experiment,
     other,
     sharedTasks,
-    unsharedTasks: { experiment: ownTasks.size - sharedTasks, other: otherTasks.size - sharedTasks },
+    unsharedTasks: { experiment: ownTasks.size - inBoth, other: otherTasks.size - inBoth },
+    differentTasks: [...different].sort(compareNames),
     byTask,
     better: differences.filter((difference) => difference > 0).length,
     worse: differences.filter((difference) => difference < 0).length,

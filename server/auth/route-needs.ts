@@ -13,7 +13,15 @@ const under = (start: string, ends: string[]) => ends.map((end) => start + end);
 const ROUTES: [Need, string[]][] = [
   ['nothing', ['GET /healthz']],
   ['key', ['GET /api/access', 'GET /api/openapi.json', 'GET /info']],
-  ['send', each('POST', [...OTLP_PATHS, '/v1/turns', '/v1/traces/ingest', '/v1/import'])],
+  [
+    'send',
+    each('POST', [
+      ...OTLP_PATHS,
+      '/v1/turns',
+      '/v1/traces/ingest',
+      ...under('/v1/import', ['', '/places', '/receipt']),
+    ]),
+  ],
   ['rate', each('POST', ['/v1/feedback', '/api/public/scores', '/api/public/ingestion'])],
   [
     'read',

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import { escapeControls } from '../../lib/render/controls.ts';
+import { SORT_FIELDS } from '../../lib/vocabulary.ts';
 import { flag } from '../config.ts';
 import { type Target, withTargetFlags } from './connection.ts';
 import { jsonFlag, print } from './output.ts';
@@ -26,12 +27,17 @@ export const exportCommand = withTargetFlags(new Command('export'))
   .argument('[query...]', "such as 'started:>-7d outcome:failure'")
   .allowUnknownOption()
   .addOption(
-    flag('--format <format>', 'a whole session a line, or a summary a row')
-      .choices(['ndjson', 'csv'])
+    flag('--format <format>', 'ndjson: an assembled session a line; events: lossless, to import; csv: a summary a row')
+      .choices(['ndjson', 'events', 'csv'])
       .default('ndjson'),
   )
+  .addOption(flag('--sort <field>', `${SORT_FIELDS.join(', ')}; - in front descends`).default('-started'))
   .addOption(jsonFlag('the same as --format ndjson'))
-  .action(async (words: string[], flags: Target & { format: string; json?: boolean }) => {
-    const search = new URLSearchParams({ q: queryOf(words), format: flags.json ? 'ndjson' : flags.format });
+  .action(async (words: string[], flags: Target & { format: string; sort: string; json?: boolean }) => {
+    const search = new URLSearchParams({
+      q: queryOf(words),
+      sort: flags.sort,
+      format: flags.json ? 'ndjson' : flags.format,
+    });
     await withReading(flags, async (api) => print(piecesOf(await api.request('GET', `/api/export?${search}`))));
   });

@@ -8,7 +8,7 @@ import { tempFolder } from '../../test/folders.ts';
 import { ndjson } from '../../test/import.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { Connection } from './connection.ts';
-import { sendPatiently } from './import.ts';
+import { patiently } from './import-destination.ts';
 
 const record = (id, more) => ({ session_id: id, turn: 1, input: 'Hi', response: 'Hello', ...more });
 
@@ -22,7 +22,10 @@ test('a folder is imported with no server running, and a second time changes not
 
   const { status, stdout, stderr } = await turnreel(args);
   expect([status, stderr]).toEqual([0, expect.stringMatching(/notes.txt: skipped/)]);
-  expect(stdout).toMatch(/chat.json: 1 session \(messages\)\n.*two.gz: 2 sessions \(turn-records\)/);
+  expect(stdout).toMatch(
+    /chat.json: 1 session \(messages\) in the experiment e\n {2}See it: turnreel sessions 'id:run-/,
+  );
+  expect(stdout).toMatch(/two.gz: 2 sessions \(turn-records\)/);
 
   const server = await startServer({ dataDir });
   const before = await server.list('experiment:e');
@@ -56,11 +59,42 @@ test('each refusal is named, the rest is imported, and the status is 1', async (
   expect(status).toBe(1);
   expect(stderr.trim().split('\n')).toEqual([
     expect.stringMatching(/^absent.json: There is no such file/),
-    expect.stringMatching(/^cut.gz:\d+: The gzip data is damaged or cut off/),
+    expect.stringMatching(/^cut.gz:\d+: The gzip file is cut off/),
     expect.stringMatching(/^table.csv: .*no known format.*turn-records/),
     expect.stringMatching(/^mixed.jsonl:2: This is not valid JSON/),
   ]);
   expect((await server.list()).map(({ id }) => id).sort()).toEqual(['a', 'cut']);
+}, 60_000);
+
+test('the command gives ids, experiments and pins as the route does, and links to the sessions', async () => {
+  const server = await startServer();
+  const run = (input, ...flags) => turnreel(['import', '-', '--data', server.dataDir, ...flags], { input });
+  const chat = (content) => ({ session_id: 1, messages: [{ role: 'user', content }] });
+  await server.post('/v1/import?experiment=a', chat('Write to ann@example.com'));
+  const second = await run(ndjson(chat('Write to bob@example.com')), '--redact', 'email');
+  const [, id] = /"1" is "(1-\w+)"/.exec(second.stdout);
+  expect(new URL(/See it: (\S+)/.exec(second.stdout)[1]).searchParams.get('q')).toBe(`id:${id}`);
+  expect(await server.post('/v1/import', chat('Write to bob@example.com'))).toMatchObject({ query: `id:${id}` });
+
+  await server.post('/v1/import?experiment=a', record('r'));
+  const refused = await run(ndjson(record('r')), '--experiment', 'b');
+  expect([refused.status, refused.stderr]).toEqual([1, expect.stringMatching(/did not move to "b".*"a"/)]);
+
+  await server.call('PUT', '/api/sessions/r/pin');
+  const { stdout: events } = await turnreel(['export', '--format', 'events', '--data', server.dataDir]);
+  await server.call('DELETE', '/api/sessions?q=id:*');
+  expect((await run(events)).stdout).toContain('3 sessions');
+  expect(await server.list('pinned:true')).toMatchObject([{ id: 'r', experiment: 'a' }]);
+}, 60_000);
+
+test('conversations with one id that are sent at the same moment are all kept', async () => {
+  const server = await startServer();
+  const texts = ['one', 'two', 'three', 'four'];
+  const send = (content) => server.post('/v1/import', { session_id: 1, messages: [{ role: 'user', content }] });
+  await Promise.all(texts.map(send));
+  expect((await server.list()).map(({ title }) => title).sort()).toEqual(texts.sort());
+  const cut = await server.call('POST', '/v1/import', gzipSync(ndjson(record('a'))).subarray(0, -20));
+  expect([cut.status, cut.json.error.message]).toEqual([400, expect.stringMatching(/^The gzip file is cut off/)]);
 }, 60_000);
 
 test('/v1/import reports the format, redacts, and refuses an unknown file', async () => {
@@ -82,9 +116,22 @@ test('a piece is sent again after 503, with longer and longer pauses, but not fo
   await once(busy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void busy.close());
   const api = new Connection(`http://127.0.0.1:${busy.address().port}`);
+  const send = () => api.json('POST', '/v1/import');
   const pauses = [];
-  expect(await sendPatiently(api, '', async (ms) => pauses.push(ms))).toEqual({ sessions: 1 });
+  expect(
+    await patiently(
+      send,
+      () => {},
+      async (ms) => pauses.push(ms),
+    ),
+  ).toEqual({ sessions: 1 });
   expect(pauses).toEqual([250, 500, 1000]);
   refusals = Number.POSITIVE_INFINITY;
-  await expect(sendPatiently(api, '', async () => {})).rejects.toThrow(/503/);
+  await expect(
+    patiently(
+      send,
+      () => {},
+      async () => {},
+    ),
+  ).rejects.toThrow(/503/);
 });

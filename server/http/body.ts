@@ -1,4 +1,5 @@
 import { createUnzip } from 'node:zlib';
+import { damagedGzip } from '../../ingest/import/sources.ts';
 import { decodeText, encodingOf, isGzip } from '../../ingest/json-items.ts';
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { hasTooManyValues, MAX_VALUES, tooMany } from '../../lib/limits.ts';
@@ -74,6 +75,8 @@ async function decompress(raw: Buffer, encoding: string, onGrowth: (bytes: numbe
     return await gather(createUnzip({ chunkSize }).end(raw), onGrowth);
   } catch (error) {
     if (error instanceof TurnreelError) throw error;
+    // With no Content-Encoding, it is a file that someone compressed earlier.
+    if (encoding === 'identity') throw damagedGzip(error);
     throw invalid(
       `The body cannot be decompressed: ${messageOf(error)}. Check that it is whole, and that Content-Encoding matches it.`,
     );

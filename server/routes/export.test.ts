@@ -48,6 +48,47 @@ test('CSV has a byte order mark, CRLF and doubled quotes, and formulas stay text
   expect([row.includes(`"'+x"`), end]).toEqual([true, '']);
 });
 
+test("CSV has a column for each score and metadata key, with nothing cut, in the list's order", async () => {
+  const server = await startServer();
+  const long = 'word '.repeat(400);
+  await server.post('/v1/turns', [
+    { session_id: 'b', turn: 1, model_call: { cost_usd: 2 }, metadata: { plan: { name: '=1+1' }, zip: '007' } },
+    {
+      session_id: 'c',
+      turn: 1,
+      model_call: { cost_usd: 3 },
+      metadata: { long },
+      feedback: { name: 'tone', value: -1 },
+    },
+    { session_id: 'a', turn: 1, model_call: { cost_usd: 1 } },
+  ]);
+  await server.settle();
+  const [header, ...rows] = (await server.get('/api/export?format=csv&sort=-cost')).trim().split('\r\n');
+  expect(header).toMatch(/,"meta.long","meta.plan.name","meta.zip","score.tone","otherFields"$/);
+  expect(rows).toEqual([
+    expect.stringMatching(`^"c",.*,"${long}",,,-1,$`),
+    expect.stringMatching(/^"b",.*,,"'=1\+1","007",,$/),
+    expect.stringMatching(/^"a",/),
+  ]);
+});
+
+test('events move sessions and their pins to another store; the other exports say which one to use', async () => {
+  const from = await startServer();
+  const to = await startServer();
+  await from.post('/api/demo');
+  const [{ id }] = await from.list();
+  await from.call('PUT', `/api/sessions/${id}/pin`);
+  const events = await from.get('/api/export?format=events');
+  const { sessions, rejected, query } = await to.post('/v1/import', events);
+  expect([sessions, rejected, (await to.list(query)).length]).toEqual([(await from.list()).length, [], sessions]);
+  expect(await to.list('pinned:true')).toMatchObject([{ id }]);
+  expect(await to.get('/api/export?format=events')).toBe(events);
+  for (const format of ['ndjson', 'csv']) {
+    const { json } = await to.call('POST', '/v1/import', await from.get(`/api/export?format=${format}`));
+    expect(json.error.message).toContain('/api/export?format=events');
+  }
+}, 60_000);
+
 test('sessions are opened only as the reader gets to them, so one deleted meanwhile is skipped', async () => {
   const store = openStore();
   const ids = Array.from({ length: 30 }, (_, i) => `s${i}`);

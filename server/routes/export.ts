@@ -1,10 +1,15 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { Store } from '../../db/store.ts';
+import { exportLines } from '../../ingest/export-format.ts';
 import { SessionDetail, type Summary } from '../../lib/api/session.ts';
-import { parseQuery, type Query } from '../../lib/query/parse.ts';
+import { MAX_ID_LENGTH } from '../../lib/events/types.ts';
+import type { JsonObject } from '../../lib/json/values.ts';
+import { parseQuery } from '../../lib/query/parse.ts';
 import { parseSort } from '../../lib/query/sort.ts';
-import { csvHeader, csvRows } from '../../lib/render/csv.ts';
+import { CsvColumns, type CsvSession, metadataValues } from '../../lib/render/csv.ts';
 import { sessionAsMarkdown } from '../../lib/render/markdown.ts';
+import type { Traits } from '../../lib/traits.ts';
+import { SORT_FIELDS } from '../../lib/vocabulary.ts';
 import type { App } from '../http/app-types.ts';
 import { downloadResponse, NDJSON } from '../http/streaming.ts';
 import { unlessDeleted } from '../read-sessions.ts';
@@ -14,14 +19,14 @@ import { QueryParams, SessionParams, streamed, wholeNumber } from './schemas.ts'
 const CSV = 'text/csv';
 const MARKDOWN = 'text/markdown';
 const PAGE_SIZE = 500;
-const NEWEST_FIRST = parseSort('-started');
+/** Fewer metadata values than this are all in the index. */
+const MANY_VALUES = 100;
 
-type Pages = AsyncIterable<Summary[]>;
+type Pages<T> = AsyncIterable<T[]>;
+type ReadPage<T> = (cursor?: string) => Promise<{ sessions: T[]; nextCursor: string | null }>;
 
 /** The first page is read at once, while a failure can still be answered with an error status. */
-async function matchingPages(store: Store, project: string, query: Query): Promise<Pages> {
-  const read = (cursor?: string) =>
-    store.listSessions(project, { query, sort: NEWEST_FIRST, limit: PAGE_SIZE, cursor });
+async function pagesOf<T>(read: ReadPage<T>): Promise<Pages<T>> {
   let page = await read();
   return (async function* () {
     yield page.sessions;
@@ -32,12 +37,43 @@ async function matchingPages(store: Store, project: string, query: Query): Promi
   })();
 }
 
-async function* asCsv(pages: Pages): AsyncGenerator<string> {
-  yield csvHeader();
-  for await (const sessions of pages) if (sessions.length > 0) yield csvRows(sessions);
+/** The index holds only so much of a session's metadata, and so much of each value. */
+function mayBeCut({ metadata }: Traits): boolean {
+  const values = Object.values(metadata).flat();
+  return values.length >= MANY_VALUES || values.some(({ length }) => length >= MAX_ID_LENGTH - 1);
 }
 
-async function* asNdjson(pages: Pages, open: (id: string) => Promise<SessionDetail>): AsyncGenerator<string> {
+async function withWholeMetadata(store: Store, project: string, session: Traits): Promise<CsvSession> {
+  const detail = mayBeCut(session) ? await store.getSession(project, session.id, 1).catch(unlessDeleted) : undefined;
+  return detail ? { ...session, metadata: metadataValues(detail.metadata as JsonObject) } : session;
+}
+
+/** Reads the sessions twice, because the header must name their metadata and scores. */
+async function* asCsv(
+  pages: Pages<Traits>,
+  read: ReadPage<Traits>,
+  complete: (session: Traits) => Promise<CsvSession>,
+): AsyncGenerator<string> {
+  const columns = new CsvColumns();
+  for await (const sessions of pages) columns.addFrom(sessions);
+  yield columns.header();
+  for await (const sessions of await pagesOf(read)) {
+    const rows: CsvSession[] = [];
+    for (const session of sessions) rows.push(await complete(session));
+    if (rows.length > 0) yield columns.rows(rows);
+  }
+}
+
+async function* asEvents(store: Store, project: string, pages: Pages<Summary>): AsyncGenerator<string> {
+  for await (const sessions of pages) {
+    for (const { id, pinned } of sessions) {
+      const pack = await store.getPack(project, id).catch(unlessDeleted);
+      if (pack) yield* exportLines(pack.id, pack.packed, pinned);
+    }
+  }
+}
+
+async function* asNdjson(pages: Pages<Summary>, open: (id: string) => Promise<SessionDetail>): AsyncGenerator<string> {
   for await (const sessions of pages) {
     for (const { id } of sessions) {
       const detail = await open(id).catch(unlessDeleted);
@@ -61,8 +97,9 @@ export function addExportRoutes(app: App, { store }: Services): void {
       responses: streamed('Text from the trace stands in code fences and spans', MARKDOWN),
     }),
     async (c) => {
-      const markdown = sessionAsMarkdown(await whole(c.var.project, c.req.valid('param').id), c.req.valid('query'));
-      return c.body(markdown, 200, { 'content-type': `${MARKDOWN}; charset=utf-8` });
+      const detail = await whole(c.var.project, c.req.valid('param').id);
+      const markdown = sessionAsMarkdown(detail, c.req.valid('query'));
+      return downloadResponse([markdown], MARKDOWN, `${detail.session.id}.md`);
     },
   );
 
@@ -70,23 +107,35 @@ export function addExportRoutes(app: App, { store }: Services): void {
     createRoute({
       method: 'get',
       path: '/api/export',
-      summary: 'The sessions that match, newest first, streamed',
+      summary: 'The sessions that match, streamed',
       request: {
         query: QueryParams.extend({
-          format: z.enum(['ndjson', 'csv'], { error: 'takes ndjson or csv' }).default('ndjson'),
+          format: z.enum(['events', 'ndjson', 'csv'], { error: 'takes events, ndjson or csv' }).default('ndjson'),
+          sort: z
+            .string()
+            .optional()
+            .describe(`One of ${SORT_FIELDS.join(', ')}; - in front descends. Newest first if absent`),
         }),
       },
       responses: {
         200: {
-          description: 'NDJSON has a session a line, with every turn and nothing cut. CSV has a summary a row',
+          description:
+            'ndjson has an assembled session a line, with nothing cut. events is lossless, and /v1/import reads it. csv has a summary a row',
           content: { [NDJSON]: { schema: SessionDetail }, [CSV]: { schema: z.string() } },
         },
       },
     }),
     async (c) => {
-      const [{ q, format }, { project }] = [c.req.valid('query'), c.var];
-      const pages = await matchingPages(store, project, parseQuery(q));
-      if (format === 'csv') return downloadResponse(asCsv(pages), CSV, 'sessions.csv');
+      const { q, format, sort } = c.req.valid('query');
+      const { project } = c.var;
+      const request = { query: parseQuery(q), sort: parseSort(sort || '-started'), limit: PAGE_SIZE };
+      if (format === 'csv') {
+        const read = (cursor?: string) => store.listTraits(project, { ...request, cursor });
+        const rows = asCsv(await pagesOf(read), read, (session) => withWholeMetadata(store, project, session));
+        return downloadResponse(rows, CSV, 'sessions.csv');
+      }
+      const pages = await pagesOf((cursor) => store.listSessions(project, { ...request, cursor }));
+      if (format === 'events') return downloadResponse(asEvents(store, project, pages), NDJSON, 'events.ndjson');
       const lines = asNdjson(pages, (id) => whole(project, id));
       return downloadResponse(lines, NDJSON, 'sessions.ndjson');
     },

@@ -23,6 +23,10 @@ test('each route turns away the events of a full session, stores the rest, and t
   };
   const pipeline = new Pipeline(store, { redact: [], content: 'keep' });
   const url = await serveRoutes((app) => {
+    app.use((c, next) => {
+      c.set('caller', { role: 'ingest' });
+      return next();
+    });
     for (const add of [addOtlpRoutes, addRecordRoutes, addVendorRoutes, addImportRoutes]) add(app, { pipeline });
   });
   const post = async (path, body) => {
@@ -37,7 +41,7 @@ test('each route turns away the events of a full session, stores the rest, and t
   const receipt = { rejected: [{ line: 2, message }, { line: 3 }], stored: ['other'] };
   expect(await post('/v1/turns', lines)).toMatchObject({ ...receipt, accepted: 1 });
   expect(await post('/v1/turns', turn('full'))).toMatchObject({ status: 400, error: { message } });
-  expect(await post('/v1/import', ndjson(turn('other'), turn('full')))).toMatchObject({
+  expect(await post('/v1/import?piece=true', ndjson(turn('other'), turn('full')))).toMatchObject({
     rejected: [{ line: 2, message }],
     stored: ['other'],
   });

@@ -1,4 +1,5 @@
 import { type RouteConfig, z } from '@hono/zod-openapi';
+import { PlaceRequest, ReceiptRequest } from '../../ingest/import/destination.ts';
 import { OUTCOMES } from '../../lib/vocabulary.ts';
 import { NDJSON } from '../http/streaming.ts';
 
@@ -103,6 +104,8 @@ export const INGEST_BODIES: Record<string, RequestBody> = {
   '/v1/logs': otlp('ExportLogsServiceRequest', 'resourceLogs'),
   '/v1/metrics': otlp('ExportMetricsServiceRequest', 'resourceMetrics'),
   '/v1/import': body('A file, gzip or not, in any content type', { 'application/octet-stream': bytes }),
+  '/v1/import/places': body('The runs of a file', { 'application/json': z.array(PlaceRequest) }),
+  '/v1/import/receipt': body('What a file was for', { 'application/json': ReceiptRequest }),
   '/v1/traces/ingest': body('Traces and spans', { 'application/json': z.looseObject({ data: objects }) }),
   '/api/public/ingestion': body('A batch of score-create events', {
     'application/json': z.looseObject({ batch: objects }),

@@ -1,0 +1,34 @@
+import type { StoreReads } from '../../db/store.ts';
+import type { Summary } from '../../lib/api/session.ts';
+import type { Query } from '../../lib/query/parse.ts';
+import { parseSort } from '../../lib/query/sort.ts';
+import { readCondition } from '../../lib/query/term.ts';
+
+const IDS_PER_QUERY = 200;
+const PAGE_SIZE = 500;
+const OLDEST_FIRST = parseSort('started');
+const NO_SOURCE = { start: 0, end: 0 };
+
+export const mayBeTrace = (id: string) => /^[0-9a-f]{32}$/.test(id);
+
+function termsFor(id: string): Query[] {
+  const fields = mayBeTrace(id) ? ['id', 'trace'] : ['id'];
+  return fields.map((field) => ({ type: 'field', ...readCondition(field, '=', id, true), ...NO_SOURCE }));
+}
+
+/** The listed sessions that have one of these ids, or hold a trace that does. One may come twice. */
+export async function* sessionsFor(
+  store: Pick<StoreReads, 'listSessions'>,
+  project: string,
+  ids: string[],
+): AsyncGenerator<Summary> {
+  for (let from = 0; from < ids.length; from += IDS_PER_QUERY) {
+    const query: Query = { type: 'or', terms: ids.slice(from, from + IDS_PER_QUERY).flatMap(termsFor), ...NO_SOURCE };
+    let cursor: string | undefined;
+    do {
+      const page = await store.listSessions(project, { query, sort: OLDEST_FIRST, limit: PAGE_SIZE, cursor });
+      yield* page.sessions;
+      cursor = page.nextCursor ?? undefined;
+    } while (cursor);
+  }
+}
