@@ -122,6 +122,7 @@ export class Withholder {
       provider: step.provider,
       usage: step.usage,
       costUsd: step.costUsd,
+      embedding: step.embedding,
       input: step.input?.map((message) => this.given(message)),
       output: step.output?.map((message) => outlineMessage(message, markAnswer)),
       tools: undefined,

@@ -1,5 +1,6 @@
 import type { Storage } from '../../lib/api/reports.ts';
-import { quoteValue } from '../../lib/query/fields.ts';
+import { narrowQuery } from '../../lib/query/edit.ts';
+import { boundTerm, fieldTerm } from '../../lib/query/write.ts';
 import { KEEP_REASONS, type KeepReason } from '../../lib/vocabulary.ts';
 import { Meter } from '../_charts/meter.tsx';
 import { Panel } from '../_charts/panel.tsx';
@@ -30,7 +31,7 @@ export function KeepReasons({ keptFor, sessions }: { keptFor: Storage['keptFor']
       id: 'reason',
       header: 'Reason',
       className: 'w-18',
-      cell: ({ reason }) => <SessionsLink q={`kept:${reason}`}>{reason}</SessionsLink>,
+      cell: ({ reason }) => <SessionsLink q={fieldTerm('kept', reason)}>{reason}</SessionsLink>,
     },
     { id: 'when', header: 'When', className: 'text-muted', cell: ({ reason }) => REASON_MEANINGS[reason] },
     {
@@ -53,7 +54,7 @@ export function KeepReasons({ keptFor, sessions }: { keptFor: Storage['keptFor']
   );
 }
 
-const termFor = (agent: string | null) => (agent === null ? '-agent:*' : `agent:${quoteValue(agent)}`);
+const termFor = (agent: string | null) => fieldTerm('agent', agent);
 
 const THRESHOLD_COLUMNS: Column<Storage['agents'][number]>[] = [
   {
@@ -88,7 +89,9 @@ const THRESHOLD_COLUMNS: Column<Storage['agents'][number]>[] = [
       slowFromMs === null ? (
         <Unknown why="Its sessions are untimed, or most of them take the same time">none</Unknown>
       ) : (
-        <SessionsLink q={`${termFor(agent)} latency:>=${slowFromMs}`}>{formatDuration(slowFromMs)}</SessionsLink>
+        <SessionsLink q={narrowQuery(termFor(agent), boundTerm('latency', '>=', slowFromMs))}>
+          {formatDuration(slowFromMs)}
+        </SessionsLink>
       ),
   },
 ];

@@ -140,6 +140,9 @@ const step = z.strictObject({
     })
     .optional(),
   costUsd: amount.optional(),
+  embedding: z
+    .strictObject({ model: text, provider: text, tokens: amount.optional(), costUsd: amount.optional() })
+    .optional(),
   input: outlines,
   output: outlines,
   tools: content,

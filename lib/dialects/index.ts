@@ -12,6 +12,7 @@ import { emptyStep, type Facts, type Step } from '../session/step.ts';
 import { clip } from '../text.ts';
 import { CODING_AGENT_DIALECTS } from './coding-agents/index.ts';
 import type { Dialect, Reading } from './dialect.ts';
+import { embeddings } from './embeddings.ts';
 import { FRAMEWORK_DIALECTS } from './frameworks/index.ts';
 import { genAi } from './gen-ai.ts';
 import { INSTRUMENTATION_DIALECTS } from './instrumentation/index.ts';
@@ -21,6 +22,7 @@ import { turnreel } from './turnreel.ts';
 /** Each reads an event in turn, until a reading is `final`. Where two state the same fact, the earlier one wins. */
 const DIALECTS: readonly Dialect[] = [
   turnreel,
+  embeddings,
   ...CODING_AGENT_DIALECTS,
   ...FRAMEWORK_DIALECTS,
   ...INSTRUMENTATION_DIALECTS,

@@ -23,6 +23,8 @@ function lookUp(model: string, provider: string | undefined, at: number): PriceC
     [model, undefined],
     [bare, model.includes('/') ? model.slice(0, model.indexOf('/')) : undefined],
     [bare, undefined],
+    // The table cannot tell these are OpenAI's by their names.
+    [bare, /^text-embedding-(?:3|ada)-/.test(bare) ? 'openai' : undefined],
     // Bedrock's ids: us.anthropic.claude-…
     [bare, /^[a-z]+\.[a-z]/.test(bare) ? 'aws' : undefined],
     [bare.replace(/^([a-z-]+\.)+(?=[a-z])/, ''), undefined],

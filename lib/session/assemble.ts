@@ -10,6 +10,7 @@ import type { Pricer } from '../pricing/pricer.ts';
 import { readRecord } from '../records/read-record.ts';
 import { clip } from '../text.ts';
 import { followConversation } from './conversation.ts';
+import { embeddingCalls } from './embeddings.ts';
 import { collectFeedback } from './feedback.ts';
 import { groupIntoRuns } from './log-steps.ts';
 import type { Session, SessionTurn } from './model.ts';
@@ -116,6 +117,7 @@ export class SessionAssembler {
       runs,
       turns,
       steps: ordered,
+      embeddings: embeddingCalls(ordered, options.pricer, options.receivedAt),
       title: findTitle(runs[0]?.question, turns, ordered),
       outcome: decideOutcome(lastWorkingRun(runs), turnless, findings),
       findings,

@@ -74,6 +74,8 @@ export interface Session {
   runs: SessionRun[];
   turns: SessionTurn[];
   steps: Step[];
+  /** Calls to embedding and reranking models. They count in its cost, and in none of its turns. */
+  embeddings: SessionModelCall[];
   title?: string;
   /** `running` stands for `incomplete` too: the clock tells them apart. */
   outcome: Outcome;

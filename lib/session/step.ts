@@ -76,6 +76,8 @@ export type Facts = {
   usage?: Usage;
   /** A cost that the sender states. */
   costUsd?: number;
+  /** It is a call to an embedding or reranking model. */
+  embedding?: { model?: string; provider?: string; tokens?: number; costUsd?: number };
   input?: Message[];
   output?: Message[];
   tools?: ToolDefinition[];
@@ -154,6 +156,7 @@ export function emptyStep(id: string): Step {
     provider: undefined,
     usage: undefined,
     costUsd: undefined,
+    embedding: undefined,
     input: undefined,
     output: undefined,
     tools: undefined,

@@ -61,6 +61,7 @@ export function summarize(whole: Session): SessionFigures {
   const { runs, turns, steps } = session;
   const { agent, service, userId, start, experiment, taskId, trial } = firstStated(steps);
   const modelCalls = turns.map((turn) => turn.modelCall).filter((call) => call !== undefined);
+  const paid = modelCalls.concat(session.embeddings);
   const calls = concatMap(turns, (turn) => turn.calls);
   const durations = runs.flatMap((run) => run.durationMs ?? []);
   return {
@@ -80,12 +81,12 @@ export function summarize(whole: Session): SessionFigures {
     lastTool: calls.at(-1)?.name ?? null,
     tokens: sumTokens(modelCalls.map((call) => call.usage)),
     tokensPartial: modelCalls.some((call) => !call.error && !reportsTokens(call.usage)),
-    costUsd: costOf(modelCalls),
+    costUsd: costOf(paid),
     modelCosts: Array.from(
-      groupBy(modelCalls, (call) => call.model ?? ''),
+      groupBy(paid, (call) => call.model ?? ''),
       ([model, own]) => [model, costOf(own), own.some(isUnpriced)],
     ),
-    costPartial: costOf(modelCalls) !== null && modelCalls.some(isUnpriced),
+    costPartial: costOf(paid) !== null && paid.some(isUnpriced),
     findings: distinct(session.findings.map((finding) => finding.kind)),
     experiment: experiment ?? null,
     taskId: taskId ?? null,
