@@ -69,11 +69,15 @@ test('tool use is held to the expected tools where given, and failures are paid 
   ]);
   expect(await server.get(experimentPath('free'))).toMatchObject({
     toolAccuracy: { basis: 'calls_not_failed', right: 3, of: 5, trials: 2 },
-    perSuccess: { turns: 3, tokens: 200, costUsd: 0.5, costPartial: true, retries: 1 },
+    perSuccess: { turns: 3, tokens: 200, tokensPartial: false, costUsd: 0.5, costPartial: true, retries: 1 },
   });
   expect(await server.get(experimentPath('set'))).toMatchObject({
     toolAccuracy: { basis: 'expected_tools', right: 2, of: 3, trials: 1 },
   });
+
+  const [passed] = attempt('free');
+  await server.post('/v1/turns', { session_id: passed.session_id, turn: 3, model_call: { model: 'gpt-4o' } });
+  expect((await server.get(experimentPath('free'))).perSuccess).toMatchObject({ tokens: 200, tokensPartial: true });
 });
 
 test('a comparison pairs the shared tasks and gives a verdict', async () => {
