@@ -5,7 +5,14 @@ const figure = z.number().nullable();
 
 export const ExperimentList = z.object({
   experiments: z.array(
-    z.object({ name: z.string(), sessions: z.number(), succeeded: z.number(), running: z.number(), costUsd: figure }),
+    z.object({
+      name: z.string(),
+      sessions: z.number(),
+      succeeded: z.number(),
+      running: z.number(),
+      costUsd: figure,
+      costPartial: z.boolean(),
+    }),
   ),
   latest: z.string().nullable().describe('The experiment of the newest session that has one'),
   more: z.boolean().describe('Smaller experiments were left off'),

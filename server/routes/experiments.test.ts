@@ -43,7 +43,7 @@ test('an experiment counts the finished trials of its tasks, and says what it le
     't1,success,success,success',
   ]);
   expect(ExperimentList.parse(await server.get('/api/experiments'))).toEqual({
-    experiments: [{ name, sessions: 7, succeeded: 5, running: 1, costUsd: null }],
+    experiments: [{ name, sessions: 7, succeeded: 5, running: 1, costUsd: null, costPartial: false }],
     latest: name,
     more: false,
   });
