@@ -2,6 +2,7 @@ import stringWidth from 'string-width';
 import type { Comparison, Experiment, ExperimentList, TaskRow } from '../api/evals.ts';
 import { countOf, formatCost, formatCount, formatPercent } from '../render/figures.ts';
 import { oneLine } from '../render/screen.ts';
+import { whyCurvesEnd } from './curves.ts';
 import { caveatsOf, figuresOf, formatPoints } from './figures.ts';
 
 const MOST_TASKS = 15;
@@ -36,14 +37,17 @@ function curveTable(experiments: Experiment[]): string {
     String(n + 1),
     ...curves.map(({ values }) => values.slice(n, n + 1).map(formatPercent)[0] ?? '-'),
   ];
-  return length > 0 ? table([['k', ...curves.map(({ heading }) => heading)], ...Array.from({ length }, row)]) : '';
+  if (length === 0) return '';
+  const values = table([['k', ...curves.map(({ heading }) => heading)], ...Array.from({ length }, row)]);
+  const why = whyCurvesEnd(experiments.map(({ grid }) => grid));
+  return why ? `${values}\n${oneLine(why, 3000)}` : values;
 }
 
 export function listText({ experiments }: ExperimentList): string {
-  const rows = experiments.map(({ name, sessions, succeeded, running, costUsd }) => [
+  const rows = experiments.map(({ name, sessions, succeeded, running, costUsd, costPartial }) => [
     name,
     ...[sessions, succeeded, running].map(formatCount),
-    costUsd === null ? '-' : formatCost(costUsd),
+    costUsd === null ? '-' : `${costPartial ? '≥ ' : ''}${formatCost(costUsd)}`,
   ]);
   return paragraphs(table([['EXPERIMENT', 'SESSIONS', 'SUCCEEDED', 'RUNNING', 'COST'], ...rows]));
 }
