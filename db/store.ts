@@ -8,7 +8,7 @@ import type { Query } from '../lib/query/parse.ts';
 import type { Sort } from '../lib/query/sort.ts';
 import type { RedactionKind } from '../lib/redaction/rules.ts';
 import type { Policy } from '../lib/sampling/policy.ts';
-import type { Address } from '../lib/session/filing.ts';
+import type { Address } from '../lib/session/router.ts';
 import type { Traits } from '../lib/traits.ts';
 import type { Role } from '../lib/vocabulary.ts';
 

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { TraceEvent } from '../lib/events/types.ts';
 import { canonicalJson, type Json } from '../lib/json/values.ts';
 import { MAX_REQUEST_EVENTS, tooMany } from '../lib/limits.ts';
-import type { Address } from '../lib/session/filing.ts';
+import type { Address } from '../lib/session/router.ts';
 
 export interface Arrival {
   address: Address;

@@ -1,7 +1,7 @@
 import { parentPort } from 'node:worker_threads';
-import { serveCalls } from '../db/threads/rpc.ts';
 import { minePatterns } from '../lib/patterns/mine.ts';
 import { groupPrompts } from '../lib/topics/group-prompts.ts';
+import { serveCalls } from './store/rpc.ts';
 
 /** Pure functions too slow for the thread that takes requests. Arguments and results must survive structuredClone. */
 const ANALYSES = {

@@ -1,7 +1,7 @@
 import type { ReportError } from '../db/store.ts';
-import { startWorker, type WorkerHandle } from '../db/threads/rpc.ts';
 import { TurnreelError } from '../lib/errors.ts';
 import type { Analyses } from './analysis-worker.ts';
+import { startWorker, type WorkerHandle } from './store/rpc.ts';
 
 /** Runs analyses on a thread of their own, started at the first one, so that they never hold up ingest. */
 export class Analyst {

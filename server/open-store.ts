@@ -1,6 +1,6 @@
 import type { ReportError, Store, StoreLocation } from '../db/store.ts';
-import { openStore } from '../db/threads/threaded-store.ts';
 import { type Config, policyOf } from './config.ts';
+import { openStore } from './store/threaded-store.ts';
 
 export function locationOf(config: Pick<Config, 'data' | 'databaseUrl' | 'archiveUrl'>): StoreLocation {
   // An environment variable that is set but empty names nothing.

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { Reader } from '../db/read/reader.ts';
+import { Reader } from '../db/sessions/reader.ts';
 import { READ_METHODS, WRITE_METHODS } from '../db/store.ts';
-import { openForWriting, Writer } from '../db/write/writer.ts';
+import { openForWriting, Writer } from '../ingest/build/lifecycle.ts';
 import { exportLines } from '../ingest/export-format.ts';
 import { readFeedback } from '../ingest/feedback.ts';
 import { Pipeline } from '../ingest/pipeline.ts';

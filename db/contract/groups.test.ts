@@ -10,7 +10,7 @@ import { T0 } from '../../test/events.ts';
 import { awkwardText } from '../../test/queries.ts';
 import { plain } from '../../test/records.ts';
 import { openStore } from '../../test/store.ts';
-import { valueAdvice } from '../read/value-advice.ts';
+import { valueAdvice } from '../sessions/value-advice.ts';
 
 const groupsOf = async (store, by, q = '', timeZone = undefined) =>
   (await store.reader.groups('default', { query: parseQuery(q), by: parseGrouping(by, timeZone), limit: 200 })).groups;

@@ -5,12 +5,15 @@ import { unpack } from '../../lib/pack/pack.ts';
 import { assemble } from '../../lib/session/assemble.ts';
 import { searchText } from '../../lib/session/search-text.ts';
 import { readIfWhole } from '../archive/segment.ts';
+import { type Context, inTransaction } from '../context.ts';
+import { getCounter, getSetting, removeSetting, requireArchiveUrl, setSetting } from '../control/settings.ts';
+import type { Segment } from '../lifecycle/archiving.ts';
+import { recountRollups } from '../reports/rollups.ts';
+import { sessionBatches } from '../sessions/batches.ts';
+import { packsOf } from '../sessions/lookup.ts';
+import { indexedText } from '../sessions/session-rows.ts';
 import { total } from '../sql/aggregates.ts';
-import { sessionBatches } from '../sql/batches.ts';
-import { type Context, inTransaction } from '../sql/context.ts';
 import { type Db, select } from '../sql/db.ts';
-import { packsOf } from '../sql/lookup.ts';
-import { getCounter, getSetting, removeSetting, requireArchiveUrl, setSetting } from '../sql/settings.ts';
 import {
   contents,
   facets,
@@ -22,9 +25,6 @@ import {
   settings,
   toolCalls,
 } from '../sql/tables.ts';
-import type { Segment } from '../write/archiving.ts';
-import { recountRollups } from '../write/rollups.ts';
-import { indexedText } from '../write/session-rows.ts';
 
 /* Copies a store to PostgreSQL. What is already there says how far it got, so it can be stopped at any moment. */
 

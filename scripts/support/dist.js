@@ -8,9 +8,9 @@ import { bundleServer } from './server-bundles.js';
 /** Each becomes dist/NAME.js. A worker thread needs an entry of its own. */
 const ENTRIES = {
   main: './server/main.ts',
-  'writer-worker': './db/threads/writer-worker.ts',
+  'writer-worker': './server/store/writer-worker.ts',
   'analysis-worker': './server/analysis-worker.ts',
-  'reader-worker': './db/threads/reader-worker.ts',
+  'reader-worker': './server/store/reader-worker.ts',
 };
 
 /** Each is copied to dist/NAME. */

@@ -27,9 +27,9 @@ export const copyCommand = new Command('copy')
     if (from.archiveUrl !== undefined && from.archiveUrl.replace(/\/+$/, '') === to.archiveUrl?.replace(/\/+$/, ''))
       throw invalid('Both stores would rewrite the same archive files. Give --archive-url another prefix.');
     requireData(from);
-    const { openContext } = await import('../../db/sql/context.ts');
+    const { openContext } = await import('../../db/context.ts');
     const { copyStore } = await import('../../db/postgres/copy.ts');
-    const { openForWriting } = await import('../../db/write/writer.ts');
+    const { openForWriting } = await import('../../ingest/build/lifecycle.ts');
     const { counts, missing } = await closing(openContext(optionsFor(to), { writing: true }), (target) =>
       // Opening for writing takes the folder's lock, so no server changes the source meanwhile.
       closing(openForWriting(optionsFor(from), { randomHex }), (source) => copyStore(source, target, showProgress())),

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import type { Context } from '../../db/sql/context.ts';
+import type { Context } from '../../db/context.ts';
 import { databasePath } from '../../db/sqlite/files.ts';
 import type { StoreLocation } from '../../db/store.ts';
 import { TurnreelError } from '../../lib/errors.ts';

@@ -7,8 +7,8 @@ import { locationOf } from '../open-store.ts';
 import { closing, optionsFor, randomHex, requireData } from './direct.ts';
 
 async function repairStore(location: StoreLocation): Promise<void> {
-  const { openForWriting, Writer } = await import('../../db/write/writer.ts');
-  const { repair } = await import('../../db/care/repair.ts');
+  const { openForWriting, Writer } = await import('../../ingest/build/lifecycle.ts');
+  const { repair } = await import('../../ingest/build/repair.ts');
   const { openArchive } = await import('../../db/archive/open.ts');
   if (!(await (await openArchive(location))?.list())?.length)
     requireData(location, ' There is no archive file to rebuild one from.');
@@ -25,8 +25,8 @@ async function repairStore(location: StoreLocation): Promise<void> {
 }
 
 async function examineStore(location: StoreLocation): Promise<void> {
-  const { openContext } = await import('../../db/sql/context.ts');
-  const { examine } = await import('../../db/care/doctor.ts');
+  const { openContext } = await import('../../db/context.ts');
+  const { examine } = await import('../../db/lifecycle/doctor.ts');
   await closing(openContext(optionsFor(location), { writing: false }), async (context) => {
     if (await context.backend.isOutdated())
       throw new TurnreelError(

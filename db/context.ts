@@ -1,0 +1,50 @@
+import type { Policy } from '../lib/sampling/policy.ts';
+import { openArchive } from './archive/open.ts';
+import type { Archive } from './archive/segment.ts';
+import { Projects } from './control/projects.ts';
+import { Baselines } from './lifecycle/baselines.ts';
+import type { Backend } from './sql/backend.ts';
+import type { Db } from './sql/db.ts';
+import type { StoreOptions } from './store.ts';
+
+/** What the parts of the reader, and of the writer, share. Within a transaction, `db` is that transaction. */
+export interface Context {
+  db: Db;
+  backend: Backend;
+  options: StoreOptions;
+  policy: Policy;
+  now(): number;
+  /** PostgreSQL has none unless it is given one. */
+  archive: Archive | undefined;
+  projects: Projects;
+  baselines: Baselines;
+  /** For each text of a query, the keys of sessions that hold it although the search index does not say so. */
+  unindexedMatches?: Map<string, number[]>;
+}
+
+export interface Opening {
+  writing: boolean;
+  /** Replaces the backend's own clock. */
+  now?: () => number;
+}
+
+/** Opening for writing migrates the database, and must come first. */
+export async function openContext(options: StoreOptions, opening: Opening): Promise<Context> {
+  const { policy, databaseUrl, dataDir } = options;
+  const archive = await openArchive(options);
+  const backend =
+    databaseUrl === undefined
+      ? (await import('./sqlite/backend.ts')).openSqlite(dataDir, opening.writing)
+      : await (await import('./postgres/backend.ts')).openPostgres(databaseUrl, opening.writing);
+  const now = opening.now ?? (() => backend.now());
+  const baselines = new Baselines(policy, now);
+  return { db: backend.db, backend, options, policy, now, archive, projects: new Projects(), baselines };
+}
+
+export function inTransaction<T>(context: Context, work: (context: Context) => Promise<T>): Promise<T> {
+  return context.backend.transaction((db) => work({ ...context, db }));
+}
+
+export function inSnapshot<T>(context: Context, work: (context: Context) => Promise<T>): Promise<T> {
+  return context.backend.snapshot((db) => work({ ...context, db }));
+}

@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { and, eq, lte, sql } from 'drizzle-orm';
+import { SECOND } from '../../lib/units.ts';
+import type { Context } from '../context.ts';
+import { leases } from '../sql/tables.ts';
+
+const LEASE_MS = 15 * SECOND;
+const ASK_AGAIN_MS = 100;
+
+export async function acquireLease({ db, now }: Context, name: string, holder: string, ms: number): Promise<boolean> {
+  const taken = await db.run(sql`
+    insert into ${leases} (name, holder, ends_at) values (${name}, ${holder}, ${now() + ms})
+    on conflict (name) do update set holder = excluded.holder, ends_at = excluded.ends_at
+    where ${eq(leases.holder, holder)} or ${lte(leases.endsAt, now())}
+    returning name`);
+  return taken.length > 0;
+}
+
+export async function releaseLease({ db }: Context, name: string, holder: string): Promise<void> {
+  await db.run(sql`delete from ${leases} where ${and(eq(leases.name, name), eq(leases.holder, holder))}`);
+}
+
+/** Does `work` unless another server is at it, or after waiting for that. The lease saves effort; it guards no data. */
+export async function underLease(
+  context: Context,
+  { name, holder, taken }: { name: string; holder: string; taken: 'wait' | 'skip' },
+  work: () => Promise<void>,
+): Promise<boolean> {
+  if (!context.backend.shared) return work().then(() => true);
+  const acquire = () => acquireLease(context, name, holder, LEASE_MS);
+  while (!(await acquire())) {
+    if (taken === 'skip') return false;
+    await sleep(ASK_AGAIN_MS);
+  }
+  const renewal = setInterval(() => acquire().catch(() => {}), LEASE_MS / 3);
+  try {
+    await work();
+    return true;
+  } finally {
+    clearInterval(renewal);
+    await releaseLease(context, name, holder).catch(() => {});
+  }
+}

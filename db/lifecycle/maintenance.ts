@@ -1,0 +1,239 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { and, eq, inArray, lte, type SQL } from 'drizzle-orm';
+import { type Excuse, type Filer, LONGEST_REST_MS } from '../../ingest/build/session-builder.ts';
+import type { MaintenanceReport } from '../../lib/api/figures.ts';
+import { messageOf, TurnreelError } from '../../lib/errors.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../lib/units.ts';
+import { TIERS } from '../../lib/vocabulary.ts';
+import { type Context, inTransaction } from '../context.ts';
+import { underLease } from '../control/leases.ts';
+import { getCounter, setSetting } from '../control/settings.ts';
+import { Queue } from '../queue.ts';
+import { Outage } from '../sql/backend.ts';
+import { sessions } from '../sql/tables.ts';
+import { archiveBytes } from '../sql/usage.ts';
+import type { ReportError } from '../store.ts';
+import { Archiver, pastHotAge } from './archiving.ts';
+import { deleteWhere } from './deletion.ts';
+import { anyVerdictDue, giveVerdicts, markIncomplete } from './verdicts.ts';
+import type { Work } from './work.ts';
+
+const NEVER = Number.NEGATIVE_INFINITY;
+const ARCHIVE_RETRY_MS = 10 * SECOND;
+
+/** One run. In the background, it leaves to other servers what they have begun, and waits until work is worth doing. */
+interface Run {
+  thorough: boolean;
+  taken: 'wait' | 'skip';
+  done: Omit<MaintenanceReport, 'problems'>;
+}
+
+function newRun(thorough: boolean): Run {
+  return { thorough, taken: thorough ? 'wait' : 'skip', done: { kept: 0, dropped: 0, archived: 0, deleted: 0 } };
+}
+
+/** Everything that time makes due. */
+export class Maintenance {
+  /** `--max-disk` is reached and nothing more can be moved or dropped. */
+  diskFull = false;
+  private readonly runs = new Queue();
+  private readonly archiver: Archiver | undefined;
+  private nextArchivingAt = NEVER;
+  private archiveFailedAt = NEVER;
+  private lastShrunkAt = NEVER;
+  private lastPurgedAt = NEVER;
+  private shrunkAtRevision = -1;
+  private owesPurge = false;
+  /** What went wrong in the latest work on the archive. */
+  private archiveProblems: string[] = [];
+
+  constructor(
+    private readonly context: Context,
+    private readonly work: Work,
+    private readonly filer: Filer,
+    private readonly server: { id: string; report: ReportError },
+  ) {
+    this.archiver = context.archive && new Archiver(context, context.archive, work.transact, server);
+  }
+
+  run({ thorough }: { thorough: boolean }): Promise<MaintenanceReport> {
+    const run = newRun(thorough);
+    return this.runs.run(async () => {
+      const { policy, now } = this.context;
+      const started = now();
+      while (await this.work.transact((context) => markIncomplete(context, started - policy.idle, run.taken)));
+      while (await this.judge(run, started - Math.max(policy.hold, policy.idle)));
+      await this.expire(run);
+      await this.tidy(run);
+      await this.fitDiskLimit(run, started);
+      return { ...run.done, problems: this.problems() };
+    });
+  }
+
+  /** Puts sessions that redaction took from the archive back, and once it has `finished` removes the old text's bytes. */
+  removeRedacted(thawedKeys: number[], { finished }: { finished: boolean }): Promise<void> {
+    const run = newRun(true);
+    const thawed = this.context.db.dialect.among(sessions.key, thawedKeys);
+    return this.runs.run(async () => {
+      await this.withArchive(run, async (archiver) => {
+        while (await this.archive(archiver, run, thawed));
+        if (finished) await this.rewriteStaleSegments(archiver);
+      });
+      if (finished) await this.purge();
+      const [problem] = this.archiveProblems;
+      if (problem) throw new TurnreelError('unavailable', `${problem} Mend that, then redact again.`);
+    });
+  }
+
+  problems(): string[] {
+    const full = 'The data folder has reached --max-disk, so senders are refused. Raise the limit, or delete sessions.';
+    return [...this.archiveProblems, ...(this.diskFull ? [full] : [])];
+  }
+
+  private async judge(run: Run, quietSince: number): Promise<boolean> {
+    const { context } = this;
+    if (!(await anyVerdictDue(context, quietSince))) return false;
+    return this.work.exclusively(async () => {
+      // An error or a thumbs-down that is acknowledged but not yet filed must still be able to save its session.
+      const filingFrom = context.now();
+      const restsAreOver = filingFrom - quietSince > LONGEST_REST_MS;
+      const sparing: Excuse[] = restsAreOver ? ['crashed', 'failed', 'resting'] : ['crashed', 'failed'];
+      await this.filer.file({ sparing, awaitOthers: true });
+      // Verdicts get as much time as filing took, or a steady flood would leave them one batch in each long pass.
+      const until = 2 * context.now() - filingFrom;
+      while (await this.judgeBatch(run, quietSince)) {
+        if (context.now() >= until) return true;
+        await nextTurn();
+      }
+      return false;
+    });
+  }
+
+  private async judgeBatch({ taken, done }: Run, quietSince: number): Promise<boolean> {
+    const { handled, kept, dropped, failures } = await inTransaction(this.context, (context) =>
+      giveVerdicts(context, quietSince, taken),
+    );
+    for (const { id, error } of failures) this.server.report(`sampling out the session ${id}, which is kept`, error);
+    done.kept += kept;
+    done.dropped += dropped;
+    return handled > 0;
+  }
+
+  private async expire({ done }: Run): Promise<void> {
+    const { policy, now } = this.context;
+    if (policy.retention === null) return;
+    const expired = and(inArray(sessions.tier, TIERS), lte(sessions.lastEventAt, now() - policy.retention));
+    done.deleted = await deleteWhere(this.work.transact, and(expired, eq(sessions.pinned, false)));
+    this.owesPurge ||= done.deleted > 0;
+  }
+
+  /** Archives what is due, and removes what was deleted or dropped from segments and the database's files. */
+  private async tidy(run: Run): Promise<void> {
+    const { db, policy, now } = this.context;
+    const [deletedAt, purgedAt] = [await getCounter(db, 'deletedAtRevision'), await getCounter(db, 'purgedAtRevision')];
+    // Retention deletes all the time, and a purge rewrites the whole index, so those wait for each other.
+    const retentionDue = this.owesPurge && now() - this.lastPurgedAt >= Math.min(DAY, (policy.retention ?? 0) / 100);
+    const purging = run.thorough || retentionDue || deletedAt > purgedAt;
+    const archiving = run.thorough || now() >= this.nextArchivingAt;
+    if (archiving || purging) {
+      const due = pastHotAge(this.context);
+      const finished = await this.withArchive(run, async (archiver) => {
+        while (archiving && (await this.archive(archiver, run, due)));
+        await this.rewriteStaleSegments(archiver);
+      });
+      // Waiting a hundredth of the hot period makes few large segments instead of many small ones.
+      const every = Math.min(HOUR, Math.max(2 * SECOND, Math.min(policy.hot, policy.hotFailed) / 100));
+      if (archiving || !finished) this.nextArchivingAt = now() + (finished ? every : Math.min(every, ARCHIVE_RETRY_MS));
+    }
+    // The segments of a session that was deleted meanwhile are still to be rewritten.
+    if ((await getCounter(db, 'deletedAtRevision')) > deletedAt) this.nextArchivingAt = NEVER;
+    if (purging) await this.purge();
+    else if (now() - this.lastShrunkAt >= MINUTE || run.done.archived > 0) await this.shrink();
+  }
+
+  /** False if the work was not done: another server is at it, or the archive is down and sessions stay hot. */
+  private async withArchive({ thorough, taken }: Run, work: (archiver: Archiver) => Promise<void>): Promise<boolean> {
+    const { archiver, context } = this;
+    if (!archiver) return true;
+    if (!thorough && context.now() - this.archiveFailedAt < ARCHIVE_RETRY_MS) return false;
+    const known = this.archiveProblems.length;
+    try {
+      const done = await underLease(context, { name: 'archiving', holder: this.server.id, taken }, () =>
+        work(archiver),
+      );
+      if (done) this.archiveProblems.splice(0, known);
+      return done;
+    } catch (error) {
+      if (error instanceof Outage) throw error;
+      this.archiveFailedAt = context.now();
+      this.archiveProblems = [
+        `The archive cannot be written, so sessions stay in the database and deleted ones stay in the archive: ${messageOf(error)}`,
+      ];
+      this.server.report('archiving', error);
+      return false;
+    }
+  }
+
+  private async archive(archiver: Archiver, { done }: Run, due: SQL | undefined): Promise<boolean> {
+    const archived = await archiver.archiveSome(due);
+    done.archived += archived ?? 0;
+    return archived !== null;
+  }
+
+  /** A damaged segment holds up no other, but an archive that is down is asked only once. */
+  private async rewriteStaleSegments(archiver: Archiver): Promise<void> {
+    for (const segment of await archiver.staleSegments()) {
+      await archiver.rewrite(segment).catch((error) => {
+        if (error?.code === 'unavailable') throw error;
+        this.archiveProblems.push(
+          `Deleted sessions are still in the archive file ${segment.name}: ${messageOf(error)}`,
+        );
+        this.server.report(`rewriting the archive file ${segment.name}`, error);
+      });
+    }
+  }
+
+  /** Leaves no trace of text deleted or dropped in the index, free pages or the log. */
+  private async purge(): Promise<void> {
+    const { db, backend, now } = this.context;
+    const revision = await getCounter(db, 'revision');
+    this.owesPurge = false;
+    this.lastPurgedAt = now();
+    if (revision === (await getCounter(db, 'purgedAtRevision'))) return;
+    await backend.scrub(this.work.exclusively);
+    this.shrunkAtRevision = -1;
+    if (await this.shrink()) await setSetting(db, 'purgedAtRevision', String(revision));
+  }
+
+  private async shrink(): Promise<boolean> {
+    const { db, backend, now } = this.context;
+    const revision = await getCounter(db, 'revision');
+    this.lastShrunkAt = now();
+    if (revision === this.shrunkAtRevision) return true;
+    const shrunk = await backend.shrink(this.work.exclusively);
+    if (shrunk) this.shrunkAtRevision = revision;
+    return shrunk;
+  }
+
+  /** `started` is when idle sessions were marked incomplete, which their verdicts rest on. */
+  private async fitDiskLimit(run: Run, started: number): Promise<void> {
+    const { db, backend, policy, options } = this.context;
+    const limit = policy.maxDisk;
+    if (limit === null) return;
+    const over = async () =>
+      (await backend.databaseBytes()) + (options.archiveUrl === undefined ? await archiveBytes(db) : 0) > limit;
+    const whileOver = async (step: () => Promise<boolean>) => {
+      while ((await over()) && (await step())) await this.shrink();
+    };
+    if (await over()) await this.shrink();
+    await whileOver(() => this.judge(run, started - policy.idle));
+    if (await over()) {
+      await this.withArchive(run, async (archiver) => {
+        await whileOver(() => this.archive(archiver, run, undefined));
+        await this.rewriteStaleSegments(archiver);
+      });
+    }
+    if (await over()) await this.purge();
+    this.diskFull = await over();
+  }
+}

@@ -1,0 +1,91 @@
+import { and, count, countDistinct, desc, eq, isNull, max, min, sql } from 'drizzle-orm';
+import type { Storage } from '../../lib/api/reports.ts';
+import { recordOf, sumOf } from '../../lib/collections.ts';
+import { UNREAD_FIELD } from '../../lib/feedback/routine.ts';
+import { reasonBits } from '../../lib/sampling/verdict.ts';
+import { KEEP_REASONS, TIERS } from '../../lib/vocabulary.ts';
+import type { Context } from '../context.ts';
+import { getCounter } from '../control/settings.ts';
+import { keepBits } from '../lifecycle/keep-rules.ts';
+import { isUnreadFacet } from '../lifecycle/unread.ts';
+import { listedIn } from '../sessions/population.ts';
+import { FIRST_COLUMN, total } from '../sql/aggregates.ts';
+import { select } from '../sql/db.ts';
+import { contents, facets, sessions } from '../sql/tables.ts';
+import { archiveBytes } from '../sql/usage.ts';
+import { census } from './census.ts';
+
+const AGENTS_SHOWN = 50;
+
+const UNREAD_NAMES_SHOWN = 50;
+const WORDS_SHOWN = 12;
+
+async function busiestAgents({ db, baselines }: Context, project: string): Promise<Storage['agents']> {
+  const own = await baselines.ofProject(db, project);
+  const agents: Storage['agents'] = [];
+  for (const agent of [...own.agents.keys()].slice(0, AGENTS_SHOWN)) {
+    const { sessions, slowFromMs, warmingUp } = await own.of(agent);
+    agents.push({ agent, sessions, slowFromMs, warmingUp });
+  }
+  return agents;
+}
+
+async function unreadRatings({ db }: Context, project: string): Promise<Storage['unreadRatings']> {
+  const unread = and(eq(facets.project, project), isUnreadFacet(db.dialect.indexed(facets.field)));
+  const sessions = countDistinct(facets.sessionKey);
+  const names = await db.all(
+    select({ field: facets.field, sessions, least: min(facets.number), most: max(facets.number) })
+      .from(facets)
+      .where(unread)
+      .groupBy(facets.field)
+      .orderBy(desc(sessions), facets.field)
+      .limit(UNREAD_NAMES_SHOWN),
+  );
+  const ratings: Storage['unreadRatings'] = [];
+  for (const { field, ...figures } of names) {
+    const words = await db.all(
+      select({ value: facets.value })
+        .from(facets)
+        .where(and(eq(facets.project, project), db.dialect.same(facets.field, field), isNull(facets.number)))
+        .groupBy(facets.value)
+        .orderBy(desc(count()), facets.value)
+        .limit(WORDS_SHOWN),
+    );
+    ratings.push({ name: field.slice(UNREAD_FIELD.length), ...figures, words: words.map(({ value }) => value) });
+  }
+  return ratings;
+}
+
+export async function storage(context: Context, project: string): Promise<Omit<Storage, 'problems'>> {
+  const { db, backend, policy } = context;
+  const byTier = await db.all(
+    select({ tier: sessions.tier, bytes: total(sql`coalesce(${sessions.segmentLength}, length(${contents.pack}))`) })
+      .from(sessions)
+      .leftJoin(contents, eq(contents.sessionKey, sessions.key))
+      .where(listedIn(project))
+      .groupBy(sessions.tier),
+  );
+  const byReasons = await db.all(
+    select({ bits: await keepBits(context, project), sessions: count() })
+      .from(sessions)
+      .where(listedIn(project))
+      .groupBy(FIRST_COLUMN),
+  );
+  const { tiers, unlisted } = await census(context, project);
+  return {
+    tiers: recordOf(TIERS, (tier) => ({
+      sessions: tiers[tier],
+      bytes: byTier.find((row) => row.tier === tier)?.bytes ?? 0,
+    })),
+    unlisted,
+    keptFor: recordOf(KEEP_REASONS, (reason) =>
+      sumOf(byReasons, (row) => (row.bits & reasonBits([reason]) ? row.sessions : 0)),
+    ),
+    unreadRatings: await unreadRatings(context, project),
+    agents: await busiestAgents(context, project),
+    receivedBytes: await getCounter(db, `received ${project}`),
+    databaseBytes: await backend.databaseBytes(),
+    archiveBytes: await archiveBytes(db),
+    policy,
+  };
+}

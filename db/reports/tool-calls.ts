@@ -1,0 +1,82 @@
+import { and, count, countDistinct, desc, eq, isNotNull, isNull, type SQL, sql } from 'drizzle-orm';
+import type { ToolCallPage, ToolFigures } from '../../lib/api/reports.ts';
+import type { Query } from '../../lib/query/parse.ts';
+import { decodeCursor, encodeCursor, type Sort } from '../../lib/query/sort.ts';
+import { percentile } from '../../lib/statistics.ts';
+import { isoTime } from '../../lib/units.ts';
+import type { Context } from '../context.ts';
+import { idOrder } from '../sessions/paging.ts';
+import { filterFor } from '../sessions/plan.ts';
+import { searchNotice } from '../sessions/summaries.ts';
+import { select } from '../sql/db.ts';
+import { sessions, toolCalls } from '../sql/tables.ts';
+import type { ToolCallRequest } from '../store.ts';
+
+const NEWEST_FIRST: Sort = { field: 'started', descending: true };
+const MAX_TOOLS = 500;
+const ofSession = eq(toolCalls.sessionKey, sessions.key);
+
+/** The cursor's id is the call's position and then its session's id. */
+function after(cursor: string): SQL {
+  const [startedAt, place] = decodeCursor(cursor, NEWEST_FIRST);
+  const id = place.slice(place.indexOf(' ') + 1);
+  const session = sql`(${sessions.startedAt}, ${sessions.id})`;
+  return sql`${session} <= (${startedAt}, ${id}) and (${sessions.id} != ${id} or ${toolCalls.position} > ${Number.parseInt(place, 10) || 0})`;
+}
+
+export async function listToolCalls(
+  context: Context,
+  project: string,
+  { query, tool, failed, limit, cursor }: ToolCallRequest,
+): Promise<ToolCallPage> {
+  const { id: sessionId, title, agent, startedAt } = sessions;
+  const { position, turn, name, args, error, durationMs } = toolCalls;
+  const rows = await context.db.all(
+    select({ sessionId, title, agent, startedAt, position, turn, name, args, error, durationMs })
+      .from(sessions)
+      .crossJoin(toolCalls)
+      .where(
+        and(
+          ofSession,
+          await filterFor(context, project, query, startedAt),
+          tool === undefined ? undefined : eq(name, tool),
+          failed === undefined ? undefined : (failed ? isNotNull : isNull)(error),
+          failed ? sql`${sessions.failedToolCallCount} > 0` : undefined,
+          cursor === undefined ? undefined : after(cursor),
+        ),
+      )
+      .orderBy(desc(startedAt), ...idOrder(context).map((part) => desc(part)), position)
+      .limit(limit + 1),
+  );
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return {
+    toolCalls: rows
+      .slice(0, limit)
+      .map(({ position, startedAt, ...row }) => ({ ...row, sessionStartedAt: isoTime(startedAt) })),
+    nextCursor: last ? encodeCursor(NEWEST_FIRST, [last.startedAt, `${last.position} ${last.sessionId}`]) : null,
+    ...(await searchNotice(context, project, query)),
+  };
+}
+
+export async function toolFigures(context: Context, project: string, query: Query): Promise<ToolFigures> {
+  const rows = await context.db.all(
+    select({
+      name: toolCalls.name,
+      calls: count(),
+      failed: count(toolCalls.error),
+      sessions: countDistinct(toolCalls.sessionKey),
+      durations: sql<string | null>`string_agg(cast(${toolCalls.durationMs} as text), ',')`,
+    })
+      .from(sessions)
+      .crossJoin(toolCalls)
+      .where(and(ofSession, await filterFor(context, project, query)))
+      .groupBy(toolCalls.name)
+      .orderBy(desc(count()), toolCalls.name)
+      .limit(MAX_TOOLS),
+  );
+  const tools = rows.map(({ durations, ...row }) => {
+    const ascending = Float64Array.from(durations?.split(',') ?? [], Number).sort();
+    return { ...row, p50Ms: percentile(ascending, 50), p95Ms: percentile(ascending, 95) };
+  });
+  return { tools, ...(await searchNotice(context, project, query)) };
+}

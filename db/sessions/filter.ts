@@ -1,0 +1,220 @@
+import { and, type Column, eq, inArray, isNotNull, or, SQL, type SQLWrapper, sql } from 'drizzle-orm';
+import { MAX_ID_LENGTH } from '../../lib/events/types.ts';
+import type { FieldName } from '../../lib/query/fields.ts';
+import { type FieldTerm, isTimeTerm, type Query } from '../../lib/query/parse.ts';
+import { clip } from '../../lib/text.ts';
+import { DAY } from '../../lib/units.ts';
+import { isOneOf, KEEP_REASONS } from '../../lib/vocabulary.ts';
+import type { Context } from '../context.ts';
+import type { Condition } from '../sql/backend.ts';
+import { facets, sessions } from '../sql/tables.ts';
+import { keptFor } from './kept.ts';
+import { percentileOf } from './population.ts';
+import { holdingText } from './text-search.ts';
+
+/** Fields with one value per session, each of which has an index. The others are facets. */
+export const FIELD_COLUMNS = {
+  outcome: sessions.outcome,
+  cost: sessions.costUsd,
+  latency: sessions.latencyMs,
+  tokens: sessions.totalTokens,
+  turns: sessions.turnCount,
+  started: sessions.startedAt,
+  agent: sessions.agent,
+  user: sessions.userId,
+  lastTool: sessions.lastTool,
+  tier: sessions.tier,
+  experiment: sessions.experiment,
+  task: sessions.taskId,
+  id: sessions.id,
+} satisfies Partial<Record<FieldName, Column>>;
+
+/** Figures that have no index. */
+const TOKEN_PARTS: Partial<Record<FieldName, SQL>> = {
+  inputTokens: sql`${sessions.inputTokens}`,
+  cachedTokens: sql`${sessions.cachedTokens}`,
+  uncachedTokens: sql`(${sessions.inputTokens} - ${sessions.cachedTokens})`,
+  outputTokens: sql`${sessions.outputTokens}`,
+};
+
+/** Facets keep only the start of a very long name or value. */
+export const facetName = ({ field, key }: Pick<FieldTerm, 'field' | 'key'>) =>
+  clip(key === null ? field : `${field}.${key}`, MAX_ID_LENGTH);
+
+export function columnOf(field: FieldName): Column | undefined {
+  return (FIELD_COLUMNS as Partial<Record<FieldName, Column>>)[field];
+}
+
+const LAST_CHARACTER = '\u{10ffff}';
+
+/** A range, which an index can serve: both databases sort text by its bytes. */
+export function beginsWith({ db }: Context, subject: Column | SQL, text: string): SQL {
+  const within = (part: SQLWrapper, start: string) => sql`${part} between ${start} and ${start + LAST_CHARACTER}`;
+  if (subject instanceof SQL) return within(subject, text);
+  return sql`(${within(db.dialect.indexed(subject), clip(text, 50))} and ${within(subject, text)})`;
+}
+
+interface Compiled {
+  test: SQL;
+  /** Selects of keys, each of which holds all the matches. */
+  lists: SQL[];
+  /** Ranges of the index that orders the result, each of which holds all the matches. */
+  bounds: SQL[];
+}
+
+const compiled = ({ test, keys, bound }: Condition): Compiled => ({
+  test,
+  lists: keys ? [keys] : [],
+  bounds: bound ? [bound] : [],
+});
+
+class Filter {
+  constructor(
+    private readonly context: Context,
+    private readonly project: string,
+    private readonly pagedBy: Column | undefined,
+    /** Percentiles are of the time range around them, so that "this week's slowest" is about this week. */
+    private readonly timeRange: FieldTerm[] = [],
+  ) {}
+
+  async compile(query: Query): Promise<Compiled> {
+    switch (query.type) {
+      case 'and': {
+        const texts = query.terms.flatMap((term) => (term.type === 'text' ? term.text : []));
+        const timeRange = [...this.timeRange, ...query.terms.filter(isTimeTerm)];
+        const within = new Filter(this.context, this.project, this.pagedBy, timeRange);
+        const parts = await within.each(query.terms.filter((term) => term.type !== 'text'));
+        if (texts.length > 0) parts.push(await this.search(texts));
+        return {
+          test: and(...parts.map(({ test }) => test)) ?? sql`true`,
+          lists: parts.flatMap(({ lists }) => lists),
+          bounds: parts.flatMap(({ bounds }) => bounds),
+        };
+      }
+      case 'or': {
+        const parts = await this.each(query.terms);
+        const lists = parts.flatMap((part) => part.lists.slice(0, 1).map((list) => sql`select * from (${list})`));
+        const keys = lists.length === parts.length ? sql.join(lists, sql` union all `) : undefined;
+        return compiled({ test: or(...parts.map(({ test }) => test)) ?? sql`false`, keys });
+      }
+      case 'not':
+        // A comparison with an unknown value is null, and its negation must still match.
+        return compiled({
+          test: sql`not coalesce(${(await this.compile(query.term)).test}, false)`,
+          keys: this.keysOtherThan(query.term),
+        });
+      case 'text':
+        return this.search([query.text]);
+      case 'field':
+        return compiled(await this.field(query));
+    }
+  }
+
+  private async each(terms: Query[]): Promise<Compiled[]> {
+    const parts: Compiled[] = [];
+    for (const term of terms) parts.push(await this.compile(term));
+    return parts;
+  }
+
+  private keysWhere(condition: SQL | undefined): SQL {
+    return sql`select ${sessions.key} from ${sessions} where ${and(eq(sessions.project, this.project), condition)}`;
+  }
+
+  /** An index lists what is not one outcome or tier as the other ones. */
+  private keysOtherThan(term: Query): SQL | undefined {
+    if (term.type !== 'field' || term.operand.type !== 'text') return undefined;
+    const [column, { text }] = [columnOf(term.field), term.operand];
+    const others = column?.enumValues?.filter((value) => value !== text);
+    return column && others && this.keysWhere(inArray(column, others));
+  }
+
+  private async search(texts: string[]): Promise<Compiled> {
+    return compiled(await holdingText(this.context, this.project, texts, this.pagedBy !== undefined));
+  }
+
+  private async field(term: FieldTerm): Promise<Condition> {
+    const { field, operand } = term;
+    const { unindexed } = this.context.db.dialect;
+    const word = operand.type === 'text' ? operand.text : undefined;
+    if (field === 'pinned' || (field === 'kept' && word === 'pinned')) {
+      if (word === 'false') return { test: eq(sessions.pinned, false) };
+      return { test: sql`${unindexed(sessions.pinned)} = true`, keys: this.keysWhere(sql`${sessions.pinned} = true`) };
+    }
+    if (field === 'kept')
+      return keptFor(this.context, this.project, isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
+    const part = TOKEN_PARTS[field];
+    if (part) return { test: (await this.comparison(sessions.totalTokens, term))(part) };
+    const column = columnOf(field);
+    if (!column) return this.facet(term);
+
+    const compare = await this.comparison(column, term);
+    if (column === (this.pagedBy ?? sessions.startedAt))
+      return { test: compare(unindexed(column)), bound: compare(column) };
+    const isFigure = column.dataType === 'number';
+    return {
+      test: compare(unindexed(column)),
+      keys: this.keysWhere(and(isFigure ? eq(sessions.listed, true) : undefined, compare(column))),
+    };
+  }
+
+  private async facet(term: FieldTerm): Promise<Condition> {
+    const { operand } = term;
+    const { same, steering } = this.context.db.dialect;
+    const column = operand.type === 'number' ? facets.number : facets.value;
+    const matching = and(same(facets.field, facetName(term)), (await this.comparison(column, term))(column));
+    const inProject = and(eq(facets.project, this.project), matching);
+    // Without a value to look up, the index of values would be read anew for each session.
+    const ofSession = and(
+      eq(facets.sessionKey, sessions.key),
+      steering && operand.type !== 'text' ? matching : inProject,
+    );
+    return {
+      test: sql`exists (select 1 from ${facets} where ${ofSession})`,
+      keys: sql`select ${facets.sessionKey} from ${facets} where ${inProject}`,
+    };
+  }
+
+  private async comparison(column: Column, term: FieldTerm): Promise<(subject: Column | SQL) => SQL> {
+    const { field, comparison, operand, value } = term;
+    const against =
+      (bound: number | null, operator: string = comparison) =>
+      (subject: Column | SQL) =>
+        sql`${subject} ${sql.raw(operator)} ${bound}`;
+    const fromThenOn = comparison === '=' ? '>=' : comparison;
+    switch (operand.type) {
+      case 'present':
+        return isNotNull;
+      case 'text':
+      case 'prefix': {
+        const whole = field === 'trace' ? operand.text.toLowerCase() : operand.text;
+        const text = column === facets.value ? clip(whole, MAX_ID_LENGTH) : whole;
+        if (operand.type === 'prefix') return (subject) => beginsWith(this.context, subject, text);
+        const chosenByUsers = column.enumValues === undefined;
+        return (subject) =>
+          subject === column && chosenByUsers ? this.context.db.dialect.same(column, text) : sql`${subject} = ${text}`;
+      }
+      case 'ago':
+        return against(this.context.now() - operand.ms, fromThenOn);
+      case 'percentile': {
+        const range: SQL[] = [];
+        for (const time of this.timeRange)
+          range.push((await this.comparison(sessions.startedAt, time))(sessions.startedAt));
+        return against(
+          await percentileOf(this.context, this.project, and(...range), column, operand.percent),
+          fromThenOn,
+        );
+      }
+      case 'number': {
+        const isDay = field === 'started' && !value.includes(':');
+        const [from, before] = [against(operand.number, '>='), against(operand.number + DAY, '<')];
+        if (isDay && comparison === '<=') return before;
+        return isDay && comparison === '=' ? (day) => sql`(${from(day)} and ${before(day)})` : against(operand.number);
+      }
+    }
+  }
+}
+
+/** What a query asks of a session, whatever its project. */
+export function compileQuery(context: Context, project: string, query: Query, pagedBy?: Column): Promise<Compiled> {
+  return new Filter(context, project, pagedBy).compile(query);
+}

@@ -1,0 +1,51 @@
+import type { Summary } from '../../lib/api/session.ts';
+import { type Query, textTerms } from '../../lib/query/parse.ts';
+import { reasonsFromBits } from '../../lib/sampling/verdict.ts';
+import { isoTime } from '../../lib/units.ts';
+import type { Context } from '../context.ts';
+import { keepBitsOf } from '../lifecycle/keep-rules.ts';
+import { pendingReindexes } from '../lifecycle/reindex-jobs.ts';
+import { census } from '../reports/census.ts';
+import { type SessionRow, tokensOf } from '../sql/tables.ts';
+import { type ValueAdvice, valueAdvice } from './value-advice.ts';
+
+function summaryOf(row: SessionRow, keepBits: number): Summary {
+  const { id, title, agent, userId, outcome, latencyMs, runCount, turnCount, modelCallCount, toolCallCount } = row;
+  const { failedToolCallCount, lastTool, costUsd, costPartial, tier, pinned, experiment, taskId, trial } = row;
+  const { modelCosts, ...details } = row.details;
+  return {
+    ...{ id, title, agent, userId, outcome, startedAt: isoTime(row.startedAt), latencyMs },
+    ...{ runCount, turnCount, modelCallCount, toolCallCount, failedToolCallCount, lastTool },
+    tokens: tokensOf(row),
+    ...{ costUsd, costPartial, tier, pinned, experiment, taskId, trial },
+    tokensPartial: row.tokensPartial,
+    senderWeight: row.senderWeight,
+    resentRecords: row.resentRecords,
+    keptFor: reasonsFromBits(keepBits),
+    partial: row.sampledOut && tier !== 'dropped',
+    ...details,
+  };
+}
+
+/** Answers for these rows only. */
+export async function summarizer(context: Context, rows: SessionRow[]): Promise<(row: SessionRow) => Summary> {
+  const keepBits = await keepBitsOf(context, rows);
+  return (row) => summaryOf(row, keepBits(row));
+}
+
+/** Says so when a text search could not look inside every session. */
+async function coverageNotice(context: Context, project: string, query: Query): Promise<string | undefined> {
+  if (textTerms(query).length === 0) return undefined;
+  if ((await pendingReindexes(context.db, project)).length > 0)
+    return 'Stored sessions are being read again, and text search may miss some until that is done.';
+  const { cold, dropped } = (await census(context, project)).tiers;
+  if (cold + dropped === 0) return undefined;
+  return 'Text search reads the content of held and hot sessions, and only the titles of cold and dropped ones.';
+}
+
+/** What a reply should say of why its query may have found less than was meant. */
+export async function searchNotice(context: Context, project: string, query: Query): Promise<ValueAdvice> {
+  const advice = await valueAdvice(context, project, query);
+  const notice = [advice.notice, await coverageNotice(context, project, query)].filter(Boolean).join(' ');
+  return notice ? { ...advice, notice } : advice;
+}

@@ -1,5 +1,0 @@
-import { parentPort, workerData } from 'node:worker_threads';
-import { Reader } from '../read/reader.ts';
-import { serveCalls } from './rpc.ts';
-
-if (parentPort) serveCalls(parentPort, async () => new Reader(workerData));
