@@ -3,11 +3,11 @@ import { openArchive } from './archive/open.ts';
 import type { Archive } from './archive/segment.ts';
 import { Projects } from './control/projects.ts';
 import { Baselines } from './lifecycle/baselines.ts';
-import type { Backend } from './sql/backend.ts';
+import type { Access, Backend } from './sql/backend.ts';
 import type { Db } from './sql/db.ts';
 import type { StoreOptions } from './store.ts';
 
-/** What the parts of the reader, and of the writer, share. Within a transaction, `db` is that transaction. */
+/** What the parts of a store on one thread share. Within a transaction, `db` is that transaction. */
 export interface Context {
   db: Db;
   backend: Backend;
@@ -23,19 +23,18 @@ export interface Context {
 }
 
 export interface Opening {
-  writing: boolean;
+  access: Access;
   /** Replaces the backend's own clock. */
   now?: () => number;
 }
 
-/** Opening for writing migrates the database, and must come first. */
 export async function openContext(options: StoreOptions, opening: Opening): Promise<Context> {
   const { policy, databaseUrl, dataDir } = options;
   const archive = await openArchive(options);
   const backend =
     databaseUrl === undefined
-      ? (await import('./sqlite/backend.ts')).openSqlite(dataDir, opening.writing)
-      : await (await import('./postgres/backend.ts')).openPostgres(databaseUrl, opening.writing);
+      ? (await import('./sqlite/backend.ts')).openSqlite(dataDir, opening.access)
+      : await (await import('./postgres/backend.ts')).openPostgres(databaseUrl, opening.access);
   const now = opening.now ?? (() => backend.now());
   const baselines = new Baselines(policy, now);
   return { db: backend.db, backend, options, policy, now, archive, projects: new Projects(), baselines };
@@ -47,4 +46,23 @@ export function inTransaction<T>(context: Context, work: (context: Context) => P
 
 export function inSnapshot<T>(context: Context, work: (context: Context) => Promise<T>): Promise<T> {
   return context.backend.snapshot((db) => work({ ...context, db }));
+}
+
+/** Makes a function of a context and some arguments into one of the arguments alone. */
+export type Bind = <Args extends unknown[], Result>(
+  work: (context: Context, ...args: Args) => Promise<Result>,
+) => (...args: Args) => Promise<Result>;
+
+/** `consistent` is for several statements that must see the same state. */
+export function bindersOf(context: Context): { plain: Bind; consistent: Bind } {
+  return {
+    plain:
+      (work) =>
+      (...args) =>
+        work(context, ...args),
+    consistent:
+      (work) =>
+      (...args) =>
+        inSnapshot(context, (within) => work(within, ...args)),
+  };
 }

@@ -1,11 +1,8 @@
-import type { Chunk, Store } from '../db/store.ts';
-import { groupBy } from '../lib/collections.ts';
-import { pack } from '../lib/pack/pack.ts';
-import { Redactor } from '../lib/redaction/redactor.ts';
-import type { RedactionKind } from '../lib/redaction/rules.ts';
+import type { EventLog } from '../db/events/log.ts';
+import type { SessionReader } from '../db/sessions/index.ts';
 import type { Arrival, Rejection } from './batch.ts';
+import { ChunkWriter, type Privacy } from './chunks.ts';
 import { SessionLimit, type Tally } from './session-limit.ts';
-import { Withholder } from './withhold.ts';
 
 export interface AcceptOptions {
   imported?: boolean;
@@ -15,14 +12,18 @@ export interface AcceptOptions {
 
 /** The one way in: every route's events are redacted, packed and appended here. */
 export class Pipeline {
+  private readonly log: EventLog;
   private readonly limit: SessionLimit;
+  private readonly chunks: ChunkWriter;
 
   constructor(
-    private readonly store: Pick<Store, 'append' | 'fullSessions'>,
-    private readonly privacy: { redact: readonly RedactionKind[]; content: 'keep' | 'none' },
+    store: { events: EventLog; sessions: Pick<SessionReader, 'fullSessions'> },
+    privacy: Privacy,
     now: () => number = Date.now,
   ) {
-    this.limit = new SessionLimit(store, now);
+    this.log = store.events;
+    this.limit = new SessionLimit(store.sessions, now);
+    this.chunks = new ChunkWriter(privacy);
   }
 
   /** Resolves once the events are on disk, to those that were left out because their session is full. */
@@ -32,22 +33,13 @@ export class Pipeline {
     { imported = false, tally }: AcceptOptions = {},
   ): Promise<Rejection[]> {
     const { arrivals, rejected } = await this.limit.admit(project, sent, tally);
-    if (arrivals.length > 0) await this.store.append(project, this.chunksOf(arrivals, imported));
-    return rejected;
-  }
-
-  private chunksOf(arrivals: Arrival[], imported: boolean): Chunk[] {
-    const redactor = new Redactor(this.privacy.redact);
-    const withholder = this.privacy.content === 'none' ? new Withholder() : undefined;
-    const storable = (arrival: Arrival) => {
-      const event = redactor.event(arrival.event, arrival.address.id);
-      return withholder ? withholder.event(event) : event;
+    const append = async (inFull: boolean) => {
+      const { chunks, stored } = this.chunks.draft(project, arrivals, { imported, inFull });
+      const seqs = await this.log.append(project, chunks);
+      if (seqs) stored(seqs);
+      return seqs !== null;
     };
-    const chunks: Chunk[] = [];
-    for (const group of groupBy(arrivals, ({ address }) => `${address.kind} ${address.id}`).values()) {
-      const [{ address }] = group as [Arrival];
-      chunks.push({ address, imported, packed: pack(group.map(storable)) });
-    }
-    return chunks;
+    if (arrivals.length > 0 && !(await append(false))) await append(true);
+    return rejected;
   }
 }

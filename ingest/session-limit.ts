@@ -1,4 +1,4 @@
-import type { StoreReads } from '../db/store.ts';
+import type { SessionReader } from '../db/sessions/index.ts';
 import { statedSessionId } from '../lib/dialects/index.ts';
 import { MAX_SESSION_EVENTS, type TraceEvent } from '../lib/events/types.ts';
 import { MAX_PACK_LENGTH } from '../lib/pack/pack.ts';
@@ -40,7 +40,7 @@ export class SessionLimit {
   private readonly known = new Map<string, { askedAt: number; full: Promise<Full> }>();
 
   constructor(
-    private readonly store: Pick<StoreReads, 'fullSessions'>,
+    private readonly store: Pick<SessionReader, 'fullSessions'>,
     private readonly now: () => number,
   ) {}
 

@@ -7,8 +7,7 @@ import { serveCalls } from './store/rpc.ts';
 const ANALYSES = {
   groupPrompts,
   minePatterns,
-  close() {},
 };
 export type Analyses = typeof ANALYSES;
 
-if (parentPort) serveCalls(parentPort, () => ANALYSES);
+if (parentPort) serveCalls(parentPort, async () => ({ analyses: ANALYSES, thread: { close() {} } }));

@@ -1,4 +1,4 @@
-import type { ReportError } from '../db/store.ts';
+import type { Observer } from '../ingest/build/background.ts';
 import { TurnreelError } from '../lib/errors.ts';
 import type { Analyses } from './analysis-worker.ts';
 import { startWorker, type WorkerHandle } from './store/rpc.ts';
@@ -8,18 +8,20 @@ export class Analyst {
   private worker: Promise<WorkerHandle> | undefined;
   private closed = false;
 
-  constructor(private readonly report: ReportError) {}
+  constructor(private readonly observer: Observer) {}
 
-  async run<Name extends Exclude<keyof Analyses, 'close'>>(
+  async run<Name extends keyof Analyses>(
     name: Name,
     ...args: Parameters<Analyses[Name]>
   ): Promise<ReturnType<Analyses[Name]>> {
     if (this.closed) throw new TurnreelError('unavailable', 'The server is stopping. Try again once it is back.');
-    this.worker ??= startWorker(new URL('./analysis-worker.js', import.meta.url), null, this.report).catch((error) => {
-      this.worker = undefined;
-      throw error;
-    });
-    return (await (await this.worker).call(name, args)) as ReturnType<Analyses[Name]>;
+    this.worker ??= startWorker(new URL('./analysis-worker.js', import.meta.url), null, this.observer).catch(
+      (error) => {
+        this.worker = undefined;
+        throw error;
+      },
+    );
+    return (await (await this.worker).call('analyses', name, args)) as ReturnType<Analyses[Name]>;
   }
 
   async close(): Promise<void> {

@@ -6,7 +6,7 @@ export class StoreClock {
   private offset = 0;
 
   constructor(
-    private readonly store: Pick<Store, 'clock'>,
+    private readonly store: Pick<Store['jobs'], 'clock'>,
     private readonly local: () => number,
   ) {}
 

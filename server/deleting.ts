@@ -1,4 +1,4 @@
-import type { StoreReads } from '../db/store.ts';
+import type { Store } from '../db/store.ts';
 import { invalid } from '../lib/errors.ts';
 import { MAX_ID_LENGTH } from '../lib/events/types.ts';
 import { type FieldTerm, fieldTerms, parseQuery, type Query } from '../lib/query/parse.ts';
@@ -21,7 +21,7 @@ function checkWhole(term: FieldTerm): void {
 }
 
 /** Reads the query of a deletion, and refuses one that would remove more than it seems to. */
-export async function queryToDelete(store: StoreReads, project: string, q: string): Promise<Query> {
+export async function queryToDelete(store: Pick<Store, 'sessions'>, project: string, q: string): Promise<Query> {
   if (q.trim() === '') throw invalid('q is missing. Name the sessions to delete; for all of them, use q=id:*');
   const query = parseQuery(q);
   const wanted = fieldTerms(query, { negated: false });
@@ -29,7 +29,11 @@ export async function queryToDelete(store: StoreReads, project: string, q: strin
     checkWhole(term);
     if (wanted.includes(term)) continue;
     // `-agent:QA` spares nothing where the agent is `qa`.
-    const { notice } = await store.listSessions(project, { query: term, sort: parseSort('-started'), limit: 1 });
+    const { notice } = await store.sessions.listSessions(project, {
+      query: term,
+      sort: parseSort('-started'),
+      limit: 1,
+    });
     if (notice) throw invalid(`Nothing was deleted, as a term that should spare sessions spares none. ${notice}`);
   }
   return query;

@@ -52,7 +52,7 @@ export async function listenGrpc(
   services: Services,
   gate: Gate,
 ): Promise<GrpcListening> {
-  const { pipeline, log, refusals, store } = services;
+  const { pipeline, log, refusals, received } = services;
   const observe = requestObserver(services);
   const reads = new ReadQueue();
   setLogger({ error: () => {} });
@@ -101,7 +101,7 @@ export async function listenGrpc(
   const storing = (read: (body: Buffer) => Batch) => async (project: string, body: Buffer) => {
     const { arrivals, rejected } = read(body);
     const full = await pipeline.accept(project, arrivals);
-    store.countReceived(project, body.length).catch(() => {});
+    received.add(project, body.length);
     return partialSuccessOf(rejected.concat(full));
   };
   serve('trace.v1.TraceService', storing(readProtobufTraces));

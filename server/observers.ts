@@ -78,7 +78,7 @@ function watchRequests(services: Services): MiddlewareHandler<Env> {
 }
 
 /** Notes how much senders send, and what of it is refused. */
-function watchSenders({ refusals, store }: Services): MiddlewareHandler<Env> {
+function watchSenders({ refusals, received }: Services): MiddlewareHandler<Env> {
   return async (c, next) => {
     await next();
     if (!isSending(c.req.method, c.req.path) && !isMisdirected(c)) return;
@@ -93,7 +93,7 @@ function watchSenders({ refusals, store }: Services): MiddlewareHandler<Env> {
     // The admins of every project see a stranger's refusal, so it quotes nothing of the request.
     const route = project ? c.req.path : (routeOf(c)?.path ?? 'An unknown route');
     if (reason) refusals.add(project, route, c.res.status, reason);
-    if (project && bodyBytes && c.res.ok) store.countReceived(project, bodyBytes).catch(() => {});
+    if (project && bodyBytes && c.res.ok) received.add(project, bodyBytes);
   };
 }
 

@@ -1,4 +1,5 @@
-import type { ReportError, Store, StoreLocation } from '../db/store.ts';
+import type { Store, StoreLocation } from '../db/store.ts';
+import type { Observer } from '../ingest/build/background.ts';
 import { type Config, policyOf } from './config.ts';
 import { openStore } from './store/threaded-store.ts';
 
@@ -14,7 +15,7 @@ export function locationOf(config: Pick<Config, 'data' | 'databaseUrl' | 'archiv
 export function openConfiguredStore(
   config: Config,
   { maintains }: { maintains: boolean },
-  report: ReportError,
+  observer: Observer,
 ): Promise<Store> {
-  return openStore({ ...locationOf(config), policy: policyOf(config), maintains }, report);
+  return openStore({ ...locationOf(config), policy: policyOf(config), maintains }, observer);
 }

@@ -1,4 +1,4 @@
-import type { StoreReads } from '../db/store.ts';
+import type { Store } from '../db/store.ts';
 import type { SessionDetail } from '../lib/api/session.ts';
 import { TurnreelError } from '../lib/errors.ts';
 import { parseQuery, type Query } from '../lib/query/parse.ts';
@@ -9,12 +9,17 @@ const PAGE_SIZE = 500;
 const IDS_PER_QUERY = 200;
 
 /** The newest `limit` sessions that match, read a page at a time so that no thread is held for long. */
-export async function readTraits(store: StoreReads, project: string, query: Query, limit: number) {
+export async function readTraits(
+  store: Pick<Store, 'sessions' | 'reports'>,
+  project: string,
+  query: Query,
+  limit: number,
+) {
   const sessions: Traits[] = [];
   let cursor: string | undefined;
   do {
     const size = Math.min(PAGE_SIZE, limit - sessions.length);
-    const page = await store.listTraits(project, {
+    const page = await store.reports.listTraits(project, {
       query,
       sort: { field: 'started', descending: true },
       limit: size,
@@ -38,11 +43,19 @@ export function unlessDeleted(error: unknown): undefined {
   throw error;
 }
 
-export function readWhole(store: StoreReads, project: string, id: string): Promise<SessionDetail | undefined> {
-  return store.getSession(project, id, 1, { whole: true }).catch(unlessDeleted);
+export function readWhole(
+  store: Pick<Store, 'sessions' | 'reports'>,
+  project: string,
+  id: string,
+): Promise<SessionDetail | undefined> {
+  return store.sessions.getSession(project, id, 1, { whole: true }).catch(unlessDeleted);
 }
 
-export async function deletedAmong(store: StoreReads, project: string, ids: string[]): Promise<Set<string>> {
+export async function deletedAmong(
+  store: Pick<Store, 'sessions' | 'reports'>,
+  project: string,
+  ids: string[],
+): Promise<Set<string>> {
   const missing = new Set(ids);
   const span = { start: 0, end: 0 };
   for (let from = 0; from < ids.length; from += IDS_PER_QUERY) {
@@ -53,6 +66,6 @@ export async function deletedAmong(store: StoreReads, project: string, ids: stri
     for (const { id } of sessions) missing.delete(id);
   }
   // A session that a late span renamed is still found by its old id.
-  for (const id of missing) if (await store.getOutline(project, id).catch(unlessDeleted)) missing.delete(id);
+  for (const id of missing) if (await store.sessions.getOutline(project, id).catch(unlessDeleted)) missing.delete(id);
   return missing;
 }

@@ -1,4 +1,5 @@
 import { getRequestListener } from '@hono/node-server';
+import type { Observer } from '../ingest/build/background.ts';
 import { Pipeline } from '../ingest/pipeline.ts';
 import { messageOf } from '../lib/errors.ts';
 import { Analyst } from './analyst.ts';
@@ -12,6 +13,7 @@ import { createLog, logFailure } from './log.ts';
 import { Models } from './models.ts';
 import { openConfiguredStore } from './open-store.ts';
 import { announce } from './presence.ts';
+import { ReceivedBytes } from './received-bytes.ts';
 import { Refusals } from './refusals.ts';
 import type { Services } from './services.ts';
 import { VERSION } from './version.ts';
@@ -41,14 +43,15 @@ async function startGrpc({ host, grpcPort }: Config, services: Services, gate: G
 export async function startServer(config: Config, options: StartOptions = {}): Promise<RunningServer> {
   const { temporary = false } = options;
   const log = createLog(config);
+  const observer: Observer = { report: (doing, err) => logFailure(log, doing, err), inform: (news) => log.info(news) };
   // The routes load while the database threads start.
   const [store, { createApp }] = await Promise.all([
-    openConfiguredStore(config, { maintains: !temporary }, (doing, err) => logFailure(log, doing, err)),
+    openConfiguredStore(config, { maintains: !temporary }, observer),
     import('./app.ts'),
   ]);
   try {
     const stop = new AbortController();
-    const clock = new StoreClock(store, Date.now);
+    const clock = new StoreClock(store.jobs, Date.now);
     await clock.follow(stop.signal);
     const pipeline = new Pipeline(store, config);
     const models = new Models(process.env);
@@ -58,8 +61,9 @@ export async function startServer(config: Config, options: StartOptions = {}): P
       log,
       models,
       embedder: new Embedder(models, stop.signal),
-      analyst: new Analyst((doing, err) => logFailure(log, doing, err)),
+      analyst: new Analyst(observer),
       refusals: new Refusals(clock.now),
+      received: new ReceivedBytes(store.events),
       stopping: stop.signal,
       now: clock.now,
     };
@@ -83,6 +87,7 @@ export async function startServer(config: Config, options: StartOptions = {}): P
         stop.abort();
         await withdraw?.();
         await Promise.all([http.close(), grpc?.close(), jobs]);
+        await services.received.save();
         await Promise.all([store.close(), services.analyst.close()]);
         if (!temporary) log.info('Stopped');
       },

@@ -5,9 +5,11 @@ import { Withholder } from '../ingest/withhold.ts';
 import { Summary, Turn } from '../lib/api/session.ts';
 import { TurnreelError } from '../lib/errors.ts';
 import { pack, unpack } from '../lib/pack/pack.ts';
+import { SessionEvents } from '../lib/pack/session-events.ts';
+import { SessionAssembler } from '../lib/session/assemble.ts';
 import { contextView } from '../lib/session/context-view.ts';
 import { digest } from '../lib/session/digest.ts';
-import { searchText } from '../lib/session/search-text.ts';
+import { IndexedTexts } from '../lib/session/indexed-text.ts';
 import { skeletonOf } from '../lib/session/skeleton.ts';
 import { outlineOf, runViews, turnView } from '../lib/session/views.ts';
 import { waterfallOf } from '../lib/session/waterfall.ts';
@@ -96,21 +98,29 @@ function expectImportable(events) {
   for (const event of JSON.parse(JSON.stringify(events))) StoredEventShape.parse(event);
 }
 
+function digestOf(packed) {
+  const events = new SessionEvents([{ packed, continues: false }]);
+  const assembler = new SessionAssembler().addAll(events.byId.values());
+  new IndexedTexts().add(assembler.statements.values());
+  const session = assembler.finish(assembly);
+  return { session, ...digest(session, events) };
+}
+
 /** Whatever a reader accepts can be stored, shown, sampled out, stripped of content, exported and imported again. */
 export function expectUsable(arrivals = []) {
   const events = arrivals.map(({ event }) => event);
   const stored = unpack(String(Buffer.from(pack(events))));
   expect(JSON.stringify(stored.map((event) => event.read()))).toBe(JSON.stringify(events));
-  const { session, figures } = digest(stored, assembly);
+  const { session, figures } = digestOf(pack(events));
   Figures.parse(figures);
   expect(new Date(figures.startedAt).getTime()).not.toBeNaN();
   for (const turn of session.turns) {
     Turn.parse(turnView(turn));
     contextView(session, turn, 1000);
   }
-  for (const view of [outlineOf, runViews, waterfallOf, searchText]) view(session);
+  for (const view of [outlineOf, runViews, waterfallOf]) view(session);
   const withholder = new Withholder();
   const bare = events.map((event) => withholder.event(event));
   expectImportable([...events, ...bare, ...skeletonOf(session, stored).map((event) => event.read())]);
-  digest(unpack(pack(bare)), assembly);
+  digestOf(pack(bare));
 }

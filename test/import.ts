@@ -1,7 +1,7 @@
 import { importFile } from '../ingest/import/index.ts';
 import { Placer } from '../ingest/import/placer.ts';
 import { storeDestination } from '../ingest/import/store-destination.ts';
-import { openStore } from './store.ts';
+import { asStore, openStore } from './store.ts';
 
 export const ndjson = (...values) => values.map((value) => `${JSON.stringify(value)}\n`).join('');
 
@@ -13,7 +13,7 @@ export async function imported(file, { store = openStore(), ...options } = {}) {
     records.push(...arrivals.flatMap(({ event }) => event.record ?? []));
     return store.append(arrivals, how);
   };
-  const whole = { ...store.reader, ...store.writer };
+  const whole = asStore(store.writer);
   const parts = { store: whole, pipeline: { accept }, placer: new Placer(whole) };
   const destination = storeDestination(parts, store.project, { mayRead: true, mayReview: true });
   const report = await importFile([bytes.subarray(0, 1), bytes.subarray(1)], options, destination);

@@ -3,6 +3,7 @@ import { Pipeline } from '../ingest/pipeline.ts';
 import { createLog } from '../server/log.ts';
 import { Models } from '../server/models.ts';
 import { Refusals } from '../server/refusals.ts';
+import { asStore } from './store.ts';
 
 /**
  * The services of one more server on a store from `openStore`, in this process. `logged` has its log lines.
@@ -17,9 +18,9 @@ export function openNode(opened, { env = {}, now = Date.now } = {}) {
     async (...args) => {
       if (isCutOff) throw new Error('The store is down');
       calls.push(name);
-      return (name in opened.reader ? opened.reader : opened.writer)[name](...args);
+      return opened.writer[name](...args);
     };
-  const store = new Proxy({}, { get: (_, name) => call(name) });
+  const store = asStore(new Proxy({}, { get: (_, name) => call(name) }));
   onTestFinished(() => stop.abort());
   return {
     store,
@@ -27,6 +28,7 @@ export function openNode(opened, { env = {}, now = Date.now } = {}) {
     log: createLog({ logLevel: 'debug' }, { write: (line) => logged.push(JSON.parse(line)) }, env),
     models: new Models(env),
     refusals: new Refusals(now),
+    received: { add() {}, async save() {} },
     stopping: stop.signal,
     now,
     logged,

@@ -1,9 +1,13 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { Reader } from '../db/sessions/reader.ts';
-import { READ_METHODS, WRITE_METHODS } from '../db/store.ts';
-import { openForWriting, Writer } from '../ingest/build/lifecycle.ts';
+import { openContext } from '../db/context.ts';
+import { openControl } from '../db/control/index.ts';
+import { Appender } from '../db/events/log.ts';
+import { openAsOwner } from '../db/open.ts';
+import { openReports } from '../db/reports/index.ts';
+import { openSessionReader } from '../db/sessions/index.ts';
+import { openBuilding } from '../ingest/build/index.ts';
 import { exportLines } from '../ingest/export-format.ts';
 import { readFeedback } from '../ingest/feedback.ts';
 import { Pipeline } from '../ingest/pipeline.ts';
@@ -35,29 +39,58 @@ export async function locationOf(dataDir) {
   };
 }
 
-const whenOpen = (opened, part, methods) =>
-  Object.fromEntries(methods.map((name) => [name, async (...args) => (await opened)[part][name](...args)]));
+/** A `Store` all of whose parts are `methods`. */
+export const asStore = (methods) => new Proxy({}, { get: () => methods });
+
+async function openParts(options, now, errors) {
+  const owner = await openAsOwner(options, { now, randomHex: () => '5a17'.repeat(8) });
+  const context = await openContext(options, { access: 'write', now });
+  const reading = await openContext(options, { access: 'read', now });
+  const building = openBuilding(context, { id: `server ${servers++}`, report: (_, error) => errors.push(error) });
+  const { editor, upkeep, steps } = building;
+  const events = new Appender(owner);
+  return {
+    context,
+    building,
+    parts: {
+      events,
+      editor,
+      upkeep,
+      steps,
+      sessions: openSessionReader(reading),
+      reports: openReports(reading),
+      ...openControl(owner),
+    },
+    async close() {
+      await building.close();
+      await events.commit();
+      for (const { backend } of [reading, context, owner]) await backend.close();
+    },
+  };
+}
 
 /** A real store on this thread, with a clock that the test moves and a fixed salt. `location` overrides where it is. */
 export function openStore(policy = {}, dataDir = tempFolder(), location = {}) {
   let time = T0;
-  const now = () => time;
   const errors = [];
-  const opened = locationOf(dataDir).then(async (usual) => {
-    const options = { ...usual, ...location, policy: { ...DEFAULT_POLICY, ...policy }, maintains: false };
-    const environment = { now, randomHex: () => '5a17'.repeat(8), report: (_, error) => errors.push(error) };
-    const context = await openForWriting(options, environment);
-    const writer = new Writer(context, { ...environment, randomHex: () => `server ${servers++}` });
-    return { context, writer, reader: new Reader(options, now) };
-  });
-  const writer = whenOpen(opened, 'writer', [
-    ...Object.keys(WRITE_METHODS),
-    'maintainInBackground',
-    'fileInBackground',
-    'reindexInBackground',
-  ]);
-  const reader = whenOpen(opened, 'reader', Object.keys(READ_METHODS));
-  const pipeline = new Pipeline({ ...writer, ...reader }, { redact: [], content: 'keep' });
+  const opened = locationOf(dataDir).then((usual) =>
+    openParts(
+      { ...usual, ...location, policy: { ...DEFAULT_POLICY, ...policy }, maintains: false },
+      () => time,
+      errors,
+    ),
+  );
+  const call =
+    (name) =>
+    async (...args) =>
+      Object.values((await opened).parts)
+        .find((part) => name in part)
+        [name](...args);
+  // Has the methods of every part. A test may put its own in their place.
+  const methods = new Proxy({}, { get: (own, name) => own[name] ?? call(name), has: () => true });
+  const writer = methods;
+  const reader = methods;
+  const pipeline = new Pipeline(asStore(methods), { redact: [], content: 'keep' });
   let closed = false;
 
   const store = {
@@ -78,7 +111,7 @@ export function openStore(policy = {}, dataDir = tempFolder(), location = {}) {
     spans: (...spans) => store.send(spans.map((event) => ({ address: { kind: 'trace', id: event.traceId }, event }))),
     records: (...records) => store.send(records.map((record) => readTurnRecord(record))),
     async reindexed() {
-      while (await writer.reindexInBackground());
+      while ((await writer.reindexSome()).length > 0);
     },
     feedback: (feedback) => store.send([readFeedback(feedback)]),
     session: (id) => reader.getSession(store.project, id, 1),
@@ -105,9 +138,7 @@ export function openStore(policy = {}, dataDir = tempFolder(), location = {}) {
     async close() {
       if (closed) return;
       closed = true;
-      const { reader, writer } = await opened.catch(() => ({}));
-      await reader?.close();
-      await writer?.close();
+      await (await opened.catch(() => undefined))?.close();
     },
   };
   onTestFinished(() => store.close());

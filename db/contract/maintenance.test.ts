@@ -67,7 +67,7 @@ describe('verdicts', () => {
     const store = await busyStore();
     store.advance(DAY);
     await store.append([readFeedback({ session_id: 'n0', value: 'down' })]);
-    await store.writer.maintainInBackground();
+    await store.writer.maintainSome();
     expect(await store.ids('tier:held')).toEqual(['n0']);
   });
 
@@ -77,7 +77,7 @@ describe('verdicts', () => {
     store.advance(DAY);
     await store.writer.catchUp();
     await store.append([readFeedback({ session_id: 'late', value: 'down' })]);
-    await store.writer.maintainInBackground();
+    await store.writer.maintainSome();
     expect(await store.summary('late')).toMatchObject({ tier: 'held', partial: false });
   });
 
@@ -88,7 +88,7 @@ describe('verdicts', () => {
       { address: { kind: 'trace', id: traceId(1) }, event: agent({ 'session.id': 'n0', error: 'no' }) },
     ]);
     store.advance(1);
-    await store.writer.maintainInBackground();
+    await store.writer.maintainSome();
     expect(await store.summary('n0')).toMatchObject({ tier: 'held', partial: false });
   });
 
@@ -200,7 +200,7 @@ describe('tiers', () => {
     const inFolder = tier === 'cold' || !POSTGRES;
     expect([(await store.summary('xylophone')).tier, holdsText(store.dataDir, 'xylophone')]).toEqual([tier, inFolder]);
     await store.writer.deleteSession('default', 'xylophone');
-    await store.writer.maintainInBackground();
+    await store.writer.maintainSome();
     expect(holdsText(store.dataDir, 'xylophone')).toBe(false);
     expect((await store.session('stays')).turns).toMatchObject([{ response: 'secretstays' }]);
   });

@@ -9,7 +9,7 @@ import { openStore, POSTGRES } from '../../test/store.ts';
 /** Leaves the database as a dump from before the first session would, under a server that goes on running. */
 async function restoreEmptyDump(store) {
   const { db } = (await store.opened).context;
-  const tables = ['sessions', 'contents', 'facets', 'tool_calls', 'segments', 'rollups', 'search'];
+  const tables = ['sessions', 'contents', 'parts', 'facets', 'tool_calls', 'segments', 'rollups', 'search'];
   if (POSTGRES) return db.run(sql.raw(`truncate ${tables} restart identity`));
   for (const table of [...tables, 'sqlite_sequence']) await db.run(sql.raw(`delete from ${table}`));
 }

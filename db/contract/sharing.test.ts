@@ -1,9 +1,8 @@
-import { sql } from 'drizzle-orm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readTurnRecord } from '../../ingest/turn-records.ts';
 import { sumOf } from '../../lib/collections.ts';
-import { DAY } from '../../lib/units.ts';
+import { DAY, SECOND } from '../../lib/units.ts';
 import { agentSpans, deliveries, seeded } from '../../test/arbitraries.ts';
 import { segmentsIn } from '../../test/folders.ts';
 import { crowd } from '../../test/records.ts';
@@ -45,16 +44,24 @@ describe.runIf(POSTGRES)('several servers on one database', () => {
     await first.append(crowd(300).map((record) => readTurnRecord(record)));
     const all = Array.from({ length: 4 }, () => openStore({}, first.dataDir));
     await Promise.all(all.map(({ opened }) => opened));
-    const { db } = (await first.opened).context;
-    const noted = async () => (await db.run(sql`select max(unfinished) from attempts join inbox using (seq)`))[0][0];
-    let [filing, mostNoted] = [true, 0];
-    const filed = Promise.all(all.map(({ writer }) => writer.catchUp())).finally(() => {
-      filing = false;
-    });
-    while (filing) mostNoted = Math.max(mostNoted, await noted());
-    await filed;
-    expect(mostNoted).toBeLessThan(2);
+    await Promise.all(all.map(({ writer }) => writer.catchUp()));
     expect([(await first.status()).sessions, all.flatMap(({ errors }) => errors)]).toEqual([300, []]);
+  });
+
+  test('each session has one builder, and the others take over from one that falls silent', async () => {
+    const all = servers();
+    const buildOn = async (server) => (await server.writer.buildSome()).chunks;
+    for (let round = 0; round < 2; round++) {
+      for (const server of all) await buildOn(server);
+      for (const server of all) server.advance(SECOND);
+    }
+    await all[0].append(crowd(90).map((record) => readTurnRecord(record)));
+    const shares = [await buildOn(all[0]), await buildOn(all[1]), await buildOn(all[0])];
+    expect([shares[0] > 10, shares[1] > 10, shares[2]]).toEqual([true, true, 0]);
+    expect((await all[0].status()).backlog).toBe(90 - shares[0] - shares[1]);
+    all[0].advance(5 * SECOND);
+    await buildOn(all[0]);
+    expect(await all[0].status()).toMatchObject({ backlog: 0, sessions: 90 });
   });
 
   test('verdicts and archiving are shared out, and none is done twice', async () => {

@@ -45,16 +45,16 @@ test('a session that kills every server which files it is set aside, named, and 
   const larger = openStore({}, store.dataDir);
   await larger.maintainAfter(0);
   expect([await larger.ids('id:huge'), (await larger.status()).backlog]).toEqual([['huge'], 0]);
-  expect(await (await larger.opened).context.db.run(sql`select * from attempts`)).toEqual([]);
+  expect(await (await larger.opened).context.db.run(sql`select * from build_attempts`)).toEqual([]);
 });
 
 test('it is tried again by itself after a wait', async () => {
   const { store } = await afterCrashesOn('huge');
   await store.close();
   const larger = openStore({}, store.dataDir);
-  await larger.writer.fileInBackground();
+  await larger.writer.buildSome();
   expect(await larger.ids('id:huge')).toEqual([]);
   larger.advance(DAY);
-  await larger.writer.fileInBackground();
+  await larger.writer.buildSome();
   expect(await larger.ids('id:huge')).toEqual(['huge']);
 });

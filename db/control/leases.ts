@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { and, eq, lte, sql } from 'drizzle-orm';
+import { and, eq, gt, like, lte, sql } from 'drizzle-orm';
 import { SECOND } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
+import { select } from '../sql/db.ts';
 import { leases } from '../sql/tables.ts';
 
 const LEASE_MS = 15 * SECOND;
@@ -40,4 +41,15 @@ export async function underLease(
     clearInterval(renewal);
     await releaseLease(context, name, holder).catch(() => {});
   }
+}
+
+/** The holders of the leases whose names begin so, in order. */
+export async function holdersOf({ db, now }: Context, prefix: string): Promise<string[]> {
+  const current = and(like(leases.name, `${prefix}%`), gt(leases.endsAt, now()));
+  return (await db.all(select().from(leases).where(current).orderBy(leases.holder))).map(({ holder }) => holder);
+}
+
+/** Servers that were killed leave these behind. */
+export async function removeEndedLeases({ db, now }: Context): Promise<void> {
+  await db.run(sql`delete from ${leases} where ${lte(leases.endsAt, now())}`);
 }

@@ -1,16 +1,16 @@
-import { lte, notInArray, or, sql } from 'drizzle-orm';
+import { eq, notInArray, or, sql } from 'drizzle-orm';
+import { groupBy } from '../../lib/collections.ts';
 import { DAY, SECOND } from '../../lib/units.ts';
-import { type Context, inTransaction } from '../context.ts';
+import type { Context } from '../context.ts';
 import { select } from '../sql/db.ts';
 import { attempts, inbox } from '../sql/tables.ts';
-import type { Waiting } from './inbox.ts';
 
 /*
  * A session that needs more memory than there is throws no error: it ends the thread or the process, and would end
- * each one that follows. So filing what an earlier writer left behind is noted first, and the note outlives a crash.
+ * each one that follows. So building what an earlier builder left behind is noted first, and the note outlives a crash.
  */
 
-/** Fewer may be chance: a kill at that moment, or another server that is at it now. */
+/** One may be chance, such as a kill at that moment. */
 const CRASHES_BEFORE_WAITING = 2;
 const FIRST_WAIT_MS = 15 * SECOND;
 
@@ -20,42 +20,36 @@ export interface Suspect {
   waitsUntil: number;
 }
 
-type NoteAttempt = (due: Waiting[]) => Promise<void>;
-
 const all = () => select().from(attempts);
 
-/** The addresses whose filing began and never ended, by the `seq` of their first chunk. */
-export async function findSuspects({ db }: Context): Promise<Map<number, Suspect>> {
-  const waitAfter = (crashes: number) => Math.min(DAY, FIRST_WAIT_MS * 4 ** (crashes - CRASHES_BEFORE_WAITING));
-  return new Map(
-    (await db.all(all)).map(({ seq, unfinished: crashes, begunAt }) => [
-      seq,
-      { crashes, waitsUntil: crashes < CRASHES_BEFORE_WAITING ? 0 : begunAt + waitAfter(crashes) },
-    ]),
-  );
+/** The chunks whose building was begun by servers that are not among those `alive`, by `seq`. */
+export async function findSuspects({ db }: Context, alive: readonly string[]): Promise<Map<number, Suspect>> {
+  const unfinished = (await db.all(all)).filter(({ server }) => !alive.includes(server));
+  const suspects = new Map<number, Suspect>();
+  for (const [seq, rows] of groupBy(unfinished, (row) => row.seq)) {
+    const crashes = rows.length;
+    const latest = Math.max(...rows.map(({ begunAt }) => begunAt));
+    const waitMs = Math.min(DAY, FIRST_WAIT_MS * 4 ** (crashes - CRASHES_BEFORE_WAITING));
+    suspects.set(seq, { crashes, waitsUntil: crashes < CRASHES_BEFORE_WAITING ? 0 : latest + waitMs });
+  }
+  return suspects;
 }
 
-function count(context: Context, due: Waiting[], unfinished: 1 | -1): Promise<void> {
-  const rows = due.map(({ seq }) => ({ seq, unfinished, begunAt: context.now() })).sort((a, b) => a.seq - b.seq);
-  const adding = 'unfinished = attempts.unfinished + excluded.unfinished, begun_at = excluded.begun_at';
-  return inTransaction(context, async ({ db }) => {
-    await db.insert(attempts, rows, `on conflict (seq) do update set ${adding}`);
-    const gone = notInArray(attempts.seq, select({ seq: inbox.seq }).from(inbox));
-    if (unfinished < 0) await db.run(sql`delete from ${attempts} where ${or(lte(attempts.unfinished, 0), gone)}`);
-  });
-}
-
-/** If the process or thread dies during `file`, the addresses that it has noted become suspects. */
-export async function withAttempt<T>(context: Context, file: (note: NoteAttempt) => Promise<T>): Promise<T> {
-  const noted = new Set<Waiting>();
+/** If the process or thread dies during `build`, these chunks become suspects. */
+export async function withAttempt<T>(
+  { backend, now }: Context,
+  server: string,
+  seqs: number[],
+  build: () => Promise<T>,
+): Promise<T> {
+  const rows = seqs.map((seq) => ({ seq, server, begunAt: now() }));
+  await backend.transaction((db) => db.insert(attempts, rows, 'on conflict do nothing'));
   try {
-    return await file(async (due) => {
-      // A transaction that clashed with another runs again.
-      const fresh = due.filter((waiting) => !noted.has(waiting));
-      if (fresh.length > 0) await count(context, fresh, 1);
-      for (const waiting of fresh) noted.add(waiting);
-    });
+    return await build();
   } finally {
-    if (noted.size > 0) await count(context, [...noted], -1);
+    const built = notInArray(attempts.seq, select({ seq: inbox.seq }).from(inbox));
+    await backend.transaction((db) =>
+      db.run(sql`delete from ${attempts} where ${or(eq(attempts.server, server), built)}`),
+    );
   }
 }

@@ -1,148 +1,78 @@
-import { and, eq, lte, max, sql } from 'drizzle-orm';
-import { sumOf } from '../../lib/collections.ts';
-import { messageOf, TurnreelError } from '../../lib/errors.ts';
-import { unpack } from '../../lib/pack/pack.ts';
-import type { Address } from '../../lib/session/router.ts';
-import type { Context } from '../context.ts';
-import { Queue } from '../queue.ts';
-import type { Dialect } from '../sql/backend.ts';
+import { and, eq, gt, lte, max, or, type SQL, sql } from 'drizzle-orm';
+import { Conflict, type Dialect } from '../sql/backend.ts';
 import { type Db, select } from '../sql/db.ts';
-import { inbox } from '../sql/tables.ts';
-import { PACKED_BYTES, waitingBytes } from '../sql/usage.ts';
-import type { Chunk } from '../store.ts';
+import { facets, inbox, sessions } from '../sql/tables.ts';
+import { updateHistories } from './histories.ts';
 
-/** Past this much unfiled text, senders are asked to wait. */
-export const MAX_WAITING_BYTES = 512 * 1024 * 1024;
-const SCAN_SIZE = 20_000;
+/* Events between their acknowledgement and their session. */
+
+export const SCAN_SIZE = 20_000;
 
 export type InboxRow = typeof inbox.$inferSelect;
-/** An address with unfiled chunks: the first one's `seq`, and the size of them all. */
-export type Waiting = Pick<InboxRow, 'seq' | 'project' | 'kind' | 'address'> & { bytes: number };
+/** A chunk without its events. */
+export type Waiting = Pick<InboxRow, 'seq' | 'project' | 'kind' | 'address' | 'sessionId' | 'stuck'> & {
+  bytes: number;
+};
 
-export const addressKey = (project: string, { kind, id }: Address) => `${project}\n${kind}\n${id}`;
-export const keyOf = ({ project, kind, address }: Omit<Waiting, 'bytes'>) => addressKey(project, { kind, id: address });
+export const addressKey = ({ project, kind, address }: Pick<InboxRow, 'project' | 'kind' | 'address'>) =>
+  `${project}\n${kind}\n${address}`;
 
-const FIRST_SEQ = sql<number>`min(${inbox.seq})`;
-const waitingAfter = () =>
-  select({ seq: FIRST_SEQ, project: inbox.project, kind: inbox.kind, address: inbox.address, bytes: PACKED_BYTES })
+const SEQS = sql.placeholder('seqs');
+
+function waitingBetween() {
+  const { seq, project, kind, address, sessionId, stuck } = inbox;
+  return select({ seq, project, kind, address, sessionId, stuck, bytes: sql<number>`octet_length(${inbox.packed})` })
     .from(inbox)
-    .groupBy(inbox.project, inbox.kind, inbox.address)
-    .having(sql`${FIRST_SEQ} > ${sql.placeholder('seq')}`)
-    .orderBy(FIRST_SEQ)
+    .where(and(gt(seq, sql.placeholder('after')), lte(seq, sql.placeholder('last'))))
+    .orderBy(seq)
     .limit(SCAN_SIZE);
-const lastSeq = () => select({ seq: max(inbox.seq) }).from(inbox);
-const chunksAt = ({ among }: Dialect) =>
-  select()
-    .from(inbox)
-    .where(
-      and(
-        eq(inbox.project, sql.placeholder('project')),
-        // Naming both lets SQLite's index, which has the kind first, find the address.
-        sql`${inbox.kind} in ('session', 'trace')`,
-        among(inbox.address, sql.placeholder('addresses')),
-      ),
-    );
-const removal = ({ among }: Dialect) => sql`delete from ${inbox} where ${among(inbox.seq, sql.placeholder('seqs'))}`;
-const chunksUpTo = () =>
-  select()
-    .from(inbox)
-    .where(and(eq(inbox.project, sql.placeholder('project')), lte(inbox.seq, sql.placeholder('seq'))));
+}
+const newest = () => select({ seq: max(inbox.seq) }).from(inbox);
+const chunksAt = ({ among }: Dialect) => select().from(inbox).where(among(inbox.seq, SEQS)).orderBy(inbox.seq);
+const removal = ({ among }: Dialect) => sql`delete from ${inbox} where ${among(inbox.seq, SEQS)} returning seq`;
 
-function namesAny(packed: string, ids: Set<string>): boolean {
-  try {
-    return unpack(packed).some(({ sessionId }) => sessionId !== undefined && ids.has(sessionId));
-  } catch {
-    return false;
-  }
+/** 0 when the inbox is empty. */
+export async function lastSeq(db: Db): Promise<number> {
+  return (await db.first(newest))?.seq ?? 0;
 }
 
-interface Request {
-  project: string;
-  chunks: Chunk[];
-  resolve(): void;
-  reject(error: unknown): void;
+/** The oldest chunks that come `after` one number and up to `last`. */
+export const scanInbox = (db: Db, after: number, last: number): Promise<Waiting[]> =>
+  db.all(waitingBetween, { after, last });
+
+/** In order of arrival. Those that have left the inbox meanwhile are left out. */
+export const readChunks = (db: Db, waiting: Waiting[]) => db.all(chunksAt, { seqs: waiting.map(({ seq }) => seq) });
+
+/** Call in the transaction that stores what they were built into. */
+export async function removeChunks(db: Db, chunks: InboxRow[]): Promise<void> {
+  if (chunks.length === 0) return;
+  await updateHistories(db, chunks);
+  const removed = await db.run(removal, { seqs: chunks.map(({ seq }) => seq) });
+  if (removed.length < chunks.length) throw new Conflict();
 }
 
-/** Events between their acknowledgement and their session. */
-export class Inbox {
-  private queued: Request[] = [];
-  private readonly commits = new Queue();
-  /** Counted at each scan and estimated in between, since other servers append and file too. */
-  private waitingBytes = 0;
+export async function markStuck(db: Db, waiting: Waiting[]): Promise<void> {
+  const seqs = waiting.flatMap(({ seq, stuck }) => (stuck ? [] : seq));
+  if (seqs.length > 0) await db.update(inbox, { stuck: true }, db.dialect.among(inbox.seq, seqs));
+}
 
-  constructor(private readonly context: Context) {}
+/** Removes all the chunks of each address that has one up to `last` for any of these session and trace ids. */
+export async function discardChunks(db: Db, project: string, ids: string[], last: number): Promise<void> {
+  const { among } = db.dialect;
+  const ofProject = eq(inbox.project, project);
+  const named = and(ofProject, lte(inbox.seq, last), or(among(inbox.address, ids), among(inbox.sessionId, ids)));
+  const addresses = (await db.all(select({ address: inbox.address }).from(inbox).where(named))).map(
+    ({ address }) => address,
+  );
+  if (addresses.length > 0)
+    await db.run(sql`delete from ${inbox} where ${and(ofProject, among(inbox.address, addresses))}`);
+}
 
-  /** Requests that arrive together, or during a commit, share the next commit, and so one sync. */
-  append(project: string, chunks: Chunk[]): Promise<void> {
-    return new Promise((resolve, reject) => {
-      if (this.waitingBytes > MAX_WAITING_BYTES) {
-        throw new TurnreelError(
-          'unavailable',
-          'Events are arriving faster than they can be filed. Send them again shortly.',
-        );
-      }
-      if (this.queued.push({ project, chunks, resolve, reject }) === 1) setImmediate(() => this.commit());
-    });
-  }
-
-  commit(): Promise<void> {
-    return this.commits.run(async () => {
-      const requests = this.queued.splice(0);
-      if (requests.length === 0) return;
-      const receivedAt = this.context.now();
-      const rows = requests.flatMap(({ project, chunks }) =>
-        chunks.map(({ address: { kind, id: address }, packed, imported = false }) => {
-          return { project, kind, address, receivedAt, imported, packed };
-        }),
-      );
-      try {
-        await this.context.backend.transaction((db) => db.insert(inbox, rows));
-        this.waitingBytes += sumOf(rows, ({ packed }) => packed.length);
-        for (const { resolve } of requests) resolve();
-      } catch (cause) {
-        const message = `The events were not stored: ${messageOf(cause)}. Check the database, then send them again.`;
-        const error = cause instanceof TurnreelError ? cause : new TurnreelError('unavailable', message);
-        for (const { reject } of requests) reject(error);
-      }
-    });
-  }
-
-  async lastSeq(): Promise<number> {
-    return (await this.context.db.first(lastSeq))?.seq ?? 0;
-  }
-
-  /** The addresses whose first chunk comes after `seq`, oldest first. `more` says that there are others. */
-  async scan(seq: number): Promise<{ waiting: Waiting[]; more: boolean }> {
-    const { db } = this.context;
-    const waiting = await db.all(waitingAfter, { seq });
-    const more = waiting.length === SCAN_SIZE;
-    if (seq === 0) this.waitingBytes = more ? await waitingBytes(db) : sumOf(waiting, ({ bytes }) => bytes);
-    return { waiting, more };
-  }
-
-  /** The chunks of some addresses of one project, in order of arrival. */
-  async chunksOf(db: Db, project: string, waiting: Waiting[]): Promise<InboxRow[]> {
-    const wanted = new Set(waiting.map(keyOf));
-    const chunks = await db.all(chunksAt, { project, addresses: waiting.map(({ address }) => address) });
-    return chunks.filter((chunk) => wanted.has(keyOf(chunk))).sort((a, b) => a.seq - b.seq);
-  }
-
-  async remove(db: Db, chunks: InboxRow[]): Promise<void> {
-    await db.run(removal, { seqs: chunks.map(({ seq }) => seq) });
-  }
-
-  /** Removes the chunks up to `seq` that are for these session and trace ids, or for a trace that names one. */
-  async discard(db: Db, project: string, ids: Set<string>, seq: number): Promise<void> {
-    const left = await db.all(chunksUpTo, { project, seq });
-    const doomed = new Set(left.filter(({ address, packed }) => ids.has(address) || namesAny(packed, ids)).map(keyOf));
-    await this.remove(
-      db,
-      left.filter((chunk) => doomed.has(keyOf(chunk))),
-    );
-  }
-
-  /** For bytes that are filed, or cannot be. */
-  discount(bytes: number): void {
-    this.waitingBytes = Math.max(0, this.waitingBytes - bytes);
-  }
+/** Leaves out the sessions that have events in the inbox: an acknowledged event counts before it is built. */
+export function hasNothingWaiting({ same }: Dialect): SQL {
+  const byId = sql`select own.key from ${inbox} cross join ${sessions} as own
+    where own.project = ${inbox.project} and ${same(sql`own.id`, sql`coalesce(${inbox.sessionId}, ${inbox.address})`)}`;
+  const byTrace = sql`select ${facets.sessionKey} from ${inbox} cross join ${facets}
+    where ${and(eq(facets.project, inbox.project), same(facets.field, 'trace'), same(facets.value, sql`${inbox.address}`))}`;
+  return sql`${sessions.key} not in (${byId} union all ${byTrace})`;
 }

@@ -5,8 +5,9 @@ import { isoTime } from '../../lib/units.ts';
 import { type Archive, encodeMember } from '../archive/segment.ts';
 import { type Context, inTransaction } from '../context.ts';
 import { requireArchiveUrl, setSetting } from '../control/settings.ts';
+import { packOf } from '../events/contents.ts';
 import { Change } from '../sessions/change.ts';
-import { packOf, sessionsByKey } from '../sessions/lookup.ts';
+import { sessionsByKey } from '../sessions/lookup.ts';
 import type { SegmentPlace } from '../sessions/session-rows.ts';
 import { Outage } from '../sql/backend.ts';
 import { select } from '../sql/db.ts';
@@ -158,7 +159,7 @@ export class Archiver {
       }
       await db.update(segments, { stale: count < members.length }, eq(segments.key, key));
       if (context.options.archiveUrl !== undefined) await setSetting(db, 'archiveElsewhere', 'true');
-      await change.save();
+      await change.save(db);
       return count;
     });
     if (pointed === null) await this.archive.remove(name);

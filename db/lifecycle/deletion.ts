@@ -1,11 +1,13 @@
-import { isNotNull, type SQL } from 'drizzle-orm';
+import type { SQL } from 'drizzle-orm';
+import { distinct } from '../../lib/collections.ts';
 import type { Context } from '../context.ts';
 import { Change } from '../sessions/change.ts';
+import { forgetChangedIds } from '../sessions/changes.ts';
 import { select } from '../sql/db.ts';
-import { changes, type SessionRow, sessions } from '../sql/tables.ts';
+import { type SessionRow, sessions } from '../sql/tables.ts';
 import type { Transact } from './work.ts';
 
-const BATCH_SIZE = 500;
+const BATCH_SIZE = 200;
 
 /** Deletes sessions a batch at a time, and returns how many. `also` is part of each batch's transaction. */
 export async function deleteWhere(
@@ -19,10 +21,9 @@ export async function deleteWhere(
       const doomed = await context.db.lock('wait', select().from(sessions).where(condition).limit(BATCH_SIZE));
       const change = new Change(context);
       for (const row of doomed) change.delete(row);
-      await change.save();
+      await change.save(context.db);
       if (doomed.length === 0) return 0;
-      // An id may itself be what must go. Open viewers then reload everything.
-      await context.db.update(changes, { sessionIds: null }, isNotNull(changes.sessionIds));
+      await forgetChangedIds(context.db, distinct(doomed.map(({ project }) => project)));
       await also?.(context, doomed);
       return doomed.length;
     });

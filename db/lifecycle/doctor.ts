@@ -1,14 +1,13 @@
 import { and, count, eq, isNotNull, isNull, lt, sql } from 'drizzle-orm';
 import { messageOf } from '../../lib/errors.ts';
-import { unpack } from '../../lib/pack/pack.ts';
 import { countOf } from '../../lib/render/figures.ts';
 import { excerpt } from '../../lib/text.ts';
 import { MINUTE } from '../../lib/units.ts';
 import { type Archive, decodeMember } from '../archive/segment.ts';
 import { type Context, inSnapshot } from '../context.ts';
 import { requireArchiveUrl } from '../control/settings.ts';
+import { contentsOf, eventsIn } from '../events/contents.ts';
 import { sessionBatches } from '../sessions/batches.ts';
-import { packsOf } from '../sessions/lookup.ts';
 import { total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { inbox, rollups, type SessionRow, segments, sessions } from '../sql/tables.ts';
@@ -34,10 +33,10 @@ async function checkContents(context: Context): Promise<Check> {
   const unreadable: SessionRow[] = [];
   let read = 0;
   for await (const batch of sessionBatches(context.db, PACKS_AT_ONCE, isNull(sessions.segmentKey))) {
-    const packOf = await packsOf(context, batch);
+    const contentOf = await contentsOf(context, batch);
     for (const row of batch) {
-      const readable = await packOf(row)
-        .then(unpack)
+      const readable = await contentOf(row)
+        .then(eventsIn)
         .then(Boolean, () => false);
       // A running server may have deleted it meanwhile.
       if (readable) read++;

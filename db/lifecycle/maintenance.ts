@@ -1,25 +1,41 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { and, eq, inArray, lte, type SQL } from 'drizzle-orm';
-import { type Excuse, type Filer, LONGEST_REST_MS } from '../../ingest/build/session-builder.ts';
 import type { MaintenanceReport } from '../../lib/api/figures.ts';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/units.ts';
 import { TIERS } from '../../lib/vocabulary.ts';
-import { type Context, inTransaction } from '../context.ts';
+import type { Context } from '../context.ts';
 import { underLease } from '../control/leases.ts';
 import { getCounter, setSetting } from '../control/settings.ts';
+import { forgetHistories } from '../events/histories.ts';
+import { hasNothingWaiting } from '../events/inbox.ts';
+import { folderBytes } from '../events/room.ts';
 import { Queue } from '../queue.ts';
-import { Outage } from '../sql/backend.ts';
-import { sessions } from '../sql/tables.ts';
-import { archiveBytes } from '../sql/usage.ts';
+import { Change } from '../sessions/change.ts';
+import { Conflict, Outage } from '../sql/backend.ts';
+import { type SessionRow, sessions } from '../sql/tables.ts';
 import type { ReportError } from '../store.ts';
 import { Archiver, pastHotAge } from './archiving.ts';
 import { deleteWhere } from './deletion.ts';
-import { anyVerdictDue, giveVerdicts, markIncomplete } from './verdicts.ts';
+import { dueForPacking, dueForVerdict, keepOrDelete, markIncomplete } from './verdicts.ts';
 import type { Work } from './work.ts';
 
 const NEVER = Number.NEGATIVE_INFINITY;
 const ARCHIVE_RETRY_MS = 10 * SECOND;
+
+/** Long enough for a rating or the next run of a script to come first. */
+const PACK_AFTER_MS = 30 * SECOND;
+/** Longer than senders remember a stream. */
+const HISTORY_KEPT_MS = 2 * MINUTE;
+
+/** The part of maintenance that has to read events. */
+export interface Rewriter {
+  /** Adds to `change` that these sessions lose their content, unless it shows a reason to keep them or cannot be read. */
+  sampleOut(change: Change, rows: SessionRow[]): Promise<{ kept: number; dropped: number }>;
+  /** Stores each session as one pack. Returns the keys of those that cannot be read. */
+  packWhole(rows: SessionRow[]): Promise<number[]>;
+}
+
+const unlessConflict = (error: unknown) => (error instanceof Conflict ? undefined : Promise.reject(error));
 
 /** One run. In the background, it leaves to other servers what they have begun, and waits until work is worth doing. */
 interface Run {
@@ -35,7 +51,7 @@ function newRun(thorough: boolean): Run {
 /** Everything that time makes due. */
 export class Maintenance {
   /** `--max-disk` is reached and nothing more can be moved or dropped. */
-  diskFull = false;
+  private diskFull = false;
   private readonly runs = new Queue();
   private readonly archiver: Archiver | undefined;
   private nextArchivingAt = NEVER;
@@ -44,13 +60,14 @@ export class Maintenance {
   private lastPurgedAt = NEVER;
   private shrunkAtRevision = -1;
   private owesPurge = false;
+  private readonly unpackable: number[] = [];
   /** What went wrong in the latest work on the archive. */
   private archiveProblems: string[] = [];
 
   constructor(
     private readonly context: Context,
     private readonly work: Work,
-    private readonly filer: Filer,
+    private readonly rewriter: Rewriter,
     private readonly server: { id: string; report: ReportError },
   ) {
     this.archiver = context.archive && new Archiver(context, context.archive, work.transact, server);
@@ -63,6 +80,7 @@ export class Maintenance {
       const started = now();
       while (await this.work.transact((context) => markIncomplete(context, started - policy.idle, run.taken)));
       while (await this.judge(run, started - Math.max(policy.hold, policy.idle)));
+      await this.packQuietSessions(run, started);
       await this.expire(run);
       await this.tidy(run);
       await this.fitDiskLimit(run, started);
@@ -90,40 +108,44 @@ export class Maintenance {
     return [...this.archiveProblems, ...(this.diskFull ? [full] : [])];
   }
 
-  private async judge(run: Run, quietSince: number): Promise<boolean> {
-    const { context } = this;
-    if (!(await anyVerdictDue(context, quietSince))) return false;
-    return this.work.exclusively(async () => {
-      // An error or a thumbs-down that is acknowledged but not yet filed must still be able to save its session.
-      const filingFrom = context.now();
-      const restsAreOver = filingFrom - quietSince > LONGEST_REST_MS;
-      const sparing: Excuse[] = restsAreOver ? ['crashed', 'failed', 'resting'] : ['crashed', 'failed'];
-      await this.filer.file({ sparing, awaitOthers: true });
-      // Verdicts get as much time as filing took, or a steady flood would leave them one batch in each long pass.
-      const until = 2 * context.now() - filingFrom;
-      while (await this.judgeBatch(run, quietSince)) {
-        if (context.now() >= until) return true;
-        await nextTurn();
-      }
-      return false;
+  /** Does `work` on the sessions that `find` gives, unless another server is at it. False if there were none. */
+  private async onBatch(run: Run, find: () => Promise<SessionRow[]>, work: (rows: SessionRow[]) => Promise<void>) {
+    if ((await find()).length === 0) return false;
+    return underLease(this.context, { name: 'maintenance', holder: this.server.id, taken: run.taken }, () =>
+      this.work.exclusively(async () => work(await find()).catch(unlessConflict)),
+    );
+  }
+
+  private judge(run: Run, quietSince: number): Promise<boolean> {
+    const find = () => dueForVerdict(this.context, quietSince);
+    return this.onBatch(run, find, async (rows) => {
+      const change = new Change(this.context);
+      const { kept, unwanted } = await keepOrDelete(this.context, change, rows);
+      const sampled = await this.rewriter.sampleOut(change, unwanted);
+      await change.commit();
+      run.done.kept += kept + sampled.kept;
+      run.done.dropped += sampled.dropped;
     });
   }
 
-  private async judgeBatch({ taken, done }: Run, quietSince: number): Promise<boolean> {
-    const { handled, kept, dropped, failures } = await inTransaction(this.context, (context) =>
-      giveVerdicts(context, quietSince, taken),
-    );
-    for (const { id, error } of failures) this.server.report(`sampling out the session ${id}, which is kept`, error);
-    done.kept += kept;
-    done.dropped += dropped;
-    return handled > 0;
+  /** A running session is stored a part at a time, which takes more room than one pack. */
+  private async packQuietSessions(run: Run, started: number): Promise<void> {
+    const find = () => dueForPacking(this.context, run.thorough ? started : started - PACK_AFTER_MS, this.unpackable);
+    const pack = async (rows: SessionRow[]) => {
+      this.unpackable.push(...(await this.rewriter.packWhole(rows)));
+    };
+    while (await this.onBatch(run, find, pack));
+    await forgetHistories(this.context, run.thorough ? started : started - HISTORY_KEPT_MS);
   }
 
   private async expire({ done }: Run): Promise<void> {
-    const { policy, now } = this.context;
+    const { db, policy, now } = this.context;
     if (policy.retention === null) return;
     const expired = and(inArray(sessions.tier, TIERS), lte(sessions.lastEventAt, now() - policy.retention));
-    done.deleted = await deleteWhere(this.work.transact, and(expired, eq(sessions.pinned, false)));
+    done.deleted = await deleteWhere(
+      this.work.transact,
+      and(expired, eq(sessions.pinned, false), hasNothingWaiting(db.dialect)),
+    );
     this.owesPurge ||= done.deleted > 0;
   }
 
@@ -200,6 +222,7 @@ export class Maintenance {
     this.owesPurge = false;
     this.lastPurgedAt = now();
     if (revision === (await getCounter(db, 'purgedAtRevision'))) return;
+    await forgetHistories(this.context, now());
     await backend.scrub(this.work.exclusively);
     this.shrunkAtRevision = -1;
     if (await this.shrink()) await setSetting(db, 'purgedAtRevision', String(revision));
@@ -217,11 +240,11 @@ export class Maintenance {
 
   /** `started` is when idle sessions were marked incomplete, which their verdicts rest on. */
   private async fitDiskLimit(run: Run, started: number): Promise<void> {
-    const { db, backend, policy, options } = this.context;
+    const { policy } = this.context;
     const limit = policy.maxDisk;
     if (limit === null) return;
-    const over = async () =>
-      (await backend.databaseBytes()) + (options.archiveUrl === undefined ? await archiveBytes(db) : 0) > limit;
+    // Room is made a little before the limit, at which senders are refused.
+    const over = async () => (await folderBytes(this.context)) > limit * 0.9;
     const whileOver = async (step: () => Promise<boolean>) => {
       while ((await over()) && (await step())) await this.shrink();
     };
@@ -234,6 +257,6 @@ export class Maintenance {
       });
     }
     if (await over()) await this.purge();
-    this.diskFull = await over();
+    this.diskFull = (await folderBytes(this.context)) > limit;
   }
 }

@@ -1,15 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { and, count, inArray } from 'drizzle-orm';
 import { invalid } from '../../lib/errors.ts';
-import { unpack } from '../../lib/pack/pack.ts';
 import { type Query, textTerms } from '../../lib/query/parse.ts';
 import { formatCount } from '../../lib/render/figures.ts';
 import { phraseOf } from '../../lib/search/words.ts';
 import { assemble } from '../../lib/session/assemble.ts';
 import { phrasesIn } from '../../lib/session/matches.ts';
 import type { Context } from '../context.ts';
+import { contentsOf, eventsIn } from '../events/contents.ts';
 import { sessionBatches } from '../sessions/batches.ts';
-import { packsOf } from '../sessions/lookup.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { select } from '../sql/db.ts';
 import { sessions } from '../sql/tables.ts';
@@ -41,9 +40,9 @@ export async function scanForTexts(context: Context, project: string, query: Que
   const { assemblyOf } = await projects.load(db, project);
   const phrases = terms.map(({ phrase }) => phrase);
   for await (const rows of sessionBatches(db, BATCH_SIZE, unindexed)) {
-    const packOf = await packsOf(context, rows);
+    const contentOf = await contentsOf(context, rows);
     for (const row of rows) {
-      const held = phrasesIn(assemble(unpack(await packOf(row)), assemblyOf(row)), phrases);
+      const held = phrasesIn(assemble(eventsIn(await contentOf(row)), assemblyOf(row)), phrases);
       for (const { phrase, keys } of terms) if (held.has(phrase)) keys.push(row.key);
     }
     await nextTurn();

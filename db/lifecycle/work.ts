@@ -2,30 +2,44 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { TurnreelError } from '../../lib/errors.ts';
 import { type Context, inTransaction } from '../context.ts';
 import { Queue } from '../queue.ts';
-import type { Exclusively } from '../sql/backend.ts';
+import { Conflict, type Exclusively } from '../sql/backend.ts';
+
+const MAX_ATTEMPTS = 10;
 
 export type Transact = <T>(work: (context: Context) => Promise<T>) => Promise<T>;
 
-/** This server's changes to sessions, one piece after another. Row locks order them against other servers'. */
+/** This server's changes to sessions, one piece after another. Locks and `Change.verify` order them against other servers'. */
 export class Work {
   private readonly queue = new Queue();
-  private closing = false;
+  isClosing = false;
 
   constructor(private readonly context: Context) {}
 
   readonly exclusively: Exclusively = (work) =>
     this.queue.run(async () => {
-      // Acknowledgements get their turn between two pieces.
+      // Calls from other threads get their turn between two pieces.
       await nextTurn();
-      if (this.closing) throw new TurnreelError('unavailable', 'Turnreel is shutting down. Try again once it is back.');
+      if (this.isClosing)
+        throw new TurnreelError('unavailable', 'Turnreel is shutting down. Try again once it is back.');
       return work();
     });
 
   readonly transact: Transact = (work) => this.exclusively(() => inTransaction(this.context, work));
 
+  /** For work that reads first and saves last: it is done again for as long as another server comes between. */
+  async untilSaved<T>(work: () => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.exclusively(work);
+      } catch (error) {
+        if (!(error instanceof Conflict) || attempt === MAX_ATTEMPTS) throw error;
+      }
+    }
+  }
+
   /** Resolves once the piece in hand is done. Later ones are refused. */
   finish(): Promise<void> {
-    this.closing = true;
+    this.isClosing = true;
     return this.queue.run(() => {});
   }
 }

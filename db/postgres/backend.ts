@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import pg from 'pg';
 import { SECOND } from '../../lib/units.ts';
-import { type Backend, FORMAT_VERSION } from '../sql/backend.ts';
+import { type Access, type Backend, FORMAT_VERSION } from '../sql/backend.ts';
 import { Db } from '../sql/db.ts';
 import { postgresDialect } from './dialect.ts';
 import { prepareDatabase, storedFormat } from './migrate.ts';
@@ -12,12 +12,15 @@ const MAX_ATTEMPTS = 8;
 /** A deadlock, or two servers creating the same session. */
 const CLASH_CODES = ['40P01', '40001', '23505'];
 
+/** A server that stalls while it holds locks soon loses them, so no transaction that writes may do slow work. */
+const BEGIN_WRITING = "begin isolation level read committed; set local idle_in_transaction_session_timeout = '3s'";
+
 async function clockOffset(db: Db): Promise<number> {
   const [[time] = []] = await db.run(sql`select extract(epoch from clock_timestamp()) * 1000`);
   return Math.round(Number(time) - performance.now());
 }
 
-export async function openPostgres(url: string, writing: boolean): Promise<Backend> {
+export async function openPostgres(url: string, access: Access): Promise<Backend> {
   // Single statements, such as the check of keys, must not wait behind long transactions.
   const [pool, transactions] = [new Pool(url, 2), new Pool(url, 4)];
   const db = new Db(postgresDialect, {
@@ -25,7 +28,7 @@ export async function openPostgres(url: string, writing: boolean): Promise<Backe
     insert: (...rows) => pool.use((connection) => connection.insert(...rows)),
   });
 
-  let offset = await prepareDatabase(pool, writing)
+  let offset = await prepareDatabase(pool, access === 'owner')
     .then(() => clockOffset(db))
     .catch(async (error) => {
       await pool.close();
@@ -50,7 +53,7 @@ export async function openPostgres(url: string, writing: boolean): Promise<Backe
     async transaction(work) {
       for (let attempt = 1; ; attempt++) {
         try {
-          return await within('begin isolation level read committed', work);
+          return await within(BEGIN_WRITING, work);
         } catch (error) {
           const clashed = error instanceof pg.DatabaseError && CLASH_CODES.includes(error.code ?? '');
           if (!clashed || attempt === MAX_ATTEMPTS) throw error;

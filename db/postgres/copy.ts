@@ -1,25 +1,22 @@
 import { count, eq, getTableName, gt, max, sql } from 'drizzle-orm';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { TurnreelError } from '../../lib/errors.ts';
-import { unpack } from '../../lib/pack/pack.ts';
-import { assemble } from '../../lib/session/assemble.ts';
-import { searchText } from '../../lib/session/search-text.ts';
 import { readIfWhole } from '../archive/segment.ts';
 import { type Context, inTransaction } from '../context.ts';
 import { getCounter, getSetting, removeSetting, requireArchiveUrl, setSetting } from '../control/settings.ts';
 import type { Segment } from '../lifecycle/archiving.ts';
+import { reindexLater } from '../lifecycle/reindex-jobs.ts';
 import { recountRollups } from '../reports/rollups.ts';
 import { sessionBatches } from '../sessions/batches.ts';
-import { packsOf } from '../sessions/lookup.ts';
-import { indexedText } from '../sessions/session-rows.ts';
 import { total } from '../sql/aggregates.ts';
-import { type Db, select } from '../sql/db.ts';
+import { type Db, select, selectDistinct } from '../sql/db.ts';
 import {
   contents,
   facets,
+  histories,
   inbox,
   keys,
-  type SessionRow,
+  parts,
   segments,
   sessions,
   settings,
@@ -30,7 +27,7 @@ import {
 
 const SESSIONS_AT_ONCE = 200;
 const CHUNKS_AT_ONCE = 200;
-const COUNTED = [sessions, contents, facets, toolCalls, segments, inbox, keys];
+const COUNTED = [sessions, contents, parts, facets, toolCalls, segments, inbox, histories, keys];
 
 export type Progress = (step: 'segments' | 'sessions', done: number, of: number) => void;
 
@@ -117,47 +114,34 @@ async function copySegments(source: Context, target: Context, progress: Progress
   return missing;
 }
 
-/** The two search indexes share nothing, so the text is read from the sessions again. */
-async function textsOf(source: Context, rows: SessionRow[]) {
-  const isSearched = ({ tier }: SessionRow) => tier === 'held' || tier === 'hot';
-  const packOf = await packsOf(source, rows.filter(isSearched));
-  const texts = [];
-  for (const row of rows.filter(({ listed }) => listed)) {
-    const { assemblyOf } = await source.projects.load(source.db, row.project);
-    const content = isSearched(row) ? searchText(assemble(unpack(await packOf(row)), assemblyOf(row))) : '';
-    texts.push({ sessionKey: row.key, text: indexedText(row.title, content) });
-  }
-  return texts;
-}
-
 async function copySessions(source: Context, target: Context, progress: Progress): Promise<void> {
   const last = await target.db.first(select({ key: max(sessions.key) }).from(sessions));
   const all = await countRows(source.db, sessions);
   let done = await countRows(target.db, sessions);
   for await (const rows of sessionBatches(source.db, SESSIONS_AT_ONCE, gt(sessions.key, last?.key ?? 0))) {
-    const [sessionKeys, texts] = [rows.map(({ key }) => key), await textsOf(source, rows)];
+    const sessionKeys = rows.map(({ key }) => key);
     await inTransaction(target, async ({ db }) => {
+      await db.dialect.allowLongPauses?.(db);
       await db.insert(sessions, rows);
-      for (const table of [contents, facets, toolCalls]) {
+      for (const table of [contents, parts, facets, toolCalls]) {
         const ofRows = source.db.dialect.among(table.sessionKey, sessionKeys);
         await db.insert(table, await source.db.all(select().from(table).where(ofRows)));
       }
-      await db.dialect.search.add(db, texts);
     });
     done += rows.length;
     progress('sessions', done, all);
   }
 }
 
-async function copyInbox(source: Db, target: Db): Promise<void> {
+async function copyChunks(source: Db, target: Db, table: typeof inbox | typeof histories): Promise<void> {
   for (;;) {
-    const last = await target.first(select({ seq: max(inbox.seq) }).from(inbox));
+    const last = await target.first(select({ seq: max(table.seq) }).from(table));
     const later = select()
-      .from(inbox)
-      .where(gt(inbox.seq, last?.seq ?? 0));
-    const chunks = await source.all(later.orderBy(inbox.seq).limit(CHUNKS_AT_ONCE));
+      .from(table)
+      .where(gt(table.seq, last?.seq ?? 0));
+    const chunks = await source.all(later.orderBy(table.seq).limit(CHUNKS_AT_ONCE));
     if (chunks.length === 0) return;
-    await target.insert(inbox, chunks);
+    await target.insert(table, chunks);
   }
 }
 
@@ -174,7 +158,13 @@ async function finish(source: Db, db: Db): Promise<CopyReport['counts']> {
     const sequence = sql`pg_get_serial_sequence(${getTableName(column.table)}, ${column.name})`;
     await db.run(sql`select setval(${sequence}, coalesce(max(${column}), 0) + 1, false) from ${column.table}`);
   }
+  // Histories keep the numbers that they had in the inbox.
+  const chunks = sql`pg_get_serial_sequence('inbox', 'seq')`;
+  await db.run(sql`select setval(${chunks}, greatest(nextval(${chunks}), max(${histories.seq}))) from ${histories}`);
   await recountRollups(db);
+  // The two search indexes share nothing, so the first server to start reads the text from the sessions again.
+  for (const { project } of await db.all(selectDistinct({ project: sessions.project }).from(sessions)))
+    await reindexLater(db, project);
   const [wanted, counts] = [await countsOf(source), await countsOf(db)];
   const [wrong] = Object.keys(wanted).filter((name) => wanted[name] !== counts[name]);
   if (wrong) {
@@ -194,7 +184,7 @@ export async function copyStore(source: Context, target: Context, progress: Prog
   await begin(source.db, target);
   const missing = await copySegments(source, target, progress);
   await copySessions(source, target, progress);
-  await copyInbox(source.db, target.db);
+  for (const table of [histories, inbox]) await copyChunks(source.db, target.db, table);
   const counts = await inTransaction(target, ({ db }) => finish(source.db, db));
   // Without statistics, the first queries would be planned as for empty tables.
   await target.db.run(sql`analyze sessions, facets, tool_calls, search, rollups`);

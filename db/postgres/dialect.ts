@@ -12,16 +12,12 @@ export const postgresDialect: Dialect = {
   render: (statement) => renderer.sqlToQuery(statement),
   locking: { wait: ' for update', skip: ' for update skip locked' },
 
-  async claim(db, names, taken) {
+  claim(db, names, mode) {
     // Advisory locks, since the rows may not exist yet. Taking them in one order rules out deadlocks.
-    const lock = sql`hashtextextended(name, 0)`;
-    const all = sql`from unnest(${sql.param(names.toSorted())}::text[]) as name`;
-    const rows = await db.run(
-      taken === 'wait'
-        ? sql`select name, pg_advisory_xact_lock(${lock}) ${all}`
-        : sql`select name ${all} where pg_try_advisory_xact_lock(${lock})`,
+    const lock = sql.raw(mode === 'shared' ? 'pg_advisory_xact_lock_shared' : 'pg_advisory_xact_lock');
+    return db.run(
+      sql`select ${lock}(hashtextextended(name, 0)) from unnest(${sql.param(names.toSorted())}::text[]) as name`,
     );
-    return rows.map(([name]) => String(name));
   },
 
   indexed: indexedPart,

@@ -21,16 +21,17 @@ import { indexedPart } from './dialect.ts';
 const typeNamed = (name: string) => customType({ dataType: () => name })();
 
 /** The other numbers come from senders or queries, and may be fractions, or huge. */
-const WHOLE_NUMBERS = /^(key|seq|revision|evidence|verdict|position|sessions|bytes|segment\w+|sessionKey)$/;
+const WHOLE_NUMBERS =
+  /^(key|seq|revision|evidence|verdict|position|sessions|bytes|segment\w+|sessionKey|stream|follows|version|parts?)$/;
 
-function builderFor(name: string, { dataType, hasDefault }: Column) {
+function builderFor(name: string, { dataType, primary }: Column) {
   if (dataType === 'boolean') return boolean();
   if (dataType === 'buffer') return typeNamed('bytea');
   // Text sorts by its bytes, as in SQLite, whatever the database's locale.
   if (dataType !== 'number') return typeNamed('text collate "C"');
   if (!WHOLE_NUMBERS.test(name)) return doublePrecision();
   const whole = bigint({ mode: 'number' });
-  return hasDefault && name !== 'sessionKey' ? whole.generatedByDefaultAsIdentity() : whole;
+  return primary && name !== 'sessionKey' ? whole.generatedByDefaultAsIdentity() : whole;
 }
 
 function tableLike<T extends SQLiteTable>(
@@ -50,13 +51,15 @@ function tableLike<T extends SQLiteTable>(
 export const settings = tableLike(tables.settings);
 export const keys = tableLike(tables.keys);
 export const leases = tableLike(tables.leases);
-export const attempts = tableLike(tables.attempts);
+export const attempts = tableLike(tables.attempts, (t) => [primaryKey({ columns: [t.seq, t.server] })]);
 export const segments = tableLike(tables.segments);
 export const contents = tableLike(tables.contents);
 export const changes = tableLike(tables.changes, (t) => [primaryKey({ columns: [t.revision, t.project] })]);
 export const toolCalls = tableLike(tables.toolCalls, (t) => [primaryKey({ columns: [t.sessionKey, t.position] })]);
 
-export const inbox = tableLike(tables.inbox, (t) => [index('inbox_by_address').on(t.project, indexedPart(t.address))]);
+export const inbox = tableLike(tables.inbox);
+export const histories = tableLike(tables.histories, (t) => [index('histories_by_stream').on(t.stream, t.receivedAt)]);
+export const parts = tableLike(tables.parts, (t) => [primaryKey({ columns: [t.sessionKey, t.part] })]);
 
 export const sessions = tableLike(tables.sessions, (t) => {
   const sorting = (name: string, column: ExtraConfigColumn) =>
@@ -79,6 +82,7 @@ export const sessions = tableLike(tables.sessions, (t) => {
     index('sessions_by_wait').on(t.tier, t.lastEventAt),
     index('sessions_pinned').on(t.project).where(sql`${t.pinned}`),
     index('sessions_running').on(t.lastEventAt).where(sql`${t.outcome} = 'running'`),
+    index('sessions_in_parts').on(t.lastEventAt).where(sql`${t.parts} > 1 and ${t.segmentKey} is null`),
     index('sessions_by_segment').on(t.segmentKey).where(sql`${t.segmentKey} is not null`),
   ];
 });

@@ -1,4 +1,5 @@
 import { and, sql } from 'drizzle-orm';
+import { sumOf } from '../../lib/collections.ts';
 import { indexedWords, type Phrase } from '../../lib/search/words.ts';
 import { clip } from '../../lib/text.ts';
 import type { SearchIndex } from '../sql/backend.ts';
@@ -14,6 +15,7 @@ const MAX_POSITIONS_OF_WORD = 255;
 const MAX_VECTOR_LETTERS = 200_000;
 const MAX_WORD_LENGTH = 200;
 const MAX_PHRASE_WORDS = 32;
+const SLOW_TO_SPLIT = 2_000_000;
 
 const shortened = (word: string) => clip(word, MAX_WORD_LENGTH);
 
@@ -50,11 +52,13 @@ function queriesOf(phrase: Phrase): string[] {
 
 export const search: SearchIndex = {
   async add(db, texts) {
+    if (sumOf(texts, ({ text }) => text.length) > SLOW_TO_SPLIT) await db.dialect.allowLongPauses?.(db);
     const rows = texts.flatMap(({ sessionKey, text }) => vectorsOf(text).map((words) => [sessionKey, words]));
     await db.connection.insert('insert into search (session_key, words)', rows, '');
   },
 
-  async remove(db, keys) {
+  async remove(db, removed) {
+    const keys = removed.map(({ key }) => key);
     await db.run(sql`delete from search where session_key = any(${sql.param(keys)})`);
   },
 

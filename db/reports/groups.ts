@@ -20,9 +20,14 @@ import { searchNotice } from '../sessions/summaries.ts';
 import { countWhere, FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
-import type { GroupRequest } from '../store.ts';
 import { isWholeInRollups, rolledUp } from './rolled-up.ts';
 import { LACKS_PRICES } from './stats.ts';
+
+export interface GroupRequest {
+  query: Query;
+  by: Grouping;
+  limit: number;
+}
 
 const FIGURES = {
   sessions: count(),

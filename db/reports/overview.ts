@@ -9,10 +9,17 @@ import type { Context } from '../context.ts';
 import { FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import { type Db, select } from '../sql/db.ts';
 import { rollups, type SessionRow, sessions } from '../sql/tables.ts';
-import type { OverviewRequest } from '../store.ts';
 import { MAX_EXACT_SESSIONS } from './rolled-up.ts';
 import { coveringFrom, hourlyFrom, rollupName } from './rollup-ranges.ts';
 import { talliesOfRow } from './tallies.ts';
+
+export interface OverviewRequest {
+  rangeMs?: number;
+  /** Null for the sessions that name no agent. */
+  agent?: string | null;
+  /** The IANA zone whose days the buckets follow; UTC if absent. */
+  timeZone?: string;
+}
 
 /** Few enough that each mark is wide enough to click. */
 const CHART_BUCKETS = 40;

@@ -77,6 +77,7 @@ function removeEmpty() {
 
 /** Works the rollups out anew from the sessions. Call in a transaction, while nothing else writes. */
 export async function recountRollups(db: Db): Promise<void> {
+  await db.dialect.allowLongPauses?.(db);
   await db.run(sql`delete from ${rollups}`);
   for await (const rows of sessionBatches(db, RECOUNT_BATCH_SIZE)) {
     const changes = new RollupChanges();

@@ -10,7 +10,14 @@ import { filterFor } from '../sessions/plan.ts';
 import { searchNotice } from '../sessions/summaries.ts';
 import { select } from '../sql/db.ts';
 import { sessions, toolCalls } from '../sql/tables.ts';
-import type { ToolCallRequest } from '../store.ts';
+
+export interface ToolCallRequest {
+  query: Query;
+  tool?: string;
+  failed?: boolean;
+  limit: number;
+  cursor?: string;
+}
 
 const NEWEST_FIRST: Sort = { field: 'started', descending: true };
 const MAX_TOOLS = 500;

@@ -1,32 +1,73 @@
+import { LRUCache } from 'lru-cache';
 import { TurnreelError } from '../../lib/errors.ts';
-import { unpack } from '../../lib/pack/pack.ts';
-import { assemble } from '../../lib/session/assemble.ts';
+import { SessionEvents } from '../../lib/pack/session-events.ts';
+import { SessionAssembler } from '../../lib/session/assemble.ts';
 import type { Session, SessionTurn } from '../../lib/session/model.ts';
 import type { Context } from '../context.ts';
+import { type Content, contentOf, partsAfter } from '../events/contents.ts';
+import { Queue } from '../queue.ts';
 import type { SessionRow } from '../sql/tables.ts';
-import { packOf } from './lookup.ts';
 
-/** The viewer asks many times for the session it shows. */
-const SESSIONS_KEPT = 4;
+/** The viewer asks many times for the session that it shows. */
+const SESSIONS_KEPT = 8;
+const BYTES_KEPT = 48e6;
 
-/** Sessions assembled from their packs, the latest few remembered. */
+/** One session, kept up with its stored parts. */
+class Assembled {
+  events = new SessionEvents();
+  private assembler = new SessionAssembler();
+  private version = Number.NaN;
+  private parts = 0;
+  private finished: { session: Session; settings: string } | undefined;
+  private readonly updates = new Queue();
+
+  sessionAt(context: Context, row: SessionRow): Promise<Session> {
+    return this.updates.run(async () => {
+      if (row.version !== this.version) await this.catchUp(context, row);
+      const { version: settings, assemblyOf } = await context.projects.load(context.db, row.project);
+      if (this.finished?.settings !== settings)
+        this.finished = { session: this.assembler.finish(assemblyOf(row)), settings };
+      return this.finished.session;
+    });
+  }
+
+  private async catchUp(context: Context, row: SessionRow): Promise<void> {
+    const added = this.parts > 0 ? await partsAfter(context, row, this.version, this.parts) : undefined;
+    const content: Content = added ?? (await contentOf(context, row));
+    const known = added ? this.parts : 0;
+    // Should reading fail, the next call begins anew.
+    this.parts = 0;
+    this.version = Number.NaN;
+    this.finished = undefined;
+    if (!added) {
+      this.events = new SessionEvents();
+      this.assembler = new SessionAssembler();
+    }
+    this.assembler.addAll(this.events.read(content.parts));
+    this.parts = known + content.parts.length;
+    this.version = content.version;
+  }
+}
+
+/** The sessions that were opened lately. When one grows, only its new events are read. */
 export class AssembledSessions {
-  private readonly recent = new Map<string, Promise<Session>>();
+  private readonly recent = new LRUCache<string, Assembled>({ max: SESSIONS_KEPT, maxSize: BYTES_KEPT });
 
   constructor(private readonly context: Context) {}
 
-  async of(row: SessionRow): Promise<Session> {
-    const project = await this.context.projects.load(this.context.db, row.project);
-    // Keys and revisions come again after a database is restored, so they alone do not name a version.
-    const version = JSON.stringify([row.project, row.id, row.revision, row.lastEventAt, project.version]);
-    const session =
-      this.recent.get(version) ??
-      packOf(this.context, row).then((packed) => assemble(unpack(packed), project.assemblyOf(row)));
-    this.recent.delete(version);
-    this.recent.set(version, session);
-    for (const old of [...this.recent.keys()].slice(0, -SESSIONS_KEPT)) this.recent.delete(old);
-    session.catch(() => this.recent.delete(version));
-    return session;
+  async of(row: SessionRow): Promise<{ session: Session; events: SessionEvents }> {
+    // A key alone comes again after a database is restored.
+    const name = JSON.stringify([row.key, row.project, row.id]);
+    const assembled = this.recent.get(name) ?? new Assembled();
+    const remember = () => {
+      // The cache takes a new size only with a new entry.
+      this.recent.delete(name);
+      this.recent.set(name, assembled, { size: Math.min(assembled.events.footprint, BYTES_KEPT * 0.9) });
+    };
+    remember();
+    const session = await assembled.sessionAt(this.context, row);
+    remember();
+    return { session, events: assembled.events };
   }
 }
 

@@ -1,38 +1,42 @@
-import { type Column, getTableColumns, lte, sql } from 'drizzle-orm';
+import { and, type Column, eq, gte, sql } from 'drizzle-orm';
 import { groupBy } from '../../lib/collections.ts';
+import type { Part } from '../../lib/pack/session-events.ts';
+import { indexable } from '../../lib/search/words.ts';
 import type { Digest } from '../../lib/session/digest.ts';
-import { searchText } from '../../lib/session/search-text.ts';
+import type { Facet } from '../../lib/session/facets.ts';
 import type { Context } from '../context.ts';
-import { addToCounter } from '../control/settings.ts';
+import { encodePart } from '../events/contents.ts';
 import { RollupChanges } from '../reports/rollups.ts';
-import type { Dialect } from '../sql/backend.ts';
-import { columnName } from '../sql/db.ts';
-import {
-  changes,
-  contents,
-  facets,
-  MAX_CHANGED_IDS,
-  REVISIONS_KEPT,
-  type SessionRow,
-  segments,
-  sessions,
-  toolCalls,
-} from '../sql/tables.ts';
-import { compressPack } from './lookup.ts';
-import {
-  type CallRow,
-  callRowsOf,
-  type FacetRow,
-  facetRowsOf,
-  indexedText,
-  type Lifecycle,
-  type SegmentPlace,
-  sessionRowOf,
-} from './session-rows.ts';
+import { Conflict, type Dialect } from '../sql/backend.ts';
+import { columnName, type Db } from '../sql/db.ts';
+import { contents, facets, parts, type SessionRow, segments, sessions, toolCalls } from '../sql/tables.ts';
+import { announce } from './changes.ts';
+import { sessionsById } from './lookup.ts';
+import { type Lifecycle, type SegmentPlace, sessionRowOf } from './session-rows.ts';
 
-const REPLACE = `on conflict (key) do update set ${Object.keys(getTableColumns(sessions))
-  .filter((name) => !['key', 'project', 'id'].includes(name))
-  .map((name) => `${columnName(name)} = excluded.${columnName(name)}`)}`;
+export type CallRow = Omit<typeof toolCalls.$inferSelect, 'sessionKey'>;
+
+/** What a build changes in the rows that belong to a session. Without `replace`, it adds to what is stored. */
+export interface Delta {
+  /** Absent if its events stay as they are. */
+  pack?: Part & { replace: boolean };
+  /** Text for the search index. */
+  search: { text: string; replace: boolean };
+  facets: { rows: Facet[]; replace: boolean };
+  /** They replace the stored calls from this position on, if there are any. */
+  calls: { rows: CallRow[]; replaceFrom?: number };
+}
+
+type NewRow = Omit<SessionRow, 'key'>;
+
+/** What happens to one session. What is absent stays as it is. */
+interface Entry extends Partial<Omit<Delta, 'pack'>> {
+  before: SessionRow | undefined;
+  /** Null deletes it. */
+  row: NewRow | null;
+  /** Without bytes, a replacement only removes. */
+  pack?: { bytes?: Buffer; continues?: boolean; replace: boolean };
+}
 
 const removal =
   (column: Column) =>
@@ -41,42 +45,39 @@ const removal =
 const REMOVE = {
   sessions: removal(sessions.key),
   contents: removal(contents.sessionKey),
+  parts: removal(parts.sessionKey),
   facets: removal(facets.sessionKey),
-  toolCalls: removal(toolCalls.sessionKey),
+  calls: removal(toolCalls.sessionKey),
 };
+const removeCallsFrom = () =>
+  sql`delete from ${toolCalls} where ${and(eq(toolCalls.sessionKey, sql.placeholder('key')), gte(toolCalls.position, sql.placeholder('from')))}`;
 
-/** What happens to one session. Of `pack`, `text` and `lists`, one that is absent stays as it is, and null goes. */
-interface Entry {
-  before: SessionRow | undefined;
-  row: Omit<SessionRow, 'key'> | null;
-  pack?: Buffer | null;
-  text?: string | null;
-  lists?: { facets: FacetRow[]; calls: CallRow[] } | null;
-}
+/** What the search index holds of a cold or dropped session. */
+export const titleOnly = (title: string | null) => ({ text: indexable(title ?? ''), replace: true });
 
-/** Changes to sessions whose rows the caller has locked, each at most once. `save` writes them all, as one revision. */
+/** Changes to sessions, each at most once. They are gathered first, so that the transaction that saves them is short. */
 export class Change {
   private readonly entries: Entry[] = [];
 
   constructor(private readonly context: Context) {}
 
-  /** A cold session is written only to bring its summary up to date; its content stays at `place`. */
+  /** A cold session's first pack stays in the archive, at `place`. */
   write(
     before: SessionRow | undefined,
     lifecycle: Lifecycle,
     digest: Digest,
+    { pack, ...delta }: Delta,
     place: SegmentPlace | undefined = before,
   ): void {
     const { now, policy } = this.context;
-    const cold = lifecycle.tier === 'cold';
-    const row = sessionRowOf(lifecycle, cold ? place : undefined, digest, now() - lifecycle.lastEventAt >= policy.idle);
-    const searched = row.listed && !cold && row.tier !== 'dropped';
+    const idle = now() - lifecycle.lastEventAt >= policy.idle;
+    const count = !before || pack?.replace ? 1 : before.parts + (pack ? 1 : 0);
+    const row = sessionRowOf(lifecycle, lifecycle.tier === 'cold' ? place : undefined, digest, idle);
     this.entries.push({
+      ...delta,
       before,
-      row,
-      pack: cold ? null : compressPack(digest.packed, row.tier === 'dropped'),
-      text: row.listed ? indexedText(row.title, searched ? searchText(digest.session) : '') : null,
-      lists: { facets: facetRowsOf(row.project, digest), calls: callRowsOf(digest) },
+      row: Object.assign(row, { version: this.versionAfter(before), parts: count }),
+      pack: pack && { ...pack, bytes: encodePart(pack, row.tier === 'dropped') },
     });
   }
 
@@ -86,106 +87,167 @@ export class Change {
 
   /** Lets go of the content that the archive now holds. */
   freeze(before: SessionRow, place: SegmentPlace): void {
-    const row = { ...before, ...place, tier: 'cold' as const };
-    this.entries.push({ before, row, pack: null, text: indexedText(before.title) });
+    const row = { ...before, ...place, tier: 'cold' as const, parts: 1, version: this.versionAfter(before) };
+    this.entries.push({ before, row, pack: { replace: true }, search: titleOnly(before.title) });
   }
 
   delete(before: SessionRow): void {
-    this.entries.push({ before, row: null, pack: null, text: null, lists: null });
+    const gone = { facets: { rows: [], replace: true }, calls: { rows: [], replaceFrom: 0 } };
+    this.entries.push({ before, row: null, pack: { replace: true }, search: titleOnly(null), ...gone });
   }
 
-  /** Make it the transaction's last slow step: from its end until the commit, other servers' changes wait. */
-  async save(): Promise<void> {
-    if (this.entries.length === 0) return;
-    await this.removeOutdated();
-    await this.insertDependents(await this.writeSessions());
-    await this.announce();
-  }
-
-  private async removeOutdated(): Promise<void> {
-    const { db } = this.context;
-    const old = this.entries.flatMap(({ before, ...entry }) => (before ? { before, ...entry } : []));
-    const removeWhere = async (
-      outdated: (entry: (typeof old)[number]) => boolean,
-      remove: (keys: number[]) => unknown,
-    ) => {
-      const keys = old.filter(outdated).map(({ before }) => before.key);
-      if (keys.length > 0) await remove(keys);
-    };
-    const using = (statement: (typeof REMOVE)['sessions']) => (keys: number[]) => db.run(statement, { keys });
-    await removeWhere(({ row }) => row === null, using(REMOVE.sessions));
-    await removeWhere(({ pack }) => pack !== undefined, using(REMOVE.contents));
-    await removeWhere(({ lists }) => lists !== undefined, using(REMOVE.facets));
-    await removeWhere(({ lists }) => lists !== undefined, using(REMOVE.toolCalls));
-    await removeWhere(
-      ({ before, text }) => before.listed && text !== undefined,
-      (keys) => db.dialect.search.remove(db, keys),
-    );
-    const left = old.flatMap(({ before, row }) =>
-      before.segmentKey === row?.segmentKey ? [] : (before.segmentKey ?? []),
-    );
-    if (left.length > 0) await db.update(segments, { stale: true }, db.dialect.among(segments.key, left));
-  }
-
-  /** Returns the key of each entry's session. */
-  private async writeSessions(): Promise<(entry: Entry) => number> {
-    const { db } = this.context;
-    const replacing = this.entries.flatMap(({ before, row }) =>
-      before && row ? { ...row, key: before.key, revision: before.revision + 1 } : [],
-    );
-    await db.insert(sessions, replacing, REPLACE);
-    const fresh = this.entries.flatMap(({ before, row }) => (!before && row ? row : []));
-    const created = await db.insert(sessions, fresh, 'returning key, project, id');
-    const keys = new Map(created.map(([key, project, id]) => [`${project}\n${id}`, Number(key)]));
-    return ({ before, row }) => {
-      const key = before?.key ?? keys.get(`${row?.project}\n${row?.id}`);
-      if (key === undefined) throw new Error('A session id did not read back as written');
-      return key;
-    };
-  }
-
-  private async insertDependents(keyOf: (entry: Entry) => number): Promise<void> {
-    const { db } = this.context;
-    const packs: (typeof contents.$inferInsert)[] = [];
-    const texts: { sessionKey: number; text: string }[] = [];
-    const lists = this.entries.flatMap((entry) => {
-      const { pack, text, lists } = entry;
-      const sessionKey = keyOf(entry);
-      if (pack) packs.push({ sessionKey, pack });
-      if (text) texts.push({ sessionKey, text });
-      for (const row of lists ? [...lists.facets, ...lists.calls] : []) row.sessionKey = sessionKey;
-      return lists ?? [];
+  /** Locks the sessions, and throws `Conflict` if another server has changed one since it was read. */
+  async verify(db: Db): Promise<void> {
+    if (!this.context.backend.shared) return;
+    const read = this.entries.flatMap(({ before, row }) => {
+      const named = before ?? row;
+      return named ? { project: named.project, id: named.id, before } : [];
     });
-    await db.insert(contents, packs);
-    await db.insert(
-      facets,
-      lists.flatMap((own) => own.facets),
-    );
-    await db.insert(
-      toolCalls,
-      lists.flatMap((own) => own.calls),
-    );
-    await db.dialect.search.add(db, texts);
+    for (const [project, own] of groupBy(read, (entry) => entry.project)) {
+      const rows = await db.lock('wait', sessionsById, { project, ids: own.map(({ id }) => id) });
+      const latest = new Map(rows.map((row) => [row.id, row]));
+      const isSame = (a?: SessionRow, b?: SessionRow) =>
+        a?.key === b?.key && a?.revision === b?.revision && a?.version === b?.version;
+      if (!own.every(({ id, before }) => isSame(before, latest.get(id)))) throw new Conflict();
+    }
   }
 
-  /** The revision's row is locked first, so revisions commit in order and rollups cannot deadlock. */
-  private async announce(): Promise<void> {
-    const { db } = this.context;
+  /**
+   * Writes all as one revision, and returns the sessions' rows. Their rows must be locked or verified. Make it the
+   * transaction's last step: from its end until the commit, other servers' changes wait.
+   */
+  async save(db: Db): Promise<SessionRow[]> {
+    if (this.entries.length === 0) return [];
+    await this.removeOutdated(db);
+    const saved = await this.writeSessions(db);
+    await this.insertDependents(db, saved);
     const rollups = new RollupChanges();
     for (const { before, row } of this.entries) {
       if (before) rollups.count(before, -1);
       if (row) rollups.count(row, 1);
     }
-    const touched = this.entries.flatMap(({ before, row }) => row ?? before ?? []);
-    const revision = await addToCounter(db, 'revision', 1);
+    // This locks the revision's row, so revisions commit in order and rollups cannot deadlock.
+    await announce(
+      db,
+      this.entries.flatMap(({ before, row }) => row ?? before ?? []),
+    );
     await rollups.save(db);
-    const byProject = [...groupBy(touched, ({ project }) => project)].map(([project, rows]) => ({
-      revision,
-      project,
-      sessionIds: rows.length < MAX_CHANGED_IDS ? rows.map(({ id }) => id) : null,
-    }));
-    await db.insert(changes, byProject);
-    if (revision % REVISIONS_KEPT === 0)
-      await db.run(sql`delete from ${changes} where ${lte(changes.revision, revision - REVISIONS_KEPT)}`);
+    return [...saved.values()];
+  }
+
+  /** Verifies and saves in a transaction of its own. */
+  commit(): Promise<SessionRow[]> {
+    return this.context.backend.transaction(async (db) => {
+      await this.verify(db);
+      return this.save(db);
+    });
+  }
+
+  private versionAfter(before: SessionRow | undefined): number {
+    return Math.max((before?.version ?? 0) + 1, this.context.now());
+  }
+
+  private async removeOutdated(db: Db): Promise<void> {
+    const old = this.entries.filter((entry): entry is Entry & { before: SessionRow } => entry.before !== undefined);
+    const where = (isOutdated: (entry: (typeof old)[number]) => unknown) =>
+      old.filter(isOutdated).map(({ before }) => before);
+    const remove = async (statement: (typeof REMOVE)['sessions'], rows: SessionRow[]) => {
+      if (rows.length > 0) await db.run(statement, { keys: rows.map(({ key }) => key) });
+    };
+    await remove(
+      REMOVE.sessions,
+      where(({ row }) => row === null),
+    );
+    await remove(
+      REMOVE.contents,
+      where(({ pack }) => pack?.replace),
+    );
+    await remove(
+      REMOVE.parts,
+      where(({ pack, before }) => pack?.replace && before.parts > 1),
+    );
+    await remove(
+      REMOVE.facets,
+      where((entry) => entry.facets?.replace),
+    );
+    await remove(
+      REMOVE.calls,
+      where(({ calls }) => calls?.replaceFrom === 0),
+    );
+    for (const { before, calls } of old) {
+      if (calls?.replaceFrom) await db.run(removeCallsFrom, { key: before.key, from: calls.replaceFrom });
+    }
+    const reindexed = where(({ before, search }) => before.listed && search?.replace);
+    if (reindexed.length > 0) await db.dialect.search.remove(db, reindexed);
+    const left = where(({ before, row }) => before.segmentKey !== row?.segmentKey).flatMap(
+      (row) => row.segmentKey ?? [],
+    );
+    if (left.length > 0) await db.update(segments, { stale: true }, db.dialect.among(segments.key, left));
+  }
+
+  private async writeSessions(db: Db): Promise<Map<Entry, SessionRow>> {
+    const saved = new Map<Entry, SessionRow>();
+    // Setting a column rewrites its indexes even where its value stays, so only those that changed are set.
+    const changed = new Set<string>();
+    for (const entry of this.entries) {
+      if (!entry.before || !entry.row) continue;
+      const before: Record<string, unknown> = entry.before;
+      const row = { ...entry.row, key: entry.before.key, revision: entry.before.revision + 1 };
+      for (const [name, value] of Object.entries(row)) if (value !== before[name]) changed.add(name);
+      saved.set(entry, row);
+    }
+    const assignments = [...changed].sort().map((name) => `${columnName(name)} = excluded.${columnName(name)}`);
+    await db.insert(sessions, [...saved.values()], `on conflict (key) do update set ${assignments}`);
+
+    const fresh = this.entries.flatMap((entry) => (!entry.before && entry.row ? { entry, row: entry.row } : []));
+    const keys = await db.insert(
+      sessions,
+      fresh.map(({ row }) => row),
+      'returning key',
+    );
+    for (const [i, { entry, row }] of fresh.entries()) saved.set(entry, { ...row, key: Number(keys[i]?.[0]) });
+    return saved;
+  }
+
+  private async insertDependents(db: Db, saved: Map<Entry, SessionRow>): Promise<void> {
+    const each = <Row>(rowsOf: (entry: Entry, session: SessionRow) => Row | Row[]) =>
+      [...saved].flatMap(([entry, session]) => rowsOf(entry, session));
+    await db.insert(
+      contents,
+      each(({ pack }, { key }) => (pack?.bytes && pack.replace ? { sessionKey: key, pack: pack.bytes } : [])),
+    );
+    await db.insert(
+      parts,
+      each(({ pack, before }, { key: sessionKey }) => {
+        if (!before || !pack?.bytes || pack.replace) return [];
+        return {
+          sessionKey,
+          part: before.parts,
+          follows: before.version,
+          continues: pack.continues ?? false,
+          pack: pack.bytes,
+        };
+      }),
+    );
+    await db.insert(
+      facets,
+      each(
+        (entry, { key, project }) =>
+          entry.facets?.rows.map(({ field, value, number }) => ({ sessionKey: key, project, field, value, number })) ??
+          [],
+      ),
+    );
+    await db.insert(
+      toolCalls,
+      each(({ calls }, { key }) => calls?.rows.map((call) => ({ sessionKey: key, ...call })) ?? []),
+    );
+    await db.dialect.search.add(
+      db,
+      each(({ search }, row) =>
+        search?.text && row.listed
+          ? { sessionKey: row.key, part: search.replace ? 0 : row.parts - 1, text: search.text }
+          : [],
+      ),
+    );
   }
 }

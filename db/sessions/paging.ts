@@ -1,12 +1,21 @@
 import { and, asc, desc, inArray, isNotNull, isNull, type SQL, sql } from 'drizzle-orm';
-import { decodeCursor, encodeCursor } from '../../lib/query/sort.ts';
+import type { Query } from '../../lib/query/parse.ts';
+import { decodeCursor, encodeCursor, type Sort } from '../../lib/query/sort.ts';
 import type { SortField } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
 import { select } from '../sql/db.ts';
 import { type SessionRow, sessions } from '../sql/tables.ts';
-import type { ListRequest } from '../store.ts';
 import { FIELD_COLUMNS } from './filter.ts';
 import { planFor, type Thresholds, type Walk } from './plan.ts';
+
+export interface ListRequest {
+  query: Query;
+  sort: Sort;
+  limit: number;
+  cursor?: string;
+  /** Finds where a text search matched, which means opening each session listed. */
+  withMatches?: boolean;
+}
 
 const SORT_VALUES = {
   started: 'startedAt',

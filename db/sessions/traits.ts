@@ -4,8 +4,7 @@ import type { Traits } from '../../lib/traits.ts';
 import type { Context } from '../context.ts';
 import { select } from '../sql/db.ts';
 import { facets, toolCalls } from '../sql/tables.ts';
-import type { ListRequest } from '../store.ts';
-import { sessionRows } from './paging.ts';
+import { type ListRequest, sessionRows } from './paging.ts';
 import { summarizer } from './summaries.ts';
 
 export async function listTraits(

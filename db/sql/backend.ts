@@ -24,10 +24,17 @@ export interface Condition {
   bound?: SQL;
 }
 
+/** The text that is new in one of a session's parts, numbered from 0. */
+export interface IndexedPart {
+  sessionKey: number;
+  part: number;
+  text: string;
+}
+
 export interface SearchIndex {
-  add(db: Db, texts: { sessionKey: number; text: string }[]): Promise<void>;
-  remove(db: Db, sessionKeys: number[]): Promise<void>;
-  /** Sessions with all the phrases. With `paged`, only the first few matches are wanted. */
+  add(db: Db, texts: IndexedPart[]): Promise<void>;
+  remove(db: Db, sessions: { key: number; parts: number }[]): Promise<void>;
+  /** Sessions with all the phrases, each in any of their parts. With `paged`, only the first few matches are wanted. */
   matching(db: Db, phrases: Phrase[], paged: boolean): Promise<Condition>;
 }
 
@@ -35,12 +42,12 @@ export interface Dialect {
   render(statement: SQL): Query;
   /** What follows a select to lock its rows. */
   locking: { wait: string; skip: string };
-  /** Keeps other servers off these names until the transaction ends. Returns those that it got. */
-  claim(db: Db, names: string[], taken: 'wait' | 'skip'): Promise<string[]>;
+  /** Locks these names until the transaction ends. Several servers can hold a `shared` lock at once. */
+  claim(db: Db, names: string[], mode?: 'shared'): Promise<unknown>;
   /** What an index holds of a text that users chose, which may be long. */
   indexed(column: Column): Column | SQL;
   /** Equality on such a text, in a form that uses the index. */
-  same(column: Column, text: string | Placeholder): SQL;
+  same(column: Column | SQL, text: string | Placeholder | SQL): SQL;
   among(column: Column, values: readonly (string | number)[] | Placeholder): SQL;
   search: SearchIndex;
   /** Lets this transaction pause for long between its statements. */
@@ -58,8 +65,11 @@ export interface Steering {
   sieve(keys: number[]): SQL;
 }
 
-/** Runs one short piece of work with no other in between. Filing and acknowledgements go on between pieces. */
+/** Runs one short piece of work with no other in between. Building goes on between pieces. */
 export type Exclusively = <T>(work: () => T | Promise<T>) => Promise<T>;
+
+/** The `owner` migrates the database and, on SQLite, locks its folder. It must open before the others. */
+export type Access = 'owner' | 'write' | 'read';
 
 export interface Backend {
   /** For single reads. */
@@ -87,6 +97,13 @@ export interface Backend {
 export class Outage extends TurnreelError {
   constructor(message: string) {
     super('unavailable', message);
+  }
+}
+
+/** Another server has changed what some work was based on. The work is dropped, and can be done again. */
+export class Conflict extends TurnreelError {
+  constructor() {
+    super('unavailable', 'Another server changed the same session at the same moment. Try again.');
   }
 }
 

@@ -32,26 +32,43 @@ export const changes = sqliteTable(
   { revision: count(), project: text().notNull(), sessionIds: text({ mode: 'json' }).$type<string[]>() },
   (t) => [uniqueIndex('changes_by_revision').on(t.revision, t.project)],
 );
-export const REVISIONS_KEPT = 500;
-export const MAX_CHANGED_IDS = 200;
 
-/** Acknowledged events that have not been filed into sessions yet. */
-export const inbox = sqliteTable(
-  'inbox',
-  {
-    seq: integer().primaryKey({ autoIncrement: true }),
-    project: text().notNull(),
-    kind: text({ enum: ['session', 'trace'] }).notNull(),
-    address: text().notNull(),
-    receivedAt: count(),
-    imported: flag(),
-    packed: text().notNull(),
-  },
-  (t) => [index('inbox_by_address').on(t.project, t.kind, t.address)],
+/**
+ * Acknowledged events that are not yet built into sessions: a chunk for each request and trace or session. It has no
+ * index, because each would add a page to every acknowledgement's write.
+ */
+export const inbox = sqliteTable('inbox', {
+  seq: integer().primaryKey({ autoIncrement: true }),
+  project: text().notNull(),
+  kind: text({ enum: ['session', 'trace'] }).notNull(),
+  address: text().notNull(),
+  /** The session that a trace's chunk names, if it names one. */
+  sessionId: text(),
+  receivedAt: count(),
+  imported: flag(),
+  /** For a chunk that copies text from earlier ones: the `seq` of the first of them, and of the last. */
+  stream: integer(),
+  follows: integer(),
+  /** A later chunk may copy from this one. */
+  open: flag().default(false),
+  /** Building it has failed, so it does not count as work in hand. */
+  stuck: flag().default(false),
+  packed: text().notNull(),
+});
+
+/** Chunks that are built, and stay for a while because their sender's next chunk may copy from them. */
+export const histories = sqliteTable(
+  'histories',
+  { seq: integer().primaryKey(), stream: count(), receivedAt: count(), packed: text().notNull() },
+  (t) => [index('histories_by_stream').on(t.stream, t.receivedAt)],
 );
 
-/** Filings that have begun and not ended, by the `seq` of an address's first chunk. */
-export const attempts = sqliteTable('attempts', { seq: integer().primaryKey(), unfinished: count(), begunAt: count() });
+/** Builds that have begun and not ended, by the `seq` of their first chunk. */
+export const attempts = sqliteTable(
+  'build_attempts',
+  { seq: count(), server: text().notNull(), begunAt: count() },
+  (t) => [uniqueIndex('build_attempts_by_chunk').on(t.seq, t.server)],
+);
 
 export const segments = sqliteTable('segments', {
   key: integer().primaryKey({ autoIncrement: true }),
@@ -98,10 +115,14 @@ export const sessions = sqliteTable(
     imported: flag(),
     sampledOut: flag(),
     firstEventAt: count(),
-    /** Waits count from here: the last new event, or a restore. */
+    /** Waits count from here: the agent's last new event, or a restore. */
     lastEventAt: count(),
     /** Rises whenever this row or its content changes. */
     revision: count(),
+    /** Names the state of its events and of the rows made from them. It is a time, so a restore cannot make it come again. */
+    version: count().default(0),
+    /** How many packs its events are in: the one in `contents` or a segment, and those in `parts`. */
+    parts: count().default(1),
     segmentKey: integer(),
     segmentOffset: integer(),
     segmentLength: integer(),
@@ -124,7 +145,7 @@ export const sessions = sqliteTable(
     index('sessions_by_latency').on(t.project, t.listed, t.latencyMs, t.id),
     index('sessions_by_tokens').on(t.project, t.listed, t.totalTokens, t.id),
     index('sessions_by_turns').on(t.project, t.listed, t.turnCount, t.id),
-    index('sessions_by_agent').on(t.project, t.agent, t.firstEventAt),
+    index('sessions_by_agent').on(t.project, t.agent, t.firstEventAt, t.listed),
     index('sessions_by_wait').on(t.tier, t.lastEventAt, t.project, t.listed),
     index('sessions_by_outcome').on(t.outcome, t.project),
     index('sessions_by_user').on(t.userId, t.project).where(sql`user_id is not null`),
@@ -133,10 +154,14 @@ export const sessions = sqliteTable(
     index('sessions_by_task').on(t.taskId, t.project).where(sql`task_id is not null`),
     index('sessions_pinned').on(t.project).where(sql`pinned = true`),
     index('sessions_running').on(t.lastEventAt).where(sql`outcome = 'running'`),
+    index('sessions_in_parts').on(t.lastEventAt).where(sql`parts > 1 and segment_key is null`),
     index('sessions_by_segment').on(t.segmentKey).where(sql`segment_key is not null`),
   ],
 );
 export type SessionRow = typeof sessions.$inferSelect;
+
+/** Sessions that are in the database and wait to be packed whole. The literal lets the partial index be used. */
+export const IN_PARTS = sql`${sessions.parts} > 1 and ${sessions.segmentKey} is null`;
 
 export function tokensOf(row: Omit<SessionRow, 'key'>): Tokens {
   const { inputTokens: input, cachedTokens: cached, cacheWriteTokens: cacheWrite, outputTokens: output } = row;
@@ -148,6 +173,21 @@ export const contents = sqliteTable('contents', {
   sessionKey: integer().primaryKey(),
   pack: blob({ mode: 'buffer' }).notNull(),
 });
+
+/** The events that a session has gained since it was last packed whole. They are numbered from 1. */
+export const parts = sqliteTable(
+  'parts',
+  {
+    sessionKey: count(),
+    part: count(),
+    /** The version of the session that it was added to. */
+    follows: count(),
+    /** It copies text from the parts before it, and is too small to gain from compression. */
+    continues: flag(),
+    pack: blob({ mode: 'buffer' }).notNull(),
+  },
+  (t) => [uniqueIndex('parts_by_session').on(t.sessionKey, t.part)],
+);
 
 /** The fields of which a session has several values: models, tools, tags, scores, metadata, traces. */
 export const facets = sqliteTable(

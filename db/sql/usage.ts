@@ -1,14 +1,14 @@
-import { sql } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import { total } from './aggregates.ts';
 import { type Db, select } from './db.ts';
 import { inbox, segments } from './tables.ts';
-
-export const PACKED_BYTES = total(sql`octet_length(${inbox.packed})`);
 
 export async function archiveBytes(db: Db): Promise<number> {
   return (await db.first(select({ bytes: total(segments.bytes) }).from(segments)))?.bytes ?? 0;
 }
 
+/** What is stuck is left out, or it would use up the room of other senders. */
 export async function waitingBytes(db: Db): Promise<number> {
-  return (await db.first(select({ bytes: PACKED_BYTES }).from(inbox)))?.bytes ?? 0;
+  const bytes = total(sql`octet_length(${inbox.packed})`);
+  return (await db.first(select({ bytes }).from(inbox).where(eq(inbox.stuck, false))))?.bytes ?? 0;
 }

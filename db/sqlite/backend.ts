@@ -1,22 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { messageOf } from '../../lib/errors.ts';
 import { Queue } from '../queue.ts';
-import { type Backend, type Connection, FORMAT_VERSION, Outage } from '../sql/backend.ts';
+import { type Access, type Backend, type Connection, FORMAT_VERSION, Outage } from '../sql/backend.ts';
 import { Db } from '../sql/db.ts';
-import { openForReading, openForWriting } from './connection.ts';
+import { openAsOwner, openForReading, openForWriting } from './connection.ts';
 import { sqliteDialect } from './dialect.ts';
 import { databaseBytes } from './files.ts';
 import { emptyWriteAheadLog, mergeSearchIndex, releaseFreePages } from './upkeep.ts';
 
 const STATEMENTS_KEPT = 200;
+const OPENERS = { owner: openAsOwner, write: openForWriting, read: openForReading };
+const LOCK_RETRY_MS = 1;
+const LOCK_PATIENCE_MS = 30_000;
+/** The builder leaves this gap between its transactions, in which the owner gets the lock to acknowledge events. */
+const GAP_MS = 3;
 
 type Prepared = Database.Statement<[unknown[]], unknown[]>;
+type Run = (statement: Prepared, paramLists: unknown[][]) => Promise<unknown[][]>;
 
 function explained(error: unknown): unknown {
   if (!(error instanceof Database.SqliteError)) return error;
   if (error.code === 'SQLITE_FULL') return new Outage('The disk is full. Free some space, then try again.');
   if (!error.code.startsWith('SQLITE_IOERR')) return error;
   return new Outage(`The disk cannot be used (${error.code}). Check that it works and has space, then try again.`);
+}
+
+async function whenUnlocked<T>(work: () => T): Promise<T> {
+  for (const began = performance.now(); ; await sleep(LOCK_RETRY_MS)) {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY'))) throw error;
+      if (performance.now() - began > LOCK_PATIENCE_MS)
+        throw new Outage('The database has been locked for half a minute. Close any other program that has it open.');
+    }
+  }
 }
 
 function execute(statement: Prepared, params: unknown[]): unknown[][] {
@@ -26,8 +45,11 @@ function execute(statement: Prepared, params: unknown[]): unknown[][] {
   return [];
 }
 
-export function openSqlite(dataDir: string, writing: boolean): Backend {
-  const { client, close } = writing ? openForWriting(dataDir) : openForReading(dataDir);
+export function openSqlite(dataDir: string, access: Access): Backend {
+  const { client, close } = OPENERS[access](dataDir);
+  // SQLite's own wait for the write lock would block the thread, and looks again too seldom.
+  if (access !== 'read') client.pragma('busy_timeout = 0');
+  let unlockedAt = 0;
   const statements = new Map<string, Prepared>();
   const turns = new Queue();
 
@@ -41,7 +63,7 @@ export function openSqlite(dataDir: string, writing: boolean): Backend {
     return statement;
   }
 
-  function dbWith(run: (statement: Prepared, paramLists: unknown[][]) => Promise<unknown[][]>): Db {
+  function dbWith(run: Run): Db {
     const connection: Connection = {
       query: ({ text, params }) => run(prepare(text), [params]),
       insert: async (head, rows, tail) =>
@@ -52,36 +74,59 @@ export function openSqlite(dataDir: string, writing: boolean): Backend {
 
   const runAll = (statement: Prepared, paramLists: unknown[][]) =>
     paramLists.flatMap((params) => execute(statement, params));
-  const alone = <T>(work: () => T) => turns.run(work).catch((error) => Promise.reject(explained(error)));
+  const alone = <T>(work: () => T) =>
+    turns.run(() => whenUnlocked(work)).catch((error) => Promise.reject(explained(error)));
+
+  async function leaveGap(): Promise<void> {
+    if (access === 'write' && performance.now() - unlockedAt < GAP_MS) await sleep(GAP_MS);
+  }
+
+  /** One step of upkeep, which takes the write lock by itself. */
+  async function step(work: () => boolean): Promise<boolean> {
+    await leaveGap();
+    return alone(work).finally(() => {
+      unlockedAt = performance.now();
+    });
+  }
 
   /** All share one connection, so a transaction waits for its turn, and begins, only at the first statement that `opens` it. */
-  async function within<T>(begin: string, opens: (statement: Prepared) => boolean, work: (db: Db) => Promise<T>) {
+  async function within<T>(begin: string, opens: (statement: Prepared) => boolean, work: (run: Run) => Promise<T>) {
     let end: (() => void) | undefined;
-    const db = dbWith(async (statement, paramLists) => {
+    const run: Run = async (statement, paramLists) => {
       if (!end && !opens(statement)) return alone(() => runAll(statement, paramLists));
       if (!end) {
         end = await turns.take();
-        prepare(begin).run([]);
+        await leaveGap();
+        await whenUnlocked(() => prepare(begin).run([]));
       }
       return runAll(statement, paramLists);
-    });
+    };
     try {
-      const result = await work(db);
+      const result = await work(run);
       if (end) prepare('commit').run([]);
       return result;
     } catch (error) {
       if (end && client.inTransaction) client.exec('rollback');
       throw explained(error);
     } finally {
+      if (end) unlockedAt = performance.now();
       end?.();
     }
   }
 
+  // Work that reads before it writes holds up no acknowledgement meanwhile.
+  const writing = <T>(work: (run: Run) => Promise<T>) =>
+    within('begin immediate', (statement) => !statement.readonly, work);
+
   return {
-    db: dbWith((statement, paramLists) => alone(() => runAll(statement, paramLists))),
-    // Work that reads the archive before it writes then holds up no acknowledgement.
-    transaction: (work) => within('begin immediate', (statement) => !statement.readonly, work),
-    snapshot: (work) => within('begin', () => true, work),
+    db: dbWith((statement, paramLists) => writing((run) => run(statement, paramLists))),
+    transaction: (work) => writing((run) => work(dbWith(run))),
+    snapshot: (work) =>
+      within(
+        'begin',
+        () => true,
+        (run) => work(dbWith(run)),
+      ),
     now: Date.now,
     shared: false,
     databaseBytes: async () => databaseBytes(dataDir),
@@ -92,16 +137,16 @@ export function openSqlite(dataDir: string, writing: boolean): Backend {
         (error) => [messageOf(error)],
       ),
     async scrub(exclusively) {
-      for (let first = true; await exclusively(() => alone(() => mergeSearchIndex(client, first))); first = false);
+      for (let first = true; await exclusively(() => step(() => mergeSearchIndex(client, first))); first = false);
     },
     async shrink(exclusively) {
-      while (await exclusively(() => alone(() => releaseFreePages(client))));
-      return exclusively(() => alone(() => emptyWriteAheadLog(client)));
+      while (await exclusively(() => step(() => releaseFreePages(client))));
+      return exclusively(() => step(() => emptyWriteAheadLog(client)));
     },
     close: () =>
       alone(() => {
         try {
-          while (writing && releaseFreePages(client));
+          while (access === 'owner' && releaseFreePages(client));
         } finally {
           close();
         }

@@ -57,7 +57,18 @@ function lockFolder(dataDir: string): Database.Database {
   }
 }
 
-export function openForWriting(dataDir: string): Opened {
+function prepareToWrite(client: Database.Database): void {
+  // This build's default in WAL mode does not sync each commit.
+  client.pragma('synchronous = FULL');
+  // On macOS an ordinary sync leaves the data in the drive's cache.
+  client.pragma('fullfsync = ON');
+  client.pragma('secure_delete = ON');
+  // Otherwise each statement saves the pages it changes to a temporary file.
+  client.pragma('temp_store = MEMORY');
+  client.pragma('journal_size_limit = 16000000');
+}
+
+export function openAsOwner(dataDir: string): Opened {
   let lock: Database.Database | undefined;
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
@@ -69,14 +80,7 @@ export function openForWriting(dataDir: string): Opened {
     client.pragma('page_size = 8192');
     client.pragma('auto_vacuum = INCREMENTAL');
     client.pragma('journal_mode = WAL');
-    // This build's default in WAL mode does not sync each commit.
-    client.pragma('synchronous = FULL');
-    // On macOS an ordinary sync leaves the data in the drive's cache.
-    client.pragma('fullfsync = ON');
-    client.pragma('secure_delete = ON');
-    // Otherwise each statement saves the pages it changes to a temporary file.
-    client.pragma('temp_store = MEMORY');
-    client.pragma('journal_size_limit = 16000000');
+    prepareToWrite(client);
     migrate(drizzle({ client }), { migrationsFolder: fileURLToPath(new URL('./migrations', import.meta.url)) });
     return {
       client,
@@ -93,6 +97,12 @@ export function openForWriting(dataDir: string): Opened {
       `Cannot use ${dataDir} for data: ${messageOf(error)}. Check the folder, or choose another with --data.`,
     );
   }
+}
+
+export function openForWriting(dataDir: string): Opened {
+  const client = new Database(databasePath(dataDir), { fileMustExist: true });
+  prepareToWrite(client);
+  return { client, close: () => client.close() };
 }
 
 export function openForReading(dataDir: string): Opened {

@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3';
 
-const PAGES_PER_STEP = 1000;
+const PAGES_PER_STEP = 500;
 
 /** One step of merging the search index, which is what removes deleted text from it. False when done. */
 export function mergeSearchIndex(client: Database, starting: boolean): boolean {
@@ -24,7 +24,7 @@ export function releaseFreePages(client: Database): boolean {
 export function emptyWriteAheadLog(client: Database): boolean {
   // Waiting for that read would hold up acknowledgements.
   const patience = client.pragma('busy_timeout', { simple: true });
-  client.pragma('busy_timeout = 250');
+  client.pragma('busy_timeout = 100');
   try {
     return client.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
   } finally {

@@ -1,84 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../db/context.ts';
-import type { Chunk, ReportError } from '../../db/store.ts';
+import type { ReportError } from '../../db/store.ts';
 import { MINUTE, SECOND } from '../../lib/units.ts';
-import { Writer, type WriterEnvironment } from './lifecycle.ts';
+import type { Building } from './index.ts';
 
-/** Long enough for the rest of a burst to arrive, so that a session is filed once. */
-const FILING_DELAY_MS = 150;
-const MAINTENANCE_EVERY_MS = SECOND;
+/** Much of a batch's cost is the same whatever its size, so the busier the senders, the longer it gathers. */
+const SHORTEST_WAIT_MS = 100;
+const LONGEST_WAIT_MS = 600;
+const WAIT_PER_CHUNK_MS = 20;
+
 const REINDEX_CHECK_MS = SECOND / 2;
+const PROGRESS_EVERY_MS = 10 * SECOND;
+const MAINTENANCE_EVERY_MS = SECOND;
 const RETRY_AFTER_MS = 2 * SECOND;
 
-/** A writer that files and maintains by itself. */
-export class BackgroundWriter extends Writer {
-  private filingTimer: NodeJS.Timeout | undefined;
-  private maintenanceTimer: NodeJS.Timeout | undefined;
-  private reindexTimer: NodeJS.Timeout | undefined;
-  private appended = false;
-  private stopped = false;
-  private readonly reportedAt = new Map<string, number>();
-  private readonly report: ReportError;
+export interface Observer {
+  report: ReportError;
+  /** For the log. */
+  inform(message: string): void;
+}
 
-  constructor(context: Context, environment: WriterEnvironment) {
-    super(context, environment);
-    this.report = environment.report;
-    this.fileSoon(0);
-    this.reindexIn(0);
-    if (context.options.maintains) this.maintainIn(MAINTENANCE_EVERY_MS);
+/** Builds and maintains until `stopping` is aborted. */
+export function runInBackground(
+  { now, options }: Context,
+  steps: Building['steps'],
+  observer: Observer,
+  stopping: AbortSignal,
+): void {
+  /** `step` says how long to wait before the next. One that keeps failing is reported once a minute. */
+  async function repeat(doing: string, step: () => Promise<number>, firstWaitMs = 0): Promise<void> {
+    let reportedAt = Number.NEGATIVE_INFINITY;
+    for (await sleep(firstWaitMs); !stopping.aborted; ) {
+      const waitMs = await step().catch((error) => {
+        if (!stopping.aborted && now() - reportedAt >= MINUTE) {
+          reportedAt = now();
+          observer.report(doing, error);
+        }
+        return RETRY_AFTER_MS;
+      });
+      await sleep(waitMs);
+    }
   }
 
-  override async append(project: string, chunks: Chunk[]): Promise<void> {
-    await super.append(project, chunks);
-    this.appended = true;
-    this.fileSoon(FILING_DELAY_MS);
-  }
+  void repeat('building sessions', async () => {
+    const began = now();
+    const { chunks, more } = await steps.buildSome();
+    const period = Math.min(LONGEST_WAIT_MS, Math.max(SHORTEST_WAIT_MS, chunks * WAIT_PER_CHUNK_MS));
+    return more ? 0 : Math.max(0, period - Math.max(0, now() - began));
+  });
 
-  override close(): Promise<void> {
-    this.stopped = true;
-    clearTimeout(this.filingTimer);
-    clearTimeout(this.maintenanceTimer);
-    clearTimeout(this.reindexTimer);
-    return super.close();
-  }
+  let toldAt = now();
+  void repeat('rebuilding summaries', async () => {
+    const progress = await steps.reindexSome();
+    if (progress.length === 0) toldAt = now();
+    if (now() - toldAt >= PROGRESS_EVERY_MS) {
+      toldAt = now();
+      for (const { project, query, done } of progress)
+        observer.inform(`Rebuilding the summaries of project ${project} (${query}): ${Math.floor(done * 100)}%`);
+    }
+    return progress.length > 0 ? 0 : REINDEX_CHECK_MS;
+  });
 
-  private fileSoon(delayMs: number): void {
-    if (this.stopped) return;
-    this.filingTimer ??= setTimeout(async () => {
-      this.appended = false;
-      const left = await this.attempt('filing events', this.fileInBackground());
-      this.filingTimer = undefined;
-      if (left === 'failed') this.fileSoon(RETRY_AFTER_MS);
-      else if (left || this.appended) this.fileSoon(FILING_DELAY_MS);
-    }, delayMs);
-  }
-
-  private reindexIn(delayMs: number): void {
-    if (this.stopped) return;
-    this.reindexTimer = setTimeout(async () => {
-      const left = await this.attempt('rebuilding summaries', this.reindexInBackground());
-      this.reindexIn(left === true ? 0 : left ? RETRY_AFTER_MS : REINDEX_CHECK_MS);
-    }, delayMs);
-  }
-
-  private maintainIn(delayMs: number): void {
-    if (this.stopped) return;
-    this.maintenanceTimer = setTimeout(async () => {
-      // Another server may have acknowledged events and then died.
-      if (this.context.backend.shared) this.fileSoon(0);
-      const result = await this.attempt('maintenance', this.maintainInBackground());
-      this.maintainIn(result === 'failed' ? RETRY_AFTER_MS : MAINTENANCE_EVERY_MS);
-    }, delayMs);
-  }
-
-  /** A job that keeps failing is reported once a minute. */
-  private attempt<T>(doing: string, job: Promise<T>): Promise<T | 'failed'> {
-    return job.catch((error) => {
-      const now = this.context.now();
-      if (!this.stopped && now - (this.reportedAt.get(doing) ?? 0) >= MINUTE) {
-        this.reportedAt.set(doing, now);
-        this.report(doing, error);
-      }
-      return 'failed' as const;
-    });
-  }
+  if (options.maintains)
+    void repeat('maintenance', () => steps.maintainSome().then(() => MAINTENANCE_EVERY_MS), MAINTENANCE_EVERY_MS);
 }

@@ -1,159 +1,239 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Context } from '../../db/context.ts';
 import { getSetting } from '../../db/control/settings.ts';
-import { type InboxRow, keyOf } from '../../db/events/inbox.ts';
+import { type Content, contentsOf, Damaged } from '../../db/events/contents.ts';
+import { addressKey, type InboxRow, removeChunks } from '../../db/events/inbox.ts';
 import { Change } from '../../db/sessions/change.ts';
-import { Damaged, packsOf, sessionsById, sessionsHolding } from '../../db/sessions/lookup.ts';
+import { sessionsById, sessionsHolding } from '../../db/sessions/lookup.ts';
 import type { Lifecycle } from '../../db/sessions/session-rows.ts';
+import { Conflict } from '../../db/sql/backend.ts';
+import type { Db } from '../../db/sql/db.ts';
 import type { SessionRow } from '../../db/sql/tables.ts';
 import { distinct, groupBy } from '../../lib/collections.ts';
-import { unpack } from '../../lib/pack/pack.ts';
+import type { StoredEvent } from '../../lib/events/stored.ts';
+import { SessionEvents } from '../../lib/pack/session-events.ts';
 import { Redactor } from '../../lib/redaction/redactor.ts';
 import type { RedactionKind } from '../../lib/redaction/rules.ts';
-import { drawFor } from '../../lib/sampling/policy.ts';
-import { type Digest, digest } from '../../lib/session/digest.ts';
-import { Filing, type SessionFile } from '../../lib/session/router.ts';
+import { type RoutedSession, SessionRouter } from '../../lib/session/router.ts';
+import type { BuilderCache } from './cache.ts';
+import { lifecycleOf } from './lifecycle.ts';
+import { type Build, LiveSession } from './live-session.ts';
 
-const isKept = (row: SessionRow) => row.tier === 'hot' || row.tier === 'cold';
+/** Opening a session reads each of its parts, so one that never goes quiet is packed whole now and then. */
+const MAX_PARTS = 1000;
 
-/** Some filing within one project and one transaction. The caller has claimed the addresses; sessions are locked here. */
-export class Round {
-  private readonly filing: Filing;
-  private readonly holders = new Map<string, string[]>();
-  private readonly stored = new Map<string, { row: SessionRow; pack(): Promise<string> } | undefined>();
-  private readonly arrivalTimes = new Map<SessionFile, number[]>();
-  private readonly readyPacks = new Map<SessionFile, string | undefined>();
-  private readonly reread = new Set<SessionFile>();
-  private readonly redacted = new Set<SessionFile>();
+/** One session in a batch. */
+interface Member {
+  row: SessionRow | undefined;
+  content(): Promise<Content | undefined>;
+  live?: LiveSession;
+  arrivedAt: number[];
+  /** The one chunk that holds all its events, and nothing else. */
+  readyPack?: string;
+  /** Its rows are made anew from its events. */
+  isReread?: boolean;
+  isRedacted?: boolean;
+  repack?: boolean;
+  /** What a person has decided. */
+  decided?: Partial<Lifecycle>;
+}
+
+const unlessDamaged = (error: unknown) => (error instanceof Damaged ? undefined : Promise.reject(error));
+
+/**
+ * Some building within one project. It reads and works with no transaction open, so that it holds up neither an
+ * acknowledgement nor another server; `commit` then throws `Conflict` if what it read has changed.
+ */
+export class Batch {
+  private readonly router: SessionRouter;
+  private readonly members = new Map<string, Member>();
+  /** For each trace that it routes, the ids of the sessions that held its events. */
+  private holders = new Map<string, string[]>();
+  private chunks: InboxRow[] = [];
 
   constructor(
     private readonly context: Context,
+    private readonly cache: BuilderCache,
     private readonly project: string,
   ) {
-    this.filing = new Filing({
-      sessionsHolding: async (traceId) => this.holders.get(traceId) ?? [],
+    this.router = new SessionRouter({
+      sessionsHolding: (traceId) => this.holders.get(traceId) ?? [],
       eventsOf: async (id) => {
-        await this.load([id]);
-        const stored = this.stored.get(id);
-        return stored ? unpack(await stored.pack()) : [];
+        const member = await this.member(id);
+        member.live ??= new LiveSession(new SessionEvents((await member.content())?.parts));
+        return member.live.events.byId;
       },
     });
   }
 
-  /** Takes all the chunks of some addresses, and returns the sessions that each address concerns. */
-  async add(all: InboxRow[]): Promise<Map<string, SessionFile[]>> {
-    const arrivals = [...groupBy(all, keyOf)].map(([key, chunks]) => {
-      const [{ kind, address: id }] = chunks as [InboxRow];
-      return { key, chunks, address: { kind, id }, events: chunks.flatMap((chunk) => unpack(chunk.packed)) };
-    });
-    const traceIds = arrivals.flatMap(({ address }) => (address.kind === 'trace' ? address.id : []));
-    const named = arrivals.flatMap(({ address, events }) =>
-      address.kind === 'trace' ? [address.id, ...distinct(events.map((event) => event.sessionId))] : address.id,
+  /** Takes the oldest chunks of some addresses, in order of arrival. */
+  async add(chunks: InboxRow[]): Promise<void> {
+    this.chunks = chunks;
+    await this.prepare(
+      chunks.flatMap(({ address, sessionId }) => [address, sessionId ?? address]),
+      chunks.flatMap(({ kind, address }) => (kind === 'trace' ? address : [])),
     );
-    await this.load([...(await this.findHolders(traceIds)), ...named]);
-
-    const concerned = new Map<string, SessionFile[]>();
-    for (const { key, chunks, address, events } of arrivals) {
-      const imported = chunks.some((chunk) => chunk.imported);
-      const files = await this.filing.add(address, events, imported);
-      const times = [chunks[0], chunks.at(-1)].flatMap((chunk) => chunk?.receivedAt ?? []);
-      for (const file of files) {
-        // A session that came whole in one request is already packed.
-        const isWhole = chunks.length === 1 && files.length === 1 && file.events.size === events.length;
-        const isNew = !this.arrivalTimes.has(file) && !this.stored.get(file.id);
-        this.readyPacks.set(file, isWhole && isNew ? chunks[0]?.packed : undefined);
-        this.arrivalTimes.set(file, [...(this.arrivalTimes.get(file) ?? []), ...times]);
+    for (const own of groupBy(chunks, addressKey).values()) {
+      const lists: StoredEvent[][] = [];
+      for (const chunk of own) lists.push(await this.cache.eventsOf(this.context.db, chunk, own));
+      const events = lists.flat();
+      const [first] = own as [InboxRow];
+      const gainers = await this.router.add(
+        { kind: first.kind, id: first.address },
+        events,
+        own.some(({ imported }) => imported),
+      );
+      for (const routed of gainers) {
+        const member = await this.member(routed.id);
+        const isOneChunk =
+          own.length === 1 && first.stream === null && gainers.size === 1 && routed.events.size === events.length;
+        const isNew = !member.row && member.arrivedAt.length === 0 && routed.takenFrom.size === 0;
+        member.readyPack = isOneChunk && isNew ? first.packed : undefined;
+        member.arrivedAt.push(first.receivedAt, own.at(-1)?.receivedAt ?? first.receivedAt);
       }
-      concerned.set(key, files);
     }
-    return concerned;
   }
 
-  /** Reads sessions' events anew, as today's dialects see them. They may find a session id in one of `traceIds`. Returns those that are damaged. */
-  async readAgain(ids: string[], traceIds: string[]): Promise<string[]> {
-    await this.load([...ids, ...(await this.findHolders(traceIds))]);
-    const unlessDamaged = (error: unknown) => (error instanceof Damaged ? undefined : Promise.reject(error));
-    const unreadable: string[] = [];
+  /** Reads sessions' events anew. Today's dialects may find a session id in one of `traceIds`. Returns the damaged ones. */
+  async reread(ids: string[], traceIds: string[]): Promise<string[]> {
+    await this.prepare(ids, traceIds);
+    const damaged: string[] = [];
     for (const id of ids) {
-      const file = await this.filing.open(id).catch(unlessDamaged);
-      if (file) this.reread.add(file);
-      else unreadable.push(id);
+      if (await this.router.open(id).catch(unlessDamaged)) (await this.member(id)).isReread = true;
+      else damaged.push(id);
     }
-    for (const id of traceIds) await this.filing.add({ kind: 'trace', id }, [], false).catch(unlessDamaged);
-    return unreadable;
+    for (const id of traceIds) await this.router.add({ kind: 'trace', id }, [], false).catch(unlessDamaged);
+    return damaged;
   }
 
-  /** Redacts the events of the sessions that are read again, and returns the rows of those that it changed. */
+  /** Redacts the events of the sessions that are read anew, and returns the rows of those that it changed. */
   redact(kinds: readonly RedactionKind[]): SessionRow[] {
-    for (const file of this.reread) {
+    const redacted: SessionRow[] = [];
+    for (const { id, events } of this.router.opened.values()) {
+      const member = this.members.get(id);
+      if (!member?.isReread || !member.row) continue;
       const redactor = new Redactor(kinds);
-      for (const stored of file.events.values()) {
+      for (const stored of events.values()) {
         const event = stored.read();
-        if (isDeepStrictEqual(redactor.event(event, file.id), event)) continue;
-        file.events.set(stored.id, { ...stored, read: () => redactor.event(stored.read(), file.id) });
-        this.redacted.add(file);
+        if (isDeepStrictEqual(redactor.event(event, id), event)) continue;
+        events.set(stored.id, { ...stored, read: () => redactor.event(stored.read(), id) });
+        member.isRedacted = true;
       }
+      // Earlier parts may hold versions of events that have since been replaced.
+      member.repack = member.isRedacted || member.row.parts > 1;
+      if (member.isRedacted) redacted.push(member.row);
     }
-    return [...this.redacted].flatMap(({ id }) => this.stored.get(id)?.row ?? []);
+    return redacted;
   }
 
-  /** `digested` hears of each session. */
-  async digest(digested?: (file: SessionFile, digest: Digest) => void): Promise<Change> {
-    const { db, projects } = this.context;
-    const [{ assemblyOf }, salt = ''] = [await projects.load(db, this.project), await getSetting(db, 'salt')];
+  /** Stores a session as one pack in the database. */
+  async repack(id: string, decided?: Partial<Lifecycle>): Promise<void> {
+    await this.router.open(id);
+    Object.assign(await this.member(id), { repack: true, decided });
+  }
+
+  /** `also` is part of the transaction. */
+  async commit(also?: (db: Db) => Promise<void>): Promise<void> {
+    const { db, backend, projects } = this.context;
+    const project = await projects.load(db, this.project);
+    const salt = (await getSetting(db, 'salt')) ?? '';
     const change = new Change(this.context);
-    for (const file of new Set([...this.filing.changed(), ...this.reread])) {
-      const row = this.stored.get(file.id)?.row;
-      if (file.events.size === 0) {
+    const untouched: SessionRow[] = [];
+    for (const routed of this.router.opened.values()) {
+      const member = await this.member(routed.id);
+      const { row } = member;
+      if (routed.events.size === 0) {
         if (row) change.delete(row);
-        continue;
-      }
-      const resentRecords = (row?.resentRecords ?? 0) + file.resentRecords;
-      const lifecycle = { ...(row && !file.changed ? row : this.lifecycleOf(file, row, salt)), resentRecords };
-      // Its segment holds the old text. Maintenance rewrites that, and archives the session again.
-      if (this.redacted.has(file) && lifecycle.tier === 'cold') lifecycle.tier = 'hot';
-      const result = digest(file.events.values(), assemblyOf(lifecycle), this.readyPacks.get(file));
-      change.write(row, lifecycle, result);
-      digested?.(file, result);
+      } else if (routed.added.size > 0 || routed.lost || member.isReread || member.repack) {
+        const formerly = [...routed.takenFrom].flatMap((id) => this.members.get(id)?.row ?? []);
+        const lifecycle = lifecycleOf({ ...member, routed, formerly, project: this.project, salt });
+        build(change, routed, member, { ...lifecycle, ...member.decided }, project.assemblyOf(lifecycle));
+      } else if (row && routed.resentRecords > 0)
+        change.update(row, { resentRecords: row.resentRecords + routed.resentRecords });
+      else if (row) untouched.push(row);
     }
-    return change;
+    const saved = await backend.transaction(async (within) => {
+      if (backend.shared) await this.verify(within, project.version);
+      await change.verify(within);
+      await removeChunks(within, this.chunks);
+      const rows = await change.save(within);
+      await also?.(within);
+      return rows;
+    });
+    for (const row of this.chunks.length > 0 ? [...saved, ...untouched] : []) {
+      const { live, row: before } = await this.member(row.id);
+      // Most sessions that come whole and finished never hear from their agent again.
+      if (live && (before || row.outcome === 'running')) this.cache.keep(row, live);
+    }
   }
 
-  private async findHolders(traceIds: string[]): Promise<string[]> {
-    const found = traceIds.length > 0 ? await sessionsHolding(this.context.db, this.project, traceIds) : [];
-    for (const { traceId, id } of found) this.holders.set(traceId, [...(this.holders.get(traceId) ?? []), id]);
-    return found.map(({ id }) => id);
+  /** Two servers may have built different chunks of one trace, or the project's settings may have changed. */
+  private async verify(db: Db, settings: string): Promise<void> {
+    const traceIds = [...this.holders.keys()];
+    await db.dialect.claim(
+      db,
+      traceIds.map((id) => `trace ${this.project} ${id}`),
+    );
+    const { version } = await this.context.projects.load(db, this.project);
+    if (version !== settings || !isDeepStrictEqual(await this.holdersOf(db, traceIds), this.holders))
+      throw new Conflict();
   }
 
-  private async load(wanted: string[]): Promise<void> {
-    const ids = distinct(wanted).filter((id) => !this.stored.has(id));
+  private async holdersOf(db: Db, traceIds: string[]): Promise<Map<string, string[]>> {
+    const holders = new Map(traceIds.map((id): [string, string[]] => [id, []]));
+    const found = traceIds.length > 0 ? await sessionsHolding(db, this.project, [...holders.keys()]) : [];
+    for (const { traceId, id } of found) holders.get(traceId)?.push(id);
+    return holders;
+  }
+
+  /** Looks up, in a few statements, the sessions that are likely to be opened. */
+  private async prepare(ids: string[], traceIds: string[]): Promise<void> {
+    this.holders = await this.holdersOf(this.context.db, traceIds);
+    await this.lookUp([...ids, ...[...this.holders.values()].flat()]);
+  }
+
+  private async lookUp(wanted: string[]): Promise<void> {
+    const ids = distinct(wanted).filter((id) => !this.members.has(id));
     if (ids.length === 0) return;
-    const rows = await this.context.db.lock('wait', sessionsById, { project: this.project, ids });
-    const packOf = await packsOf(this.context, rows);
-    for (const id of ids) this.stored.set(id, undefined);
-    for (const row of rows) this.stored.set(row.id, { row, pack: () => packOf(row) });
+    const rows = await this.context.db.all(sessionsById, { project: this.project, ids });
+    for (const id of ids) this.members.set(id, { row: undefined, content: async () => undefined, arrivedAt: [] });
+    const taken = new Map(rows.map((row) => [row, this.cache.take(row)]));
+    // Only new events build on what is in memory. Other work reads the stored events, and outdates it.
+    if (this.chunks.length === 0) taken.clear();
+    const contentOf = await contentsOf(
+      this.context,
+      rows.filter((row) => !taken.get(row)),
+    );
+    for (const row of rows)
+      this.members.set(row.id, { row, live: taken.get(row), content: () => contentOf(row), arrivedAt: [] });
   }
 
-  private lifecycleOf(file: SessionFile, row: SessionRow | undefined, salt: string): Omit<Lifecycle, 'resentRecords'> {
-    // The pins and verdicts of the sessions that a late id moved events from follow those events.
-    const formerly = [...file.takenFrom].flatMap((id) => this.stored.get(id)?.row ?? []);
-    const past = row ? [row, ...formerly] : formerly;
-    const times = [
-      ...(this.arrivalTimes.get(file) ?? []),
-      ...past.flatMap((old) => [old.firstEventAt, old.lastEventAt]),
-    ];
-    if (times.length === 0) times.push(this.context.now());
-    const staysDropped = row?.tier === 'dropped' && !file.grew && formerly.length === 0;
-    return {
-      project: this.project,
-      id: file.id,
-      tier: past.some(isKept) ? 'hot' : staysDropped ? 'dropped' : 'held',
-      verdict: past.reduce((bits, { verdict }) => bits | verdict, 0),
-      draw: row?.draw ?? drawFor(salt, this.project, file.id),
-      pinned: past.some(({ pinned }) => pinned),
-      imported: file.imported || past.some(({ imported }) => imported),
-      firstEventAt: times.reduce((a, b) => Math.min(a, b)),
-      lastEventAt: times.reduce((a, b) => Math.max(a, b)),
-    };
+  private async member(id: string): Promise<Member> {
+    if (!this.members.has(id)) await this.lookUp([id]);
+    return this.members.get(id) as Member;
   }
+}
+
+const isSearched = ({ tier }: Pick<Lifecycle, 'tier'>) => tier === 'held' || tier === 'hot';
+
+function build(
+  change: Change,
+  routed: RoutedSession,
+  member: Member,
+  lifecycle: Lifecycle,
+  options: Build['options'],
+): void {
+  const { row, live = new LiveSession() } = member;
+  const wantsPacking = !row || routed.lost || member.repack || row.tier === 'cold' || row.parts >= MAX_PARTS;
+  const isIndexed = row?.listed && isSearched(row) && !member.isReread;
+  if (routed.lost) live.forgetReading();
+  const { digest, delta } = live.build({
+    options,
+    added: routed.added,
+    replaced: routed.replaced,
+    repack: wantsPacking && lifecycle.tier !== 'cold',
+    readyPack: routed.lost ? undefined : member.readyPack,
+    search: isSearched(lifecycle) ? (isIndexed ? 'add' : 'replace') : 'title',
+  });
+  change.write(row, lifecycle, digest, delta);
 }

@@ -9,10 +9,10 @@ import type { Lifecycle } from '../../db/sessions/session-rows.ts';
 import { select } from '../../db/sql/db.ts';
 import { inbox, segments } from '../../db/sql/tables.ts';
 import { sumOf } from '../../lib/collections.ts';
-import { unpack } from '../../lib/pack/pack.ts';
+import { SessionEvents } from '../../lib/pack/session-events.ts';
 import { drawFor } from '../../lib/sampling/policy.ts';
 import { reasonBits } from '../../lib/sampling/verdict.ts';
-import { digest } from '../../lib/session/digest.ts';
+import { LiveSession } from './live-session.ts';
 
 export interface Adopted {
   name: string;
@@ -35,6 +35,7 @@ function lifecycleOf({ header }: FoundMember, salt: string, archivedAt: number):
 
 async function adoptSegment(context: Context, name: string, bytes: Buffer): Promise<Adopted> {
   const { db, now, projects } = context;
+  await db.dialect.allowLongPauses?.(db);
   const project = decodeURIComponent(name.split('/')[0] ?? '');
   const [[key] = []] = await db.insert(
     segments,
@@ -60,9 +61,11 @@ async function adoptSegment(context: Context, name: string, bytes: Buffer): Prom
     taken.add(id);
     const { assemblyOf } = await projects.load(db, project);
     const place = { segmentKey: Number(key), segmentOffset: member.offset, segmentLength: member.length };
-    change.write(undefined, lifecycle, digest(unpack(member.packed), assemblyOf(lifecycle), member.packed), place);
+    const live = new LiveSession(new SessionEvents([{ packed: member.packed, continues: false }]));
+    const { digest, delta } = live.build({ options: assemblyOf(lifecycle), search: 'title' });
+    change.write(undefined, lifecycle, digest, delta, place);
   }
-  await change.save();
+  await change.save(db);
   return { name, sessions: lengths.length, unreadableBytes: bytes.length - sumOf(lengths, (length) => length) };
 }
 

@@ -1,203 +1,196 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { impatient } from '../../db/archive/impatient.ts';
-import { type Context, inTransaction } from '../../db/context.ts';
+import type { Context } from '../../db/context.ts';
 import { findSuspects, type Suspect, withAttempt } from '../../db/events/attempts.ts';
-import { type Inbox, keyOf, MAX_WAITING_BYTES, type Waiting } from '../../db/events/inbox.ts';
-import { Outage } from '../../db/sql/backend.ts';
+import { addressKey, lastSeq, markStuck, readChunks, SCAN_SIZE, scanInbox } from '../../db/events/inbox.ts';
+import type { Work } from '../../db/lifecycle/work.ts';
+import { Queue } from '../../db/queue.ts';
+import { Conflict, Outage } from '../../db/sql/backend.ts';
 import type { ReportError } from '../../db/store.ts';
-import { groupBy, sumOf } from '../../lib/collections.ts';
-import type { Digest } from '../../lib/session/digest.ts';
-import type { SessionFile } from '../../lib/session/router.ts';
+import { TurnreelError } from '../../lib/errors.ts';
+import { excerpt } from '../../lib/text.ts';
 import { isoTime, MINUTE, SECOND } from '../../lib/units.ts';
-import { Round } from './batch.ts';
+import { Batch } from './batch.ts';
+import type { BuilderCache } from './cache.ts';
+import { batchesOf, type Group, groupsOf } from './schedule.ts';
+import type { Shares } from './shares.ts';
 
-/** One transaction files about this much, so that an acknowledgement never waits long behind it. */
-const ROUND_BYTES = 1_000_000;
-const ROUND_ADDRESSES = 250;
-export const LONGEST_REST_MS = MINUTE / 2;
-/** A session with this much waiting gets no rest, or it would fill the inbox for all. */
-const URGENT_BYTES = MAX_WAITING_BYTES / 4;
 const FIRST_RETRY_MS = 2 * SECOND;
+const PROBLEMS_SHOWN = 5;
 
-/** Filing redoes the whole session, so a long one rests in between, for several times what that takes. */
-function restAfter({ eventCount, unpackedLength, packed }: Digest): number {
-  return eventCount * 2 + unpackedLength / 20_000 + packed.length / 4000;
+/** Which chunks a pass builds. One that cannot be built stays in the inbox, and holds up no other session. */
+interface Pass {
+  upTo: number;
+  /** Only this server's share. */
+  ownOnly?: boolean;
+  /** Also what failed a moment ago, or even what has ended a process. */
+  retry?: 'failed' | 'crashed';
+  /** The groups that could not be built. */
+  givenUp: Set<string>;
 }
 
-const filingOf = ({ kind, address }: Waiting) => `filing the events of ${kind} ${address}`;
-
-/** Splits addresses into rounds, each within one project. */
-function* roundsOf(waiting: Waiting[]): Generator<Waiting[]> {
-  for (const own of groupBy(waiting, ({ project }) => project).values()) {
-    let [round, bytes]: [Waiting[], number] = [[], 0];
-    for (const next of own) {
-      bytes += next.bytes;
-      if (round.push(next) < ROUND_ADDRESSES && bytes < ROUND_BYTES) continue;
-      yield round;
-      [round, bytes] = [[], 0];
-    }
-    if (round.length > 0) yield round;
-  }
+interface Failure {
+  project: string;
+  retryAt: number;
+  delayMs: number;
+  message: string;
 }
 
-/** Why an address may wait: filing it ended a process, or lately failed, or its session is long and was just filed. */
-export type Excuse = 'crashed' | 'failed' | 'resting';
+const buildingOf = ({ chunks: [{ kind, address }] }: Group) => `building the events of ${kind} ${address}`;
 
-export interface FilingPass {
-  sparing: Excuse[];
-  /** Whether to wait for what other servers are filing. */
-  awaitOthers: boolean;
-}
-
-/** Moves events from the inbox into their sessions. */
-export class Filer {
-  private readonly restingUntil = new Map<string, number>();
-  private readonly retryDelays = new Map<string, number>();
-  private suspects = new Map<number, Suspect>();
-  /** The last chunk that was there before this writer. */
-  private inheritedSeq: number | undefined;
-  private stopped = false;
-
+/** Builds the events in the inbox into their sessions. */
+export class SessionBuilder {
   private readonly context: Context;
+  private readonly passes = new Queue();
+  private readonly failures = new Map<string, Failure>();
+  private suspects = new Map<number, Suspect>();
+  /** The last chunk that was there before this builder. */
+  private inheritedSeq: number | undefined;
 
   constructor(
     context: Context,
-    private readonly inbox: Inbox,
-    private readonly report: ReportError,
+    private readonly parts: { work: Work; cache: BuilderCache; shares: Shares; report: ReportError },
   ) {
-    // New events for a cold session read the archive, and all other filing waits meanwhile.
+    // New events for a cold session read the archive, and all other building waits meanwhile.
     this.context = { ...context, archive: context.archive && impatient(context.archive, context.now) };
   }
 
-  /** Files what is in the inbox now. */
-  async file({ sparing, awaitOthers }: FilingPass): Promise<void> {
-    const now = this.context.now();
-    for (const [key, until] of this.restingUntil) if (until <= now) this.restingUntil.delete(key);
-    const lastSeq = await this.inbox.lastSeq();
-    this.inheritedSeq ??= lastSeq;
-    if (lastSeq === 0) return this.inbox.discount(Number.POSITIVE_INFINITY);
-    const [known, taken]: [Map<number, Suspect>, Waiting[][]] = [this.suspects, []];
-    this.suspects = await findSuspects(this.context);
-    for (let seq = 0; seq < lastSeq && !this.stopped; ) {
-      const { waiting, more } = await this.inbox.scan(seq);
-      seq = (more && waiting.at(-1)?.seq) || lastSeq;
-      const due = waiting.filter((own) => {
-        const excuse = this.excuseOf(own, now);
-        if (excuse === 'crashed' && !known.has(own.seq)) this.reportCrashes(own);
-        // What is stuck must not use up the room of other senders.
-        if (excuse === 'crashed' || excuse === 'failed') this.inbox.discount(own.bytes);
-        return !excuse || !sparing.includes(excuse);
-      });
-      // A suspect goes last and alone, so that the others get through and another crash points at it.
-      const alone = due.filter(({ seq }) => this.suspects.has(seq)).map((own) => [own]);
-      for (const round of [...roundsOf(due.filter(({ seq }) => !this.suspects.has(seq))), ...alone])
-        taken.push(await this.fileRound(round, 'skip'));
-    }
-    if (awaitOthers) for (const round of roundsOf(taken.flat())) await this.fileRound(round, 'wait');
+  /** Builds some of what waits for each session of this server's share. `more` says that some had more than that. */
+  async buildSome(): Promise<{ chunks: number; more: boolean }> {
+    return this.pass({ upTo: await lastSeq(this.context.db), ownOnly: true, givenUp: new Set() });
   }
 
-  stop(): void {
-    this.stopped = true;
+  /** Builds all that is in the inbox now, whoever's share it is. */
+  async catchUp(retry: Pass['retry'] = 'failed'): Promise<void> {
+    const pass = { upTo: await lastSeq(this.context.db), retry, givenUp: new Set<string>() };
+    while ((await this.pass(pass)).more);
   }
 
-  private excuseOf(waiting: Waiting, now: number): Excuse | undefined {
-    const key = keyOf(waiting);
-    if ((this.suspects.get(waiting.seq)?.waitsUntil ?? 0) > now) return 'crashed';
-    if (!this.restingUntil.has(key)) return undefined;
-    if (this.retryDelays.has(key)) return 'failed';
-    return waiting.bytes < URGENT_BYTES ? 'resting' : undefined;
+  problems(project: string): string[] {
+    const own = [...this.failures.values()].filter((failure) => failure.project === project);
+    return own.slice(0, PROBLEMS_SHOWN).map(({ message }) => message);
   }
 
-  /** Returns the addresses that another server has. One that cannot be filed stays in the inbox and holds up no other. */
-  private async fileRound(due: Waiting[], taken: 'wait' | 'skip'): Promise<Waiting[]> {
-    if (this.stopped) return [];
-    await nextTurn();
-    try {
-      const { rests, skipped } = await this.claimAndFile(due, taken);
-      this.inbox.discount(sumOf(due, ({ bytes }) => bytes));
-      for (const [key, until] of rests) {
-        this.retryDelays.delete(key);
-        this.restingUntil.set(key, until);
+  private pass(pass: Pass): Promise<{ chunks: number; more: boolean }> {
+    return this.passes.run(async () => {
+      const done = { chunks: 0, more: false };
+      this.inheritedSeq ??= pass.upTo;
+      await this.parts.shares.renew();
+      const seen = new Set<string>();
+      // An address that was in an earlier scan may have left chunks there, so its later ones must wait.
+      const earlier = new Set<string>();
+      for (let after = 0; after < pass.upTo; ) {
+        const waiting = await scanInbox(this.context.db, after, pass.upTo);
+        after = waiting.length === SCAN_SIZE ? (waiting.at(-1)?.seq ?? pass.upTo) : pass.upTo;
+        const groups = groupsOf(waiting.filter((chunk) => !earlier.has(addressKey(chunk))));
+        for (const { name } of groups) seen.add(name);
+        const due = await this.dueAmong(groups, pass);
+        const built = await this.buildAll(due, pass);
+        const wanted = due.filter(({ name }) => !pass.givenUp.has(name)).flatMap(({ chunks }) => chunks);
+        done.chunks += built;
+        done.more ||= built < wanted.length || (built > 0 && after < pass.upTo);
+        if (after < pass.upTo) for (const chunk of waiting) earlier.add(addressKey(chunk));
       }
-      return skipped;
+      for (const name of this.failures.keys()) if (!seen.has(name)) this.failures.delete(name);
+      return done;
+    });
+  }
+
+  private async dueAmong(groups: Group[], { ownOnly, retry, givenUp }: Pass): Promise<Group[]> {
+    const now = this.context.now();
+    const known = this.suspects;
+    this.suspects =
+      groups.length > 0
+        ? await findSuspects(this.context, [this.parts.shares.server, ...this.parts.shares.servers])
+        : known;
+    const due: Group[] = [];
+    for (const group of groups) {
+      if (givenUp.has(group.name) || (ownOnly && !this.parts.shares.isOwn(group.name))) continue;
+      const suspect = this.suspects.get(group.chunks[0].seq);
+      const isSetAside = suspect !== undefined && suspect.waitsUntil > now && retry !== 'crashed';
+      if (isSetAside && !known.has(group.chunks[0].seq)) this.reportCrashes(group, suspect);
+      const isResting = !retry && (this.failures.get(group.name)?.retryAt ?? 0) > now;
+      if (isSetAside || isResting) await markStuck(this.context.db, group.chunks);
+      else due.push(group);
+    }
+    return due;
+  }
+
+  /** Returns how many chunks it built. */
+  private async buildAll(groups: Group[], pass: Pass): Promise<number> {
+    const isSuspect = ({ chunks }: Group) => this.suspects.has(chunks[0].seq);
+    // A suspect goes last and alone, so that the others get through and another crash points at it.
+    const alone = groups.filter(isSuspect).flatMap((group) => [...batchesOf([group])]);
+    let built = 0;
+    for (const batch of [...batchesOf(groups.filter((group) => !isSuspect(group))), ...alone]) {
+      built += await this.buildOrSplit(batch, pass);
+      await this.parts.shares.renew();
+    }
+    return built;
+  }
+
+  private async buildOrSplit(groups: Group[], pass: Pass): Promise<number> {
+    try {
+      await this.parts.work.exclusively(() => this.build(groups));
+      for (const { name } of groups) this.failures.delete(name);
+      return groups.flatMap(({ chunks }) => chunks).length;
     } catch (error) {
-      if (error instanceof Outage && !(await this.onlyThisFailed())) throw error;
-      const half = due.length >> 1;
+      if (error instanceof Conflict) return 0;
+      if (this.parts.work.isClosing || (error instanceof Outage && !(await this.onlyThisFailed()))) throw error;
+      const half = groups.length >> 1;
       if (half > 0)
-        return [
-          ...(await this.fileRound(due.slice(0, half), taken)),
-          ...(await this.fileRound(due.slice(half), taken)),
-        ];
-      for (const waiting of due) this.noteFailure(waiting, error);
-      return [];
+        return (
+          (await this.buildOrSplit(groups.slice(0, half), pass)) + (await this.buildOrSplit(groups.slice(half), pass))
+        );
+      for (const group of groups) this.noteFailure(group, error, pass);
+      return 0;
     }
   }
 
-  private claimAndFile(due: Waiting[], taken: 'wait' | 'skip') {
-    const { shared } = this.context.backend;
-    const mayHaveCrashed = due.some(({ seq }) => seq <= (this.inheritedSeq ?? 0) || this.suspects.has(seq));
-    return withAttempt(this.context, async (note) => {
-      // SQLite has one transaction at a time, so its note comes first.
-      if (mayHaveCrashed && !shared) await note(due);
-      return inTransaction(this.context, async (context) => {
-        const { db } = context;
-        if (due.some((waiting) => this.retryDelays.has(keyOf(waiting)))) await db.dialect.allowLongPauses?.(db);
-        const claimed = new Set(await db.dialect.claim(db, due.map(keyOf), taken));
-        const [own, skipped] = [due.filter((w) => claimed.has(keyOf(w))), due.filter((w) => !claimed.has(keyOf(w)))];
-        // Only under the claim, or servers that try at the same moment would count as crashes.
-        if (mayHaveCrashed && shared) await note(own);
-        return { rests: await this.fileIn(context, own), skipped };
-      });
-    });
-  }
-
-  /** Returns until when each address rests. */
-  private async fileIn(context: Context, own: Waiting[]) {
-    const { db } = context;
-    const project = own[0]?.project ?? '';
-    const chunks = own.length > 0 ? await this.inbox.chunksOf(db, project, own) : [];
-    if (chunks.length === 0) return [];
-
-    const round = new Round(context, project);
-    const concerned = await round.add(chunks);
-    const restOf = new Map<SessionFile, number>();
-    const change = await round.digest((file, digest) => restOf.set(file, restAfter(digest)));
-    await this.inbox.remove(db, chunks);
-    await change.save();
-    // Counted from the arrival, so that a session whose verdict is due is never resting.
-    const arrivedAt = new Map(chunks.map((chunk) => [keyOf(chunk), chunk.receivedAt]));
-    return [...concerned].map(([key, files]) => {
-      const rest = Math.min(
-        LONGEST_REST_MS,
-        sumOf(files, (file) => restOf.get(file) ?? 0),
-      );
-      return [key, (arrivedAt.get(key) ?? 0) + rest] as const;
-    });
+  private async build(groups: Group[]): Promise<void> {
+    const build = async () => {
+      const waiting = groups.flatMap((group) => group.chunks);
+      const chunks = await readChunks(this.context.db, waiting);
+      // Some were deleted, or built by another server, and those left may depend on them.
+      if (!chunks[0] || chunks.length < waiting.length) throw new Conflict();
+      const batch = new Batch(this.context, this.parts.cache, chunks[0].project);
+      await batch.add(chunks);
+      await batch.commit();
+    };
+    const firsts = groups.map(({ chunks }) => chunks[0].seq);
+    const mayHaveCrashed = firsts.some((seq) => seq <= (this.inheritedSeq ?? 0) || this.suspects.has(seq));
+    return mayHaveCrashed ? withAttempt(this.context, this.parts.shares.server, firsts, build) : build();
   }
 
   /** A shared database that answers again has ended just this transaction, as it does one that takes too long. */
   private async onlyThisFailed(): Promise<boolean> {
+    const { backend, db } = this.context;
     return (
-      this.context.backend.shared &&
-      this.inbox.lastSeq().then(
+      backend.shared &&
+      lastSeq(db).then(
         () => true,
         () => false,
       )
     );
   }
 
-  private noteFailure(waiting: Waiting, error: unknown): void {
-    const key = keyOf(waiting);
-    const delay = this.retryDelays.get(key) ?? FIRST_RETRY_MS;
-    this.retryDelays.set(key, Math.min(MINUTE, delay * 2));
-    this.restingUntil.set(key, this.context.now() + delay);
-    this.report(filingOf(waiting), error);
+  private noteFailure(group: Group, error: unknown, { givenUp }: Pass): void {
+    const delayMs = this.failures.get(group.name)?.delayMs ?? FIRST_RETRY_MS;
+    const { project, address } = group.chunks[0];
+    const cause = error instanceof TurnreelError ? error.message : "The server's log has the cause.";
+    const message = `The new events of "${excerpt(address, 60)}" are stored, but do not show yet. ${cause}`;
+    this.failures.set(group.name, {
+      project,
+      retryAt: this.context.now() + delayMs,
+      delayMs: Math.min(MINUTE, delayMs * 2),
+      message,
+    });
+    givenUp.add(group.name);
+    this.parts.report(buildingOf(group), error);
   }
 
-  private reportCrashes(waiting: Waiting): void {
-    const { crashes, waitsUntil = 0 } = this.suspects.get(waiting.seq) ?? {};
+  private reportCrashes(group: Group, { crashes, waitsUntil }: Suspect): void {
     const cause = `This has stopped the server ${crashes} times, most likely for lack of memory, and now waits until ${isoTime(waitsUntil)}.`;
     const cure = 'Give the server more memory and POST /api/maintenance, or delete the session.';
-    this.report(filingOf(waiting), new Error(`${cause} ${cure}`));
+    this.parts.report(buildingOf(group), new Error(`${cause} ${cure}`));
   }
 }

@@ -69,7 +69,7 @@ export class Placer {
   private readonly reserved = new Map<string, { occupant: Occupant; until: number }>();
 
   constructor(
-    private readonly store: Pick<Store, 'catchUp' | 'listSessions' | 'getPack'>,
+    private readonly store: Pick<Store, 'upkeep' | 'sessions'>,
     private readonly now: () => number = Date.now,
   ) {}
 
@@ -108,7 +108,7 @@ export class Placer {
     for (const [key, { until }] of this.reserved) if (until < this.now()) this.reserved.delete(key);
     // Read before catching up: what is released later than this is not filed by it.
     const reserved = ids.map((id) => [id, this.reserved.get(`${project} ${id}`)?.occupant] as const);
-    await this.store.catchUp();
+    await this.store.upkeep.catchUp();
     const occupants: Occupants = new Map();
     for await (const session of sessionsFor(this.store, project, ids)) {
       const occupant = this.storedOccupant(project, session);
@@ -119,7 +119,7 @@ export class Placer {
   }
 
   private storedOccupant(project: string, { id, experiment, turnCount }: Summary): Occupant {
-    const events = async () => unpack((await this.store.getPack(project, id)).packed);
+    const events = async () => unpack((await this.store.sessions.getPack(project, id)).packed);
     return {
       experiment,
       hasTurns: turnCount > 0,

@@ -16,7 +16,7 @@ const LONGEST_QUERY = 3500;
 
 const NO_PINS = 'An ingest key cannot pin a session. To keep pins, import with an admin key.';
 
-type ReceiptStore = Pick<Store, 'catchUp' | 'listSessions' | 'setPinned' | 'stats'>;
+type ReceiptStore = Pick<Store, 'upkeep' | 'sessions' | 'editor' | 'reports'>;
 type Imported = Pick<Summary, 'id' | 'startedAt' | 'agent' | 'experiment' | 'pinned'> & { isImport: boolean };
 
 export interface Rights {
@@ -49,7 +49,7 @@ async function queryFor(store: ReceiptStore, project: string, sessions: Imported
     boundTerm('started', '<=', times.at(-1) ?? ''),
   ].join(' ');
   for (const query of [...inExperiment, narrow]) {
-    if ((await store.stats(project, parseQuery(query))).sessions === sessions.length) return query;
+    if ((await store.reports.stats(project, parseQuery(query))).sessions === sessions.length) return query;
   }
   return idsFit ? byId : narrow;
 }
@@ -82,7 +82,7 @@ export async function finishImport(
   request: ReceiptRequest,
   rights: Rights,
 ): Promise<Receipt> {
-  await store.catchUp();
+  await store.upkeep.catchUp();
   const found = new Map<string, Imported>();
   const unlisted = new Set(request.ids);
   for await (const session of sessionsFor(store, project, request.ids)) {
@@ -91,7 +91,7 @@ export async function finishImport(
     for (const name of [id, ...traceIds]) unlisted.delete(name);
   }
   const toPin = request.pinned.filter((id) => found.get(id)?.pinned === false);
-  if (rights.mayReview) for (const id of toPin) await store.setPinned(project, id, true);
+  if (rights.mayReview) for (const id of toPin) await store.editor.setPinned(project, id, true);
   const sessions = [...found.values()];
   return {
     sessions: sessions.length,

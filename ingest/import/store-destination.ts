@@ -25,9 +25,9 @@ export function storeDestination({ store, pipeline, placer }: Parts, project: st
   const isAllowed = ({ event }: Arrival) => rights.mayReview || !isDismissal(event);
   return {
     async experiments() {
-      await store.catchUp();
+      await store.upkeep.catchUp();
       const request = { query: parseQuery('experiment:*'), by: parseGrouping('experiment'), limit: MOST_EXPERIMENTS };
-      return (await store.groups(project, request)).groups.flatMap(({ key }) => key ?? []);
+      return (await store.reports.groups(project, request)).groups.flatMap(({ key }) => key ?? []);
     },
     place: (requests) => placer.place(project, requests),
     async store(arrivals) {

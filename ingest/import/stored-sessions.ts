@@ -1,4 +1,4 @@
-import type { StoreReads } from '../../db/store.ts';
+import type { Store } from '../../db/store.ts';
 import type { Summary } from '../../lib/api/session.ts';
 import type { Query } from '../../lib/query/parse.ts';
 import { parseSort } from '../../lib/query/sort.ts';
@@ -18,7 +18,7 @@ function termsFor(id: string): Query[] {
 
 /** The listed sessions that have one of these ids, or hold a trace that does. One may come twice. */
 export async function* sessionsFor(
-  store: Pick<StoreReads, 'listSessions'>,
+  store: Pick<Store, 'sessions'>,
   project: string,
   ids: string[],
 ): AsyncGenerator<Summary> {
@@ -26,7 +26,7 @@ export async function* sessionsFor(
     const query: Query = { type: 'or', terms: ids.slice(from, from + IDS_PER_QUERY).flatMap(termsFor), ...NO_SOURCE };
     let cursor: string | undefined;
     do {
-      const page = await store.listSessions(project, { query, sort: OLDEST_FIRST, limit: PAGE_SIZE, cursor });
+      const page = await store.sessions.listSessions(project, { query, sort: OLDEST_FIRST, limit: PAGE_SIZE, cursor });
       yield* page.sessions;
       cursor = page.nextCursor ?? undefined;
     } while (cursor);

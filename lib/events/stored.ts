@@ -47,7 +47,8 @@ export function storedEvent(event: TraceEvent, read = () => event, resolve = (te
   };
 }
 
-export function inCanonicalOrder(events: Iterable<StoredEvent>): StoredEvent[] {
+/** Spans by their start, and then the other events in the order given. */
+export function inCanonicalOrder<T extends Pick<StoredEvent, 'id' | 'time'>>(events: Iterable<T>): T[] {
   return [...events].sort((a, b) => {
     if (a.time === undefined || b.time === undefined)
       return Number(a.time === undefined) - Number(b.time === undefined);

@@ -23,26 +23,26 @@ const resolve = (text: string, texts: TextTableReader) => (isReference(text) ? t
 export class PackWriter {
   private readonly texts = new TextTableWriter();
   private readonly lines: string[] = [];
-  /** Roughly the size of the events with nothing shared. */
-  unpackedLength = 0;
+  /** The length of the longest text so far. */
+  longestText = 0;
 
   add(event: TraceEvent): void {
     const shell = mapStrings(event, (text, key) =>
       text.length >= MIN_SHARED_LENGTH || isReference(text) ? REFERENCE + this.addText(text, key) : text,
     );
     const line = JSON.stringify(shell);
-    this.unpackedLength += line.length;
     this.lines.push(line.length > MAX_INLINE_EVENT_LENGTH ? String(this.addText(line, REFERENCE)) : line);
   }
 
-  finish(): string {
-    return `${this.lines.join('\n')}\n`;
+  /** The events added since the last flush. A later pack copies from earlier ones, so one reader must read them all. */
+  flush(): string {
+    return `${this.lines.splice(0).join('\n')}\n`;
   }
 
   private addText(text: string, key: string): number {
     const { index, recipe } = this.texts.add(text, key);
     if (recipe) this.lines.push(JSON.stringify(recipe));
-    this.unpackedLength += text.length;
+    this.longestText = Math.max(this.longestText, text.length);
     return index;
   }
 }
@@ -50,7 +50,7 @@ export class PackWriter {
 export function pack(events: Iterable<TraceEvent>): string {
   const writer = new PackWriter();
   for (const event of events) writer.add(event);
-  return writer.finish();
+  return writer.flush();
 }
 
 /** Puts the texts in place of their references. It changes `shell`. */
@@ -64,7 +64,7 @@ function expand(shell: JsonObject | Json[], texts: TextTableReader): void {
 
 function eventIn(line: string, texts: TextTableReader): StoredEvent {
   let unread = JSON.parse(line);
-  const isSpan = unread.type === 'span';
+  const showsItself = unread.type !== undefined && unread.type !== 'skeleton' && !isReference(unread.id ?? '');
   // Reading uses up what was parsed, so that no expanded event is kept. Most are read only once.
   const read = (): TraceEvent => {
     const parsed = unread ?? JSON.parse(line);
@@ -73,17 +73,23 @@ function eventIn(line: string, texts: TextTableReader): StoredEvent {
     expand(event, texts);
     return event;
   };
-  // A span's id and times are short, so its shell shows them without expanding anything.
-  if (isSpan) return storedEvent(unread, read, (text) => resolve(text, texts));
+  // An event's ids and times are short, so its shell shows them without expanding anything.
+  if (showsItself) return storedEvent(unread, read, (text) => resolve(text, texts));
   return storedEvent(read(), read);
 }
 
-export function unpack(packed: string): StoredEvent[] {
-  const texts = new TextTableReader();
-  const events: StoredEvent[] = [];
-  for (const line of packed.split('\n')) {
-    if (line.startsWith('[')) texts.add(JSON.parse(line));
-    else if (line !== '') events.push(eventIn(line, texts));
+/** Reads the packs of one writer, in order. */
+export class PackReader {
+  private readonly texts = new TextTableReader();
+
+  read(packed: string): StoredEvent[] {
+    const events: StoredEvent[] = [];
+    for (const line of packed.split('\n')) {
+      if (line.startsWith('[')) this.texts.add(JSON.parse(line));
+      else if (line !== '') events.push(eventIn(line, this.texts));
+    }
+    return events;
   }
-  return events;
 }
+
+export const unpack = (packed: string) => new PackReader().read(packed);

@@ -78,13 +78,17 @@ function secretWithin(outer: SecretName, key: string): SecretName | undefined {
   return certainty && { name: outer.name, certainty };
 }
 
+/** The latest long text under each key that held nothing to redact. */
+export type CleanTexts = Map<string, Scanned>;
+
 /** Redacts the events of one request. */
 export class Redactor {
   private readonly rules: Rule[];
   private readonly anyCue: RegExp;
   private readonly anyRule: RegExp;
   private readonly secrets: boolean;
-  private readonly lastClean = new Map<string, Scanned>();
+  private lastClean: CleanTexts = new Map();
+  private readonly ownClean = this.lastClean;
   private readonly keys = new Map<string, Key>();
   /** The spans of a request share their resource and scope. */
   private readonly shared = new Map<JsonObject, JsonObject>();
@@ -97,7 +101,9 @@ export class Redactor {
     this.anyRule = anyOf(this.rules.map(({ pattern }) => pattern.source.replace(/\?<\w+>/, '?:')));
   }
 
-  event(event: TraceEvent, addressId: string): TraceEvent {
+  /** `clean` carries what is known of a trace from one request to the next. */
+  event(event: TraceEvent, addressId: string, clean = this.ownClean): TraceEvent {
+    this.lastClean = clean;
     if (this.rules.length === 0) return event;
     if (event.type === 'skeleton') {
       this.sessionId = event.step.sessionId ?? addressId;

@@ -68,17 +68,40 @@ function completeTurns(turns: SessionTurn[], { pricer, receivedAt }: AssemblyOpt
   }
 }
 
-/** Turns events into a session. It takes them one at a time, in canonical order, and keeps only what they say. */
-export class SessionAssembler {
-  private readonly messages = new MessageReader();
-  private readonly steps: Step[] = [];
-  private readonly feedback: FeedbackEvent[] = [];
+/** What one event says. */
+export interface Statement extends Pick<StoredEvent, 'id' | 'time'> {
+  step?: Step;
+  feedback?: FeedbackEvent;
+}
 
-  add(event: TraceEvent): void {
-    if (event.type === 'feedback') this.feedback.push(event);
-    else if (event.type === 'skeleton') this.steps.push(this.withSharedInput(event.step));
-    else if (event.type === 'log') this.steps.push(readLog(event, this.messages));
-    else this.steps.push(event.type === 'turn' ? readRecord(event, this.messages) : readSpan(event, this.messages));
+/**
+ * Turns events into a session. It reads each event once and keeps only what it says, so `finish` can be called again
+ * as more come. Spans may come in any order, and other events in order of arrival.
+ */
+export class SessionAssembler {
+  readonly statements = new Map<string, Statement>();
+  private readonly messages = new MessageReader();
+
+  /** An event replaces an earlier one with its id. */
+  add({ id, time }: StoredEvent, event: TraceEvent): Statement {
+    const statement =
+      event.type === 'feedback'
+        ? { id, time, step: undefined, feedback: event }
+        : { id, time, step: this.stepOf(event), feedback: undefined };
+    this.statements.set(id, statement);
+    return statement;
+  }
+
+  addAll(events: Iterable<StoredEvent>): this {
+    // In order of time, each call's history is recognised as the last one's with a little more.
+    for (const stored of inCanonicalOrder(events)) this.add(stored, stored.read());
+    return this;
+  }
+
+  private stepOf(event: Exclude<TraceEvent, FeedbackEvent>): Step {
+    if (event.type === 'skeleton') return this.withSharedInput(event.step);
+    if (event.type === 'log') return readLog(event, this.messages);
+    return event.type === 'turn' ? readRecord(event, this.messages) : readSpan(event, this.messages);
   }
 
   /** Where content is not stored, a skeleton has outlines of its messages, and contexts compare by identity. */
@@ -87,7 +110,9 @@ export class SessionAssembler {
   }
 
   finish(options: AssemblyOptions): Session {
-    const { steps } = this;
+    const statements = inCanonicalOrder(this.statements.values());
+    const steps = statements.map(({ step }) => step).filter((step) => step !== undefined);
+    const feedback = statements.map((statement) => statement.feedback).filter((event) => event !== undefined);
     const records = steps.filter((step) => step.record);
     const turnless = records.filter((step) => step.record?.turn === undefined);
     if (turnless.every((step) => step.start !== undefined)) turnless.sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
@@ -110,7 +135,7 @@ export class SessionAssembler {
 
     const ordered = concatMap(runs, (run) => run.steps).concat(repeats, turnless);
     const { limits } = options.settings;
-    const dismissed = new Set(this.feedback.flatMap(({ findingId, value }) => (value === true && findingId) || []));
+    const dismissed = new Set(feedback.flatMap(({ findingId, value }) => (value === true && findingId) || []));
     const findings = detect({ runs, turns, steps: ordered, limits }, dismissed);
     return {
       listed: records.length > 0 || steps.some((step) => step.kind ?? step.sessionId),
@@ -121,14 +146,12 @@ export class SessionAssembler {
       title: findTitle(runs[0]?.question, turns, ordered),
       outcome: decideOutcome(lastWorkingRun(runs), turnless, findings),
       findings,
-      feedback: collectFeedback(ordered, this.feedback, turns, options.settings),
+      feedback: collectFeedback(ordered, feedback, turns, options.settings),
       metadata: Object.fromEntries(concatMap(ordered, ({ metadata }) => metadata && Object.entries(metadata))),
     };
   }
 }
 
 export function assemble(events: Iterable<StoredEvent>, options: AssemblyOptions): Session {
-  const assembler = new SessionAssembler();
-  for (const event of inCanonicalOrder(events)) assembler.add(event.read());
-  return assembler.finish(options);
+  return new SessionAssembler().addAll(events).finish(options);
 }

@@ -134,12 +134,14 @@ export function groupIntoRuns(traced: readonly Step[]): { byRun: Map<string, Ste
   };
   const firstPrompt = inOrder.find((step) => step.kind === 'prompt');
   let current = (firstPrompt && statedRun(firstPrompt)) ?? (firstPrompt ?? inOrder[0])?.id ?? '';
-  const runs = groupBy(inOrder, (step) => {
+  const runs = new Map<string, Step[]>();
+  for (const step of inOrder) {
     if (step.kind === 'prompt') current = statedRun(step) ?? step.id;
     const runId = statedRun(step) ?? current;
-    // Remembered, because a skeleton no longer has the reports that led here.
-    if (step.isLog) step.runKey = runId;
-    return runId;
-  });
+    const run = runs.get(runId) ?? [];
+    runs.set(runId, run);
+    // A log remembers its run, because its skeleton no longer has the reports that led here.
+    run.push(step.isLog ? { ...step, runKey: runId } : step);
+  }
   return { byRun: new Map([...runs].map(([id, run]) => [id, joinRunDetails(run)])), repeats };
 }

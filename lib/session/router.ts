@@ -1,99 +1,122 @@
 import { isAnonymousRecord, type StoredEvent, supersedes } from '../events/stored.ts';
 import { routeTrace } from './routing.ts';
 
-/** Where a batch of events goes: to a named session, or to wherever their trace leads. */
+/** Where some events go: to a named session, or to wherever their trace leads. */
 export interface Address {
   kind: 'session' | 'trace';
   id: string;
 }
 
 export interface StoredSessions {
-  /** No events for a session that does not exist. */
-  eventsOf(sessionId: string): Promise<StoredEvent[]>;
-  sessionsHolding(traceId: string): Promise<string[]>;
+  /** A session's events by id, which the router changes in place. None for a session that does not exist. */
+  eventsOf(sessionId: string): Promise<Map<string, StoredEvent>>;
+  sessionsHolding(traceId: string): string[];
 }
 
-export interface SessionFile {
-  id: string;
-  events: Map<string, StoredEvent>;
-  /** It gained, lost or replaced an event. A resend changes nothing. */
-  changed: boolean;
+/** A session, and what routing has done to it. A resend does nothing. */
+export class RoutedSession {
+  /** The events that it gained, or got a new version of. */
+  readonly added = new Map<string, StoredEvent>();
+  /** One of `added` took the place of an earlier version. */
+  replaced = false;
+  /** A late id moved some of its events to another session. */
+  lost = false;
   /** The agent sent an event that is new to the store. Feedback does not count. */
-  grew: boolean;
-  /** Records that were taken for resends although the agent may have meant them anew. */
-  resentRecords: number;
-  imported: boolean;
+  grew = false;
+  imported = false;
+  /** Records that were taken for resends, although the agent may have meant them anew. */
+  resentRecords = 0;
   /** The sessions that a late id took its events from. */
-  takenFrom: Set<string>;
-}
+  readonly takenFrom = new Set<string>();
 
-/** Files new events into the sessions of one project, in memory; the store then writes those that changed. */
-export class Filing {
-  private readonly files = new Map<string, SessionFile>();
-  private readonly stored: StoredSessions;
+  constructor(
+    readonly id: string,
+    readonly events: Map<string, StoredEvent>,
+  ) {}
 
-  constructor(stored: StoredSessions) {
-    this.stored = stored;
+  put(event: StoredEvent): void {
+    this.replaced ||= this.events.has(event.id);
+    this.events.set(event.id, event);
+    this.added.set(event.id, event);
   }
 
-  /** Takes each address at most once, and returns the sessions it concerned. */
-  async add({ kind, id }: Address, arrived: readonly StoredEvent[], imported: boolean): Promise<SessionFile[]> {
-    const holders: SessionFile[] = [];
-    for (const sessionId of kind === 'session' ? [id] : await this.stored.sessionsHolding(id)) {
-      holders.push(await this.open(sessionId));
-    }
-    const known = new Map<string, { event: StoredEvent; file?: SessionFile; isNew?: boolean }>();
+  moveFrom(source: RoutedSession, eventId: string): void {
+    source.events.delete(eventId);
+    source.added.delete(eventId);
+    source.lost = true;
+    this.takenFrom.add(source.id);
+  }
+}
+
+interface Placed {
+  event: StoredEvent;
+  holder?: RoutedSession;
+  isNew: boolean;
+}
+
+/** Sorts new events into the sessions of one project, in memory. */
+export class SessionRouter {
+  readonly opened = new Map<string, RoutedSession>();
+
+  constructor(private readonly stored: StoredSessions) {}
+
+  /** Takes each address at most once, and returns the sessions that gained events. With none, it routes a trace anew. */
+  async add({ kind, id }: Address, arrived: readonly StoredEvent[], imported: boolean): Promise<Set<RoutedSession>> {
+    const holders: RoutedSession[] = [];
+    for (const holderId of kind === 'session' ? [id] : this.stored.sessionsHolding(id))
+      holders.push(await this.open(holderId));
+    const placed = new Map<string, Placed>();
     const resent: StoredEvent[] = [];
-    for (const file of holders) {
-      for (const event of file.events.values()) {
-        if (kind === 'session' || event.traceId === id) known.set(event.id, { event, file });
-      }
-    }
     for (const event of arrived) {
-      const before = known.get(event.id);
-      if (!before || supersedes(event, before.event)) known.set(event.id, { event, file: before?.file, isNew: true });
+      const holder = holders.find(({ events }) => events.has(event.id));
+      const known = placed.get(event.id)?.event ?? holder?.events.get(event.id);
+      if (!known || supersedes(event, known)) placed.set(event.id, { event, holder, isNew: true });
       else if (!imported && isAnonymousRecord(event)) resent.push(event);
     }
 
-    const entries = [...known.values()];
+    const [only] = holders;
+    const followsSuit = ({ event, holder }: Placed) => !holder && (event.sessionId ?? only?.id) === only?.id;
+    // While a trace goes on under the id that it has, its earlier events stay put and need not be looked at.
+    const staysPut =
+      kind === 'session' || (holders.length === 1 && arrived.length > 0 && [...placed.values()].every(followsSuit));
+    const all = staysPut ? [...placed.values()] : wholeTrace(id, holders, placed);
     const route =
-      kind === 'session'
-        ? () => id
+      only && staysPut
+        ? () => only.id
         : routeTrace(
             id,
-            entries.map(({ event }) => event),
+            all.map(({ event }) => event),
           );
-    const concerned = new Set(holders);
-    for (const { event, file, isNew } of entries) {
+    const gainers = new Set<RoutedSession>();
+    for (const { event, holder, isNew } of all) {
       const sessionId = route(event.id);
-      if (!isNew && file?.id === sessionId) continue;
-      const target = this.files.get(sessionId) ?? (await this.open(sessionId));
-      if (file && file !== target) {
-        file.events.delete(event.id);
-        file.changed = true;
-        target.takenFrom.add(file.id);
-      }
-      target.events.set(event.id, event);
-      target.changed = true;
-      target.grew ||= isNew === true && event.type !== 'feedback';
+      if (!isNew && holder?.id === sessionId) continue;
+      const target = this.opened.get(sessionId) ?? (await this.open(sessionId));
+      if (holder && holder !== target) target.moveFrom(holder, event.id);
+      target.put(event);
+      target.grew ||= isNew && event.type !== 'feedback';
       target.imported ||= imported;
-      concerned.add(target);
+      gainers.add(target);
     }
     for (const event of resent) (await this.open(route(event.id))).resentRecords++;
-    return [...concerned];
+    return gainers;
   }
 
-  changed(): SessionFile[] {
-    return [...this.files.values()].filter((file) => file.changed || file.resentRecords > 0);
+  async open(id: string): Promise<RoutedSession> {
+    const session = this.opened.get(id) ?? new RoutedSession(id, await this.stored.eventsOf(id));
+    this.opened.set(id, session);
+    return session;
   }
+}
 
-  async open(id: string): Promise<SessionFile> {
-    let file = this.files.get(id);
-    if (!file) {
-      const events = new Map((await this.stored.eventsOf(id)).map((event) => [event.id, event]));
-      file = { id, events, changed: false, grew: false, resentRecords: 0, imported: false, takenFrom: new Set() };
-      this.files.set(id, file);
+/** The stored events of a trace, and then those that have just arrived. */
+function wholeTrace(traceId: string, holders: RoutedSession[], arrived: Map<string, Placed>): Placed[] {
+  const all = new Map<string, Placed>();
+  for (const holder of holders) {
+    for (const event of holder.events.values()) {
+      if (event.traceId === traceId) all.set(event.id, { event, holder, isNew: false });
     }
-    return file;
   }
+  for (const [id, placed] of arrived) all.set(id, placed);
+  return [...all.values()];
 }

@@ -5,14 +5,8 @@ import { type Exact, Fields, Numeral } from '../json/exact.ts';
 import { decodeJson } from '../json/parse.ts';
 import type { Json } from '../json/values.ts';
 import type { Message } from '../messages/types.ts';
-import { indexable, TEXT_BOUNDARY } from '../search/words.ts';
-import { TextMap } from '../text-map.ts';
 import { payloadOf } from './context.ts';
 import type { Session } from './model.ts';
-
-/** Only this much of a session's distinct text is indexed. */
-const MAX_INDEXED_LENGTH = 16_000_000;
-const BASE64_RUN = /[A-Za-z0-9+/=]{200,2000}/g;
 
 /** JSON inside other text does not parse, but its escapes can still be read. */
 function unescaped(text: string): string {
@@ -83,17 +77,4 @@ export function searchedValues(session: Session): SearchedValue[] {
   for (const run of session.runs) add(run.turns.at(-1)?.index ?? null, 'feedback', run.error);
   for (const { turn, comment } of session.feedback) add(turn, 'feedback', comment);
   return all;
-}
-
-/** Every distinct text of a session, ready for a word index. */
-export function searchText(session: Session): string {
-  const seen = new TextMap<true>();
-  const texts: string[] = [];
-  const keep = (found: string) => {
-    if (seen.get(found)) return;
-    seen.set(found, true);
-    texts.push(found.length > 10_000 ? found.replace(BASE64_RUN, ' ') : found);
-  };
-  for (const { value } of searchedValues(session)) keep(searchedText(value));
-  return texts.map(indexable).join(TEXT_BOUNDARY).slice(0, MAX_INDEXED_LENGTH);
 }

@@ -9,6 +9,7 @@ import { bundleServer } from './server-bundles.js';
 const ENTRIES = {
   main: './server/main.ts',
   'writer-worker': './server/store/writer-worker.ts',
+  'builder-worker': './server/store/builder-worker.ts',
   'analysis-worker': './server/analysis-worker.ts',
   'reader-worker': './server/store/reader-worker.ts',
 };

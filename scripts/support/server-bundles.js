@@ -17,6 +17,7 @@ const BUNDLED_PACKAGES = [
   'drizzle-orm',
   'fastest-levenshtein',
   'hono',
+  'lru-cache',
   'pg',
   'pino',
   'prom-client',

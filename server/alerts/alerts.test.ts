@@ -44,7 +44,7 @@ async function setUp(rule) {
     ...{ hook, store, a, b, put },
     status: async () => (await listAlerts(b.store, PROJECT))[0],
     async add(outcomes, { ago = 0, ...more } = {}) {
-      const timestamp = isoTime((await a.store.clock()) - ago);
+      const timestamp = isoTime((await a.store.jobs.clock()) - ago);
       await store.records(
         ...outcomes.map((outcome) => ({ session_id: `s${count++}`, turn: 1, timestamp, outcome, ...more })),
       );

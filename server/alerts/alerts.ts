@@ -56,7 +56,7 @@ export async function listAlerts(store: Store, project: string): Promise<AlertSt
 /** An alert that is replaced keeps its state, so that an edit neither repeats a message nor swallows a recovery. */
 export async function putAlert(store: Store, project: string, name: string, input: AlertInput): Promise<AlertStatus> {
   const { webhookUrl, ...rule } = input;
-  const now = await store.clock();
+  const now = await store.jobs.clock();
   checkRule(rule, now);
   const { alerts } = await alertsDocument(store, project).change(({ alerts }) => {
     const old = alerts.find((known) => known.name === name);
@@ -79,7 +79,7 @@ export async function removeAlert(store: Store, project: string, name: string): 
 /** Posts the present figure once, and changes nothing. */
 export async function testAlert(store: Store, project: string, name: string): Promise<void> {
   const { rule, webhookUrl } = named((await alertsDocument(store, project).read()).alerts, name);
-  const now = await store.clock();
+  const now = await store.jobs.clock();
   const content = contentOf('test', { project, name, rule }, await measureRule(store, project, rule, now), now);
   const failure = await post(webhookUrl, { id: randomUUID(), ...content });
   if (failure) throw new TurnreelError('unavailable', failure.error);

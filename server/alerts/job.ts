@@ -51,11 +51,11 @@ async function deliver({ store, log }: Services, project: string, lease: Lease, 
   const { name } = first;
   const own = ({ alerts }: { alerts: StoredAlert[] }) => alerts.find((known) => known.name === name);
   let alert: StoredAlert | undefined = first;
-  while (alert?.outbox.length && needsDelivery(alert, await store.clock())) {
+  while (alert?.outbox.length && needsDelivery(alert, await store.jobs.clock())) {
     const [message] = alert.outbox;
     if (!message || lease.signal.aborted || !(await lease.renew())) return;
     const failure = await post(alert.webhookUrl, message);
-    const at = await store.clock();
+    const at = await store.jobs.clock();
     const givenUp = failure !== undefined && at - message.madeAt >= GIVE_UP_MS;
     const fields = { project, alert: name, kind: message.kind };
     if (failure) log.warn({ ...fields, reason: failure.error, givenUp }, 'Could not send an alert');
@@ -78,7 +78,7 @@ async function attend(services: Services, project: string): Promise<void> {
   const document = alertsDocument(store, project);
   const { alerts } = await document.read();
   if (alerts.length === 0) return;
-  const now = await store.clock();
+  const now = await store.jobs.clock();
   if (!alerts.some((alert) => needsCheck(alert, now) || needsDelivery(alert, now))) return;
 
   const lease = await Lease.take(services, `alerts ${project}`);

@@ -1,4 +1,4 @@
-import type { StoreReads } from '../../db/store.ts';
+import type { Store } from '../../db/store.ts';
 import type { AlertRule } from '../../lib/api/alerts.ts';
 import { invalid } from '../../lib/errors.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
@@ -33,11 +33,16 @@ export function checkRule(rule: AlertRule, now: number): void {
   for (const text of [query, baseQuery, inWindow(rule, now, baseQuery, query)]) parseQuery(text);
 }
 
-export async function measureRule(store: StoreReads, project: string, rule: AlertRule, now: number): Promise<Reading> {
+export async function measureRule(
+  store: Pick<Store, 'reports'>,
+  project: string,
+  rule: AlertRule,
+  now: number,
+): Promise<Reading> {
   const query = inWindow(rule, now, rule.baseQuery, rule.query);
-  const { sessions, costUsd } = await store.stats(project, parseQuery(query));
+  const { sessions, costUsd } = await store.reports.stats(project, parseQuery(query));
   if (rule.measure !== 'rate') return { value: rule.measure === 'cost' ? (costUsd ?? 0) : sessions, sessions, query };
-  const base = await store.stats(project, parseQuery(inWindow(rule, now, rule.baseQuery)));
+  const base = await store.reports.stats(project, parseQuery(inWindow(rule, now, rule.baseQuery)));
   // Sessions can be deleted between the two reads.
   const baseSessions = Math.max(sessions, base.sessions);
   return { value: baseSessions < rule.minSessions ? null : sessions / baseSessions, sessions, baseSessions, query };

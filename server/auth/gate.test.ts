@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isProjectName } from '../../lib/access.ts';
-import { openStore } from '../../test/store.ts';
+import { asStore, openStore } from '../../test/store.ts';
 import { FAILURES_PER_MINUTE, Failures } from './failures.ts';
 import { Gate } from './gate.ts';
 import { secretsIn } from './secrets.ts';
@@ -22,7 +22,7 @@ function twoServers() {
     revokeKey: (id) => writer.revokeKey(id),
   };
   const time = () => world.time;
-  const server = () => new Gate({ store, log: { error() {} }, now: time }, { elapsed: time });
+  const server = () => new Gate({ store: asStore(store), log: { error() {} }, now: time }, { elapsed: time });
   return { world, here: server(), there: server() };
 }
 

@@ -1,4 +1,4 @@
-import type { StoredKey } from '../../db/store.ts';
+import type { StoredKey } from '../../db/control/index.ts';
 import { isProjectName, may, PROJECT_NAME_RULE, type Right, rolesWith } from '../../lib/access.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { excerpt } from '../../lib/text.ts';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Store, StoredKey } from '../../db/store.ts';
+import type { StoredKey } from '../../db/control/index.ts';
+import type { Store } from '../../db/store.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { MINUTE, SECOND } from '../../lib/units.ts';
 import { hashOf, mintKey } from './secrets.ts';
@@ -92,17 +93,19 @@ export class Keyring {
     options?: { onlyFirst?: boolean },
   ): Promise<{ id: string; secret: string } | undefined> {
     const { project } = wanted;
-    const twins = (await this.store.listProjects()).filter((name) => name.toLowerCase() === project.toLowerCase());
+    const twins = (await this.store.projects.listProjects()).filter(
+      (name) => name.toLowerCase() === project.toLowerCase(),
+    );
     // Their archive folders would be one on macOS and Windows.
     if (twins.length > 0 && !twins.includes(project))
       throw invalid(`There is a project ${twins[0]}, and names must differ in more than case. Use that, or another.`);
     const { id, secret } = mintKey();
-    const added = await this.changing(this.store.addKey({ ...wanted, id, hash: hashOf(secret) }, options));
+    const added = await this.changing(this.store.keys.addKey({ ...wanted, id, hash: hashOf(secret) }, options));
     return added ? { id, secret } : undefined;
   }
 
   revoke(id: string): Promise<void> {
-    return this.changing(this.store.revokeKey(id));
+    return this.changing(this.store.keys.revokeKey(id));
   }
 
   /** A write that reports failure may still have been committed. */
@@ -125,7 +128,7 @@ export class Keyring {
     try {
       const keys = await new Promise<StoredKey[]>((resolve, reject) => {
         const patience = setTimeout(() => reject(new Error('The store did not answer in time.')), READ_TIMEOUT_MS);
-        this.store
+        this.store.keys
           .listKeys()
           .then(resolve, reject)
           .finally(() => clearTimeout(patience));

@@ -29,10 +29,10 @@ export const copyCommand = new Command('copy')
     requireData(from);
     const { openContext } = await import('../../db/context.ts');
     const { copyStore } = await import('../../db/postgres/copy.ts');
-    const { openForWriting } = await import('../../ingest/build/lifecycle.ts');
-    const { counts, missing } = await closing(openContext(optionsFor(to), { writing: true }), (target) =>
-      // Opening for writing takes the folder's lock, so no server changes the source meanwhile.
-      closing(openForWriting(optionsFor(from), { randomHex }), (source) => copyStore(source, target, showProgress())),
+    const { openAsOwner } = await import('../../db/open.ts');
+    const { counts, missing } = await closing(openContext(optionsFor(to), { access: 'owner' }), (target) =>
+      // Opening as owner takes the folder's lock, so no server changes the source meanwhile.
+      closing(openAsOwner(optionsFor(from), { randomHex }), (source) => copyStore(source, target, showProgress())),
     );
     console.log('Both stores now hold:');
     for (const [name, count] of Object.entries(counts)) console.log(`${formatCount(count).padStart(15)}  ${name}`);

@@ -8,7 +8,7 @@ import { DEFAULT_POLICY } from '../../lib/sampling/policy.ts';
 
 /* For the commands that work on a store's files and tables themselves, and not through a server. */
 
-export const randomHex = (bytes = 16) => randomBytes(bytes).toString('hex');
+export const randomHex = () => randomBytes(16).toString('hex');
 
 export const optionsFor = (location: StoreLocation) => ({ ...location, policy: DEFAULT_POLICY, maintains: false });
 

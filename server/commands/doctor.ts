@@ -7,19 +7,20 @@ import { locationOf } from '../open-store.ts';
 import { closing, optionsFor, randomHex, requireData } from './direct.ts';
 
 async function repairStore(location: StoreLocation): Promise<void> {
-  const { openForWriting, Writer } = await import('../../ingest/build/lifecycle.ts');
+  const { openAsOwner } = await import('../../db/open.ts');
+  const { openBuilding } = await import('../../ingest/build/index.ts');
   const { repair } = await import('../../ingest/build/repair.ts');
   const { openArchive } = await import('../../db/archive/open.ts');
   if (!(await (await openArchive(location))?.list())?.length)
     requireData(location, ' There is no archive file to rebuild one from.');
-  const environment = { randomHex, report: (doing: string) => console.error(`turnreel: Failed at ${doing}.`) };
-  await closing(openForWriting(optionsFor(location), environment), async (context) => {
+  const report = (doing: string) => console.error(`turnreel: Failed at ${doing}.`);
+  await closing(openAsOwner(optionsFor(location), { randomHex }), async (context) => {
     for await (const { name, sessions, unreadableBytes } of repair(context)) {
       const damage = unreadableBytes > 0 ? `; ${countOf(unreadableBytes, 'byte')} of it cannot be read` : '';
       console.log(`Took in ${countOf(sessions, 'session')} from ${name}${damage}`);
       if (damage) process.exitCode = 1;
     }
-    await new Writer(context, environment).catchUp();
+    await openBuilding(context, { id: randomHex(), report }).upkeep.catchUp();
     console.log('Counted the totals anew.\n');
   });
 }
@@ -27,7 +28,7 @@ async function repairStore(location: StoreLocation): Promise<void> {
 async function examineStore(location: StoreLocation): Promise<void> {
   const { openContext } = await import('../../db/context.ts');
   const { examine } = await import('../../db/lifecycle/doctor.ts');
-  await closing(openContext(optionsFor(location), { writing: false }), async (context) => {
+  await closing(openContext(optionsFor(location), { access: 'read' }), async (context) => {
     if (await context.backend.isOutdated())
       throw new TurnreelError(
         'conflict',

@@ -30,6 +30,6 @@ test.skipIf(process.platform === 'win32')('dead worker threads are replaced, and
   // No request follows these, so only the replacement's own start can file them.
   await ledger.add(0, 100).sendAll(() => server);
   await endWorkers(2);
-  expect(server.output.stdout.match(/Ended workers: 2/g)).toHaveLength(2);
+  expect(server.output.stdout.match(/Ended workers: 3/g)).toHaveLength(2);
   await ledger.expectAllOnceIn(server);
 });

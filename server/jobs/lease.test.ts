@@ -8,7 +8,7 @@ import { repeat } from './repeat.ts';
 test('a lease renews itself, and its work is told to stop when the store fails or hangs', async () => {
   const store = openStore();
   const [a, b] = [openNode(store), openNode(store)];
-  await a.store.clock();
+  await a.store.jobs.clock();
   const renewals = vi.spyOn(store.writer, 'acquireLease');
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
   onTestFinished(() => void vi.useRealTimers());
@@ -32,7 +32,7 @@ test('a lease renews itself, and its work is told to stop when the store fails o
 
   const slow = { store: b.store, stopping: b.stopping };
   const second = await Lease.take(slow, 'work');
-  slow.store = { acquireLease: () => new Promise(() => {}) };
+  slow.store = { jobs: { acquireLease: () => new Promise(() => {}) } };
   await pass(LEASE_MS - 5 * SECOND);
   expect([second.signal.aborted, await Lease.take(a, 'work')]).toEqual([true, undefined]);
 });

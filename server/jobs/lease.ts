@@ -37,7 +37,7 @@ export class Lease {
   static async take(services: Needs, name: string): Promise<Lease | undefined> {
     const lease = new Lease(services, name);
     const askedAt = performance.now();
-    if (!(await services.store.acquireLease(name, lease.holder, LEASE_MS))) return undefined;
+    if (!(await services.store.jobs.acquireLease(name, lease.holder, LEASE_MS))) return undefined;
     // AbortSignal.any would leave a little behind on the server's signal for every lease.
     if (services.stopping.aborted) lease.stop();
     setMaxListeners(0, services.stopping);
@@ -65,7 +65,7 @@ export class Lease {
   /** Whether it is still held. Ask right before a step that cannot be undone. A failure is final. */
   async renew(): Promise<boolean> {
     if (this.lost) return false;
-    const renewal = this.services.store.acquireLease(this.name, this.holder, LEASE_MS).catch(() => false);
+    const renewal = this.services.store.jobs.acquireLease(this.name, this.holder, LEASE_MS).catch(() => false);
     const distrust = setTimeout(() => this.ended.abort(), TRUSTED_MS).unref();
     this.renewals.add(renewal);
     if (!(await renewal)) this.ended.abort();
@@ -92,6 +92,6 @@ export class Lease {
     await Promise.all(this.renewals);
     clearTimeout(this.distrust);
     // If the store is down, it runs out by itself.
-    await this.services.store.releaseLease(this.name, this.holder).catch(() => {});
+    await this.services.store.jobs.releaseLease(this.name, this.holder).catch(() => {});
   }
 }

@@ -20,7 +20,7 @@ export async function repeat({ name, everyMs, run }: Job, services: Services): P
     if (!stopping.aborted) logFailure(log, name, error, project);
   };
   while (await sleep(everyMs, true, { signal: stopping }).catch(() => false)) {
-    for (const project of (await store.listProjects().catch(report())) ?? []) {
+    for (const project of (await store.projects.listProjects().catch(report())) ?? []) {
       if (busy.has(project) || stopping.aborted) continue;
       const ended = run(services, project).catch(report(project));
       busy.set(

@@ -61,8 +61,8 @@ export class Bench {
   async status(judge: Judge): Promise<JudgeStatus> {
     const { store } = this.services;
     const book = await this.book.read();
-    const { prices } = await store.getSettings(this.project);
-    const count = async (query: string) => (await store.stats(this.project, parseQuery(query))).sessions;
+    const { prices } = await store.projects.getSettings(this.project);
+    const count = async (query: string) => (await store.reports.stats(this.project, parseQuery(query))).sessions;
     const queries = queriesOf(judge);
     const errors = book.errors.filter(({ source }) => isFrom(judge, source));
     return {
@@ -82,7 +82,7 @@ export class Bench {
   async start(judge: Judge, { q, limit, again = false }: RunRequest): Promise<JudgeRun> {
     const { store, stopping, now } = this.services;
     const run = newRun(q, await readTraits(store, this.project, parseQuery(q), limit), now());
-    const { prices } = await store.getSettings(this.project);
+    const { prices } = await store.projects.getSettings(this.project);
     // A missing key or price, or too small a window, is refused now, while someone is there to read it.
     const asker = await Asker.open(this.services, {
       model: judge.model,
@@ -169,7 +169,7 @@ export class Bench {
   private async watch(judge: Judge, query: string, book: Book, settings: string): Promise<void> {
     const { store, now } = this.services;
     const known = this.lull?.settings === settings && now() < this.lull.until ? this.lull.revision : null;
-    const changes = await store.changesSince(this.project, known);
+    const changes = await store.sessions.changesSince(this.project, known);
     if (!changes) return;
     const isResting = (latest: Book) => {
       const { since = 0, until = 0 } = hitchOf(latest, settings) ?? {};
@@ -227,7 +227,7 @@ export class Bench {
     const working: Bench['working'] = { ended: Promise.resolve() };
     const done = lease.during(async () => {
       const opening = await this.book.read();
-      const judge = (await store.getSettings(this.project)).judges.find(({ name }) => name === this.name);
+      const judge = (await store.projects.getSettings(this.project)).judges.find(({ name }) => name === this.name);
       if (!judge) return;
       working.shift = new Shift(this.services, this.project, judge, lease, this.book, opening);
       await task(working.shift, judge);

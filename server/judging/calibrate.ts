@@ -1,4 +1,4 @@
-import type { StoreReads } from '../../db/store.ts';
+import type { Store } from '../../db/store.ts';
 import type { Calibration } from '../../lib/api/judges.ts';
 import type { Judge } from '../../lib/api/settings.ts';
 import { calibrate, type Opinions, opinionsOf } from '../../lib/judging/calibration.ts';
@@ -8,7 +8,7 @@ import { narrowed, readTraits, readWhole } from '../read-sessions.ts';
 const MOST_READ = 2000;
 
 export async function calibrateJudge(
-  store: StoreReads,
+  store: Pick<Store, 'sessions' | 'reports'>,
   project: string,
   judge: Judge,
   { q, label }: { q: string; label?: string },

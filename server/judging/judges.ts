@@ -45,7 +45,9 @@ class Judges {
     if (old && JSON.stringify(old) !== JSON.stringify(judge)) await bench.cancel();
     // The store rereads every session in the background. The judge's own must show the new pass score at once.
     if (old?.passScore !== judge.passScore)
-      await this.services.store.reindex(this.project, { query: parseQuery(boundTerm('judge', '>=', 0, judge.name)) });
+      await this.services.store.editor.reindex(this.project, {
+        query: parseQuery(boundTerm('judge', '>=', 0, judge.name)),
+      });
     return bench.status(judge);
   }
 
@@ -57,7 +59,7 @@ class Judges {
 
   /** Only begins the work, so that a slow judge holds up no other. */
   async attend(): Promise<void> {
-    const settings = await this.services.store.getSettings(this.project);
+    const settings = await this.services.store.projects.getSettings(this.project);
     for (const judge of settings.judges) this.benchOf(judge).attend(judge, settings);
   }
 
@@ -66,7 +68,7 @@ class Judges {
   }
 
   private async all(): Promise<Judge[]> {
-    return (await this.services.store.getSettings(this.project)).judges;
+    return (await this.services.store.projects.getSettings(this.project)).judges;
   }
 
   /** One at a time among all servers, so that none is lost. Resolves to the list as it was. */
@@ -78,7 +80,7 @@ class Judges {
       if (!ProjectSettings.shape.judges.safeParse(judges).success)
         throw invalid('There are too many judges. Remove one first.');
       if (!(await lease.renew())) throw new TurnreelError('unavailable', 'The store was too slow. Try again.');
-      await this.services.store.updateSettings(this.project, { judges });
+      await this.services.store.projects.updateSettings(this.project, { judges });
       return before;
     });
   }

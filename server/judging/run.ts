@@ -57,7 +57,7 @@ export class Run {
     const work = () => this.work().catch((error) => this.stopFor(error));
     await Promise.all(Array.from({ length: AT_ONCE }, work));
     const { progress, signal } = this.assignment;
-    if (progress.scored > 0) await this.services.store.catchUp().catch((error) => this.stopFor(error));
+    if (progress.scored > 0) await this.services.store.upkeep.catchUp().catch((error) => this.stopFor(error));
     progress.problem = this.failure && !signal.aborted ? this.services.models.describeError(this.failure) : null;
     progress.state = signal.aborted ? 'cancelled' : this.failure ? 'stopped' : 'done';
   }
@@ -96,7 +96,7 @@ export class Run {
     if (!given) return 'errors';
     this.failuresInARow = 0;
     // A score would bring back a session that was deleted while the model thought.
-    if (!(await store.getOutline(project, id).catch(unlessDeleted))) return 'noContent';
+    if (!(await store.sessions.getOutline(project, id).catch(unlessDeleted))) return 'noContent';
     const score = { name: judge.name, value: given.score, comment: excerpt(given.reason, MAX_REASON_LENGTH), source };
     await pipeline.accept(project, [
       readFeedback({ session_id: detail.session.id, id: `judge:${judge.name}`, ...score }),

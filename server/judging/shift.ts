@@ -107,7 +107,7 @@ export class Shift {
 
   private async pass({ sessions, maxUsd, progress, again, enter, heed, onSettled }: Pass): Promise<Run> {
     const { services, project, judge, signal, lease, opening: ledger } = this;
-    const { prices } = await services.store.getSettings(project);
+    const { prices } = await services.store.projects.getSettings(project);
     // A call is entered at its worst before it is made, so that the cap holds even if this server dies during it.
     const beforeCall = async () => {
       if (await lease.renew()) await save().catch(() => this.cancel());
@@ -115,7 +115,7 @@ export class Shift {
     };
     const asker: Asker = await Asker.open(services, { model: judge.model, prices, maxUsd, signal, beforeCall });
     // The scores of whoever had the lease before must show, or their sessions would be judged again.
-    await services.store.catchUp();
+    await services.store.upkeep.catchUp();
 
     const isCancelled = (book: Book) => book.cancellations !== ledger.cancellations;
     const look = (book: Book) => (isCancelled(book) ? this.cancel() : heed?.(book, run));

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AggregatorRegistry } from 'prom-client';
-import type { StoreReads } from '../../db/store.ts';
+import type { Store } from '../../db/store.ts';
 import { SECOND } from '../../lib/units.ts';
 import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
 import { VERSION } from '../version.ts';
@@ -23,12 +23,12 @@ function processMetrics(): Metric[] {
   ];
 }
 
-async function storeMetrics(store: StoreReads): Promise<Metric[]> {
-  const { database, archive, waiting } = await store.usage();
+async function storeMetrics(store: Pick<Store, 'sessions' | 'reports' | 'projects'>): Promise<Metric[]> {
+  const { database, archive, waiting } = await store.reports.usage();
   const backlog: Sample[] = [];
   const sessions: Sample[] = [];
-  for (const project of await store.listProjects()) {
-    const status = await store.status(project);
+  for (const project of await store.projects.listProjects()) {
+    const status = await store.sessions.status(project);
     backlog.push(...only(status.backlog, { project }));
     for (const [tier, count] of Object.entries(status.tiers)) sessions.push(...only(count, { project, tier }));
   }
@@ -48,7 +48,7 @@ export class Scraper {
   private reading?: Promise<Metric[] | undefined>;
 
   constructor(
-    private readonly store: StoreReads,
+    private readonly store: Pick<Store, 'sessions' | 'reports' | 'projects'>,
     private readonly patienceMs = STORE_PATIENCE_MS,
   ) {}
 

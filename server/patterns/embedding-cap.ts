@@ -12,7 +12,7 @@ const ASSUMED_USD_PER_TOKEN = 0.2 / 1e6;
 /** Enters the worst that the texts can cost in the day's spending, which all servers share, or throws `CapReached`. */
 export async function payForEmbeddings(services: Services, project: string, name: string, texts: string[]) {
   const { store, now } = services;
-  const { prices, embeddingMaxUsd } = await store.getSettings(project);
+  const { prices, embeddingMaxUsd } = await store.projects.getSettings(project);
   const { Pricer } = await import('../../lib/pricing/pricer.ts');
   // No token is shorter than a byte.
   const input = Buffer.byteLength(texts.join(''));

@@ -75,7 +75,7 @@ export class Reviewer {
   static async open(services: Services, project: string, request: ReviewRequest): Promise<Reviewer> {
     parseQuery(request.q);
     const { model, maxUsd } = request;
-    const { prices } = await services.store.getSettings(project);
+    const { prices } = await services.store.projects.getSettings(project);
     const asker = await Asker.open(services, { model, maxUsd, prices, signal: services.stopping });
     return new Reviewer(services, project, request, asker, limitsOf(request.maxOutputTokens, asker.contextWindow));
   }
@@ -127,10 +127,12 @@ export class Reviewer {
     let withheld = 0;
     for (const { id, reason } of candidates) {
       this.services.stopping.throwIfAborted();
-      const detail = await this.services.store.getSession(this.project, id, 1, { whole: true }).catch((error) => {
-        if (!(error instanceof TurnreelError)) throw error;
-        this.notices.push(`A session was left out: ${error.message}`);
-      });
+      const detail = await this.services.store.sessions
+        .getSession(this.project, id, 1, { whole: true })
+        .catch((error) => {
+          if (!(error instanceof TurnreelError)) throw error;
+          this.notices.push(`A session was left out: ${error.message}`);
+        });
       if (detail?.session.partial && detail.turns.every(({ sampledOut }) => sampledOut)) withheld++;
       else if (detail) pieces.push(sessionPiece(id, reason, sessionAsMarkdown(detail, { maxChars })));
     }

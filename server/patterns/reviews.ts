@@ -48,7 +48,7 @@ async function load(services: Services, project: string): Promise<StoredReview> 
 }
 
 export async function reviewState(services: Services, project: string): Promise<ReviewState> {
-  const { patternReview: settings } = await services.store.getSettings(project);
+  const { patternReview: settings } = await services.store.projects.getSettings(project);
   const stored = await load(services, project);
   const running = stored.running?.progress ?? null;
   const nextAt = settings?.everyHours && !running ? isoTime(dueAt(stored, settings.everyHours, services.now())) : null;
@@ -65,7 +65,7 @@ export async function cancelReview(services: Services, project: string): Promise
 }
 
 async function openReviewer(services: Services, project: string, { q = '', ...chosen }: Choice): Promise<Reviewer> {
-  const { patternReview } = await services.store.getSettings(project);
+  const { patternReview } = await services.store.projects.getSettings(project);
   const model = chosen.model ?? patternReview?.model;
   if (!model)
     throw invalid('No model is set for reviews. Name one, as in "turnreel patterns --model openai:gpt-4o-mini".');

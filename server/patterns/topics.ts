@@ -14,7 +14,8 @@ export async function findTopics(
   { offline = false } = {},
 ): Promise<FoundTopics> {
   const prompts = distinct(sessions.map(({ title }) => (title?.trim() ? title : undefined)));
-  const model = offline || prompts.length === 0 ? null : (await services.store.getSettings(project)).embeddingModel;
+  const model =
+    offline || prompts.length === 0 ? null : (await services.store.projects.getSettings(project)).embeddingModel;
   const { embeddings, warning = null } = model ? await tryEmbedding(services, project, model, prompts) : {};
   const topics = describeTopics(await services.analyst.run('groupPrompts', prompts, embeddings), sessions);
   return {

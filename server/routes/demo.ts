@@ -18,8 +18,8 @@ const READERS = {
   '/v1/feedback': (body: Buffer): Batch => readItems(jsonItems(body), readFeedback),
 };
 
-export function addDemoRoutes(app: App, { store, pipeline, now }: Services): void {
-  const remove = (project: string) => store.deleteSessions(project, parseQuery(fieldTerm('tag', DEMO_TAG)));
+export function addDemoRoutes(app: App, { received, store, pipeline, now }: Services): void {
+  const remove = (project: string) => store.editor.deleteSessions(project, parseQuery(fieldTerm('tag', DEMO_TAG)));
 
   app.openapi(
     createRoute({
@@ -35,9 +35,9 @@ export function addDemoRoutes(app: App, { store, pipeline, now }: Services): voi
       for (const { path, body } of requests) {
         const bytes = Buffer.from(body);
         await pipeline.accept(c.var.project, READERS[path](bytes).arrivals);
-        await store.countReceived(c.var.project, bytes.length);
+        received.add(c.var.project, bytes.length);
       }
-      await store.catchUp();
+      await store.upkeep.catchUp();
       return c.json({ sessions });
     },
   );

@@ -36,7 +36,7 @@ export function addExperimentRoutes(app: App, { store }: Services): void {
     async (c) => {
       const query = parseQuery(presentTerm('experiment'));
       const [{ groups, more }, newest] = await Promise.all([
-        store.groups(c.var.project, { query, by: parseGrouping('experiment'), limit: MOST_LISTED }),
+        store.reports.groups(c.var.project, { query, by: parseGrouping('experiment'), limit: MOST_LISTED }),
         readTraits(store, c.var.project, query, 1),
       ]);
       const experiments = groups

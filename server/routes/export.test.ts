@@ -2,7 +2,7 @@ import { OpenAPIHono } from '@hono/zod-openapi';
 import { expect, test } from 'vitest';
 import { noise } from '../../test/events.ts';
 import { startServer } from '../../test/server.ts';
-import { openStore } from '../../test/store.ts';
+import { asStore, openStore } from '../../test/store.ts';
 import { addExportRoutes } from './export.ts';
 
 const linesOf = (text) => text.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
@@ -97,7 +97,7 @@ test('sessions are opened only as the reader gets to them, so one deleted meanwh
     c.set('project', store.project);
     return next();
   });
-  addExportRoutes(app, { store: store.reader });
+  addExportRoutes(app, { store: asStore(store.reader) });
 
   const response = await app.request('/api/export');
   // Ample turns of the event loop for an export that ignored its reader to finish.

@@ -44,7 +44,9 @@ function mayBeCut({ metadata }: Traits): boolean {
 }
 
 async function withWholeMetadata(store: Store, project: string, session: Traits): Promise<CsvSession> {
-  const detail = mayBeCut(session) ? await store.getSession(project, session.id, 1).catch(unlessDeleted) : undefined;
+  const detail = mayBeCut(session)
+    ? await store.sessions.getSession(project, session.id, 1).catch(unlessDeleted)
+    : undefined;
   return detail ? { ...session, metadata: metadataValues(detail.metadata as JsonObject) } : session;
 }
 
@@ -67,7 +69,7 @@ async function* asCsv(
 async function* asEvents(store: Store, project: string, pages: Pages<Summary>): AsyncGenerator<string> {
   for await (const sessions of pages) {
     for (const { id, pinned } of sessions) {
-      const pack = await store.getPack(project, id).catch(unlessDeleted);
+      const pack = await store.sessions.getPack(project, id).catch(unlessDeleted);
       if (pack) yield* exportLines(pack.id, pack.packed, pinned);
     }
   }
@@ -83,7 +85,7 @@ async function* asNdjson(pages: Pages<Summary>, open: (id: string) => Promise<Se
 }
 
 export function addExportRoutes(app: App, { store }: Services): void {
-  const whole = (project: string, id: string) => store.getSession(project, id, 1, { whole: true });
+  const whole = (project: string, id: string) => store.sessions.getSession(project, id, 1, { whole: true });
 
   app.openapi(
     createRoute({
@@ -130,11 +132,11 @@ export function addExportRoutes(app: App, { store }: Services): void {
       const { project } = c.var;
       const request = { query: parseQuery(q), sort: parseSort(sort || '-started'), limit: PAGE_SIZE };
       if (format === 'csv') {
-        const read = (cursor?: string) => store.listTraits(project, { ...request, cursor });
+        const read = (cursor?: string) => store.reports.listTraits(project, { ...request, cursor });
         const rows = asCsv(await pagesOf(read), read, (session) => withWholeMetadata(store, project, session));
         return downloadResponse(rows, CSV, 'sessions.csv');
       }
-      const pages = await pagesOf((cursor) => store.listSessions(project, { ...request, cursor }));
+      const pages = await pagesOf((cursor) => store.sessions.listSessions(project, { ...request, cursor }));
       if (format === 'events') return downloadResponse(asEvents(store, project, pages), NDJSON, 'events.ndjson');
       const lines = asNdjson(pages, (id) => whole(project, id));
       return downloadResponse(lines, NDJSON, 'sessions.ndjson');

@@ -14,7 +14,7 @@ export function addFigureRoutes(app: App, { store }: Services): void {
       request: { query: QueryParams },
       responses: json(Stats),
     }),
-    async (c) => c.json(await store.stats(c.var.project, parseQuery(c.req.valid('query').q))),
+    async (c) => c.json(await store.reports.stats(c.var.project, parseQuery(c.req.valid('query').q))),
   );
 
   app.openapi(
@@ -27,7 +27,7 @@ export function addFigureRoutes(app: App, { store }: Services): void {
     }),
     async (c) => {
       const { q, timeZone } = c.req.valid('query');
-      return c.json(await store.histogram(c.var.project, parseQuery(q), timeZone));
+      return c.json(await store.reports.histogram(c.var.project, parseQuery(q), timeZone));
     },
   );
 }

@@ -18,8 +18,8 @@ const turn = (id) => ({ session_id: id, turn: 1 });
 test('each route turns away the events of a full session, stores the rest, and takes its feedback', async () => {
   const appended = [];
   const store = {
-    fullSessions: async () => FULL,
-    append: async (_, chunks) => appended.push(...chunks.map(({ address }) => address.id)),
+    sessions: { fullSessions: async () => FULL },
+    events: { append: async (_, chunks) => chunks.map(({ address }) => appended.push(address.id)) },
   };
   const pipeline = new Pipeline(store, { redact: [], content: 'keep' });
   const url = await serveRoutes((app) => {

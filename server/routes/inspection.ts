@@ -16,7 +16,7 @@ export function addInspectionRoutes(app: App, { store }: Services): void {
     }),
     async (c) => {
       const { id, n } = c.req.valid('param');
-      return c.json(await store.getContext(c.var.project, id, n, c.req.valid('query').full ?? false));
+      return c.json(await store.sessions.getContext(c.var.project, id, n, c.req.valid('query').full ?? false));
     },
   );
 
@@ -28,7 +28,7 @@ export function addInspectionRoutes(app: App, { store }: Services): void {
       request: { params: SessionParams },
       responses: json(Waterfall),
     }),
-    async (c) => c.json(await store.getWaterfall(c.var.project, c.req.valid('param').id)),
+    async (c) => c.json(await store.sessions.getWaterfall(c.var.project, c.req.valid('param').id)),
   );
 
   app.openapi(
@@ -45,7 +45,7 @@ export function addInspectionRoutes(app: App, { store }: Services): void {
       },
       responses: json(RawEvents),
     }),
-    async (c) => c.json(await store.getEvents(c.var.project, c.req.valid('param').id, c.req.valid('query'))),
+    async (c) => c.json(await store.sessions.getEvents(c.var.project, c.req.valid('param').id, c.req.valid('query'))),
   );
 
   app.openapi(
@@ -57,6 +57,8 @@ export function addInspectionRoutes(app: App, { store }: Services): void {
       responses: json(Matches),
     }),
     async (c) =>
-      c.json(await store.getMatches(c.var.project, c.req.valid('param').id, parseQuery(c.req.valid('query').q))),
+      c.json(
+        await store.sessions.getMatches(c.var.project, c.req.valid('param').id, parseQuery(c.req.valid('query').q)),
+      ),
   );
 }

@@ -1,5 +1,5 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import type { StoredKey } from '../../db/store.ts';
+import type { StoredKey } from '../../db/control/index.ts';
 import { CreatedKey, type Key, KeyList, NewKey } from '../../lib/api/access.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { isoTime } from '../../lib/units.ts';
@@ -18,7 +18,7 @@ export function addKeyRoutes(app: App, { store, log, now }: Services, { keyring 
   const path = '/api/keys';
 
   async function keysOf({ by, project }: Caller): Promise<Key[]> {
-    return (await store.listKeys()).filter((key) => by === 'command' || key.project === project).map(shown);
+    return (await store.keys.listKeys()).filter((key) => by === 'command' || key.project === project).map(shown);
   }
 
   async function find(caller: Caller, id: string): Promise<Key> {

@@ -16,10 +16,12 @@ export function addLiveRoutes(app: App, { store, stopping, log, now }: Services,
     let revision: number | null = null;
     let spokeAt = now();
     while (!stream.aborted && !stopping.aborted && (await gate.stillAdmits(caller))) {
-      const changes: Changes | null = await store.changesSince(caller.project, revision);
-      if (changes) await stream.writeSSE({ data: JSON.stringify(changes), retry: SECOND });
+      const changes: Changes | null = await store.sessions.changesSince(caller.project, revision);
+      // When only other projects have changed, the revision moves on and nothing is said.
+      const isNews = changes !== null && changes.sessionIds?.length !== 0;
+      if (isNews) await stream.writeSSE({ data: JSON.stringify(changes), retry: SECOND });
       else if (now() - spokeAt >= HEARTBEAT_MS) await stream.write(':\n\n');
-      if (changes || now() - spokeAt >= HEARTBEAT_MS) spokeAt = now();
+      if (isNews || now() - spokeAt >= HEARTBEAT_MS) spokeAt = now();
       revision = changes?.revision ?? revision;
       await stream.sleep(POLL_MS);
     }

@@ -19,7 +19,7 @@ export function addOperationRoutes(app: App, { store }: Services): void {
       summary: 'The backlog, and how many sessions each tier has',
       responses: json(Status),
     }),
-    async (c) => c.json({ version: VERSION, ...(await store.status(c.var.project)) }),
+    async (c) => c.json({ version: VERSION, ...(await store.sessions.status(c.var.project)) }),
   );
 
   app.openapi(
@@ -29,7 +29,7 @@ export function addOperationRoutes(app: App, { store }: Services): void {
       summary: 'Do all due work now',
       responses: json(MaintenanceReport),
     }),
-    async (c) => c.json(await store.maintain()),
+    async (c) => c.json(await store.upkeep.maintain()),
   );
 
   let scraper: Scraper | undefined;

@@ -71,7 +71,7 @@ export function addRecordRoutes(app: App, { pipeline, store }: Services): void {
     }),
     async (c) => {
       const reply = await receive(c, readItems(jsonItems(await readJsonBody(c)), readFeedback));
-      if (c.req.valid('query').wait) await store.catchUp();
+      if (c.req.valid('query').wait) await store.upkeep.catchUp();
       return reply;
     },
   );

@@ -19,7 +19,7 @@ function parseRange(range: string): number | undefined {
   return ms;
 }
 
-export function addReportRoutes(app: App, { store, refusals }: Services): void {
+export function addReportRoutes(app: App, { store, refusals, received }: Services): void {
   app.openapi(
     createRoute({
       method: 'get',
@@ -37,7 +37,7 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
     async (c) => {
       const { q, by, limit, timeZone } = c.req.valid('query');
       return c.json(
-        await store.groups(c.var.project, { query: parseQuery(q), by: parseGrouping(by, timeZone), limit }),
+        await store.reports.groups(c.var.project, { query: parseQuery(q), by: parseGrouping(by, timeZone), limit }),
       );
     },
   );
@@ -49,7 +49,7 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
       summary: 'The metadata keys and score names in use',
       responses: json(KeyedFields),
     }),
-    async (c) => c.json({ fields: await store.keyedFields(c.var.project) }),
+    async (c) => c.json({ fields: await store.sessions.keyedFields(c.var.project) }),
   );
 
   app.openapi(
@@ -63,7 +63,7 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
     async (c) => {
       const { q, tool, cursor, ...rest } = c.req.valid('query');
       return c.json(
-        await store.listToolCalls(c.var.project, {
+        await store.reports.listToolCalls(c.var.project, {
           query: parseQuery(q),
           tool: tool || undefined,
           cursor: cursor || undefined,
@@ -81,7 +81,7 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
       request: { query: QueryParams },
       responses: json(ToolFigures),
     }),
-    async (c) => c.json(await store.toolFigures(c.var.project, parseQuery(c.req.valid('query').q))),
+    async (c) => c.json(await store.reports.toolFigures(c.var.project, parseQuery(c.req.valid('query').q))),
   );
 
   app.openapi(
@@ -103,7 +103,7 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
       const { range, agent, noAgent, timeZone } = c.req.valid('query');
       if (agent && noAgent) throw invalid('Give agent or noAgent, not both.');
       const request = { rangeMs: parseRange(range), agent: noAgent ? null : agent || undefined, timeZone };
-      return c.json(await store.overview(c.var.project, request));
+      return c.json(await store.reports.overview(c.var.project, request));
     },
   );
 
@@ -114,7 +114,11 @@ export function addReportRoutes(app: App, { store, refusals }: Services): void {
       summary: 'What is kept, where and why',
       responses: json(Storage),
     }),
-    async (c) => c.json({ ...(await store.storage(c.var.project)), problems: await store.problems() }),
+    async (c) => {
+      await received.save();
+      const { project } = c.var;
+      return c.json({ ...(await store.reports.storage(project)), problems: await store.upkeep.problems(project) });
+    },
   );
 
   app.openapi(

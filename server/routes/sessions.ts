@@ -47,7 +47,7 @@ function addReadRoutes(app: App, { store }: Services): void {
         cursor: cursor || undefined,
         withMatches: true,
       };
-      return c.json(await store.listSessions(c.var.project, request));
+      return c.json(await store.sessions.listSessions(c.var.project, request));
     },
   );
 
@@ -62,7 +62,8 @@ function addReadRoutes(app: App, { store }: Services): void {
       },
       responses: json(SessionDetail),
     }),
-    async (c) => c.json(await store.getSession(c.var.project, c.req.valid('param').id, c.req.valid('query').from || 1)),
+    async (c) =>
+      c.json(await store.sessions.getSession(c.var.project, c.req.valid('param').id, c.req.valid('query').from || 1)),
   );
 
   app.openapi(
@@ -73,7 +74,7 @@ function addReadRoutes(app: App, { store }: Services): void {
       request: { params: SessionParams },
       responses: json(SessionOutline),
     }),
-    async (c) => c.json(await store.getOutline(c.var.project, c.req.valid('param').id)),
+    async (c) => c.json(await store.sessions.getOutline(c.var.project, c.req.valid('param').id)),
   );
 
   app.openapi(
@@ -86,7 +87,7 @@ function addReadRoutes(app: App, { store }: Services): void {
     }),
     async (c) => {
       const { id, n } = c.req.valid('param');
-      return c.json(await store.getTurn(c.var.project, id, n));
+      return c.json(await store.sessions.getTurn(c.var.project, id, n));
     },
   );
 
@@ -99,7 +100,7 @@ function addReadRoutes(app: App, { store }: Services): void {
       responses: streamed('A header line, then one event a line', NDJSON),
     }),
     async (c) => {
-      const { id, packed } = await store.getPack(c.var.project, c.req.valid('param').id);
+      const { id, packed } = await store.sessions.getPack(c.var.project, c.req.valid('param').id);
       return downloadResponse(exportLines(id, packed), NDJSON, `${id}.ndjson`);
     },
   );
@@ -121,7 +122,7 @@ function addDismissalRoutes(app: App, { store, pipeline }: Services): void {
       }),
       async (c) => {
         const { id, findingId } = c.req.valid('param');
-        const { session, findings } = await store.getSession(c.var.project, id, 1);
+        const { session, findings } = await store.sessions.getSession(c.var.project, id, 1);
         if (!findings.some((finding) => finding.id === findingId)) {
           throw new TurnreelError(
             'not_found',
@@ -129,7 +130,7 @@ function addDismissalRoutes(app: App, { store, pipeline }: Services): void {
           );
         }
         await pipeline.accept(c.var.project, [dismissal(session.id, findingId, method === 'put')]);
-        await store.catchUp();
+        await store.upkeep.catchUp();
         return c.json({ ok: true });
       },
     );
@@ -156,10 +157,12 @@ function addChangeRoutes(app: App, { store }: Services): void {
         return c.json({ ok: true });
       },
     );
-  action('post', '/restore', 'Bring a cold session back to hot', (project, id) => store.restore(project, id));
-  action('put', '/pin', 'Pin a session, which keeps it hot', (project, id) => store.setPinned(project, id, true));
-  action('delete', '/pin', 'Unpin a session', (project, id) => store.setPinned(project, id, false));
-  action('delete', '', 'Delete a session from every tier', (project, id) => store.deleteSession(project, id));
+  action('post', '/restore', 'Bring a cold session back to hot', (project, id) => store.editor.restore(project, id));
+  action('put', '/pin', 'Pin a session, which keeps it hot', (project, id) =>
+    store.editor.setPinned(project, id, true),
+  );
+  action('delete', '/pin', 'Unpin a session', (project, id) => store.editor.setPinned(project, id, false));
+  action('delete', '', 'Delete a session from every tier', (project, id) => store.editor.deleteSession(project, id));
 
   app.openapi(
     createRoute({
@@ -171,7 +174,7 @@ function addChangeRoutes(app: App, { store }: Services): void {
     }),
     async (c) => {
       const query = await queryToDelete(store, c.var.project, c.req.valid('query').q);
-      return c.json({ deleted: await store.deleteSessions(c.var.project, query) });
+      return c.json({ deleted: await store.editor.deleteSessions(c.var.project, query) });
     },
   );
 }

@@ -14,7 +14,7 @@ export function addSettingsRoutes(app: App, { store }: Services): void {
       summary: "The project's settings",
       responses: json(ProjectSettings),
     }),
-    async (c) => c.json(await store.getSettings(c.var.project)),
+    async (c) => c.json(await store.projects.getSettings(c.var.project)),
   );
 
   app.openapi(
@@ -26,8 +26,8 @@ export function addSettingsRoutes(app: App, { store }: Services): void {
       responses: json(ProjectSettings),
     }),
     async (c) => {
-      await store.updateSettings(c.var.project, c.req.valid('json'));
-      return c.json(await store.getSettings(c.var.project));
+      await store.projects.updateSettings(c.var.project, c.req.valid('json'));
+      return c.json(await store.projects.getSettings(c.var.project));
     },
   );
 
@@ -52,7 +52,7 @@ export function addSettingsRoutes(app: App, { store }: Services): void {
     }),
     async (c) => {
       const { q, ...page } = c.req.valid('query');
-      return c.json(await store.reindex(c.var.project, { query: parseQuery(q), ...page }));
+      return c.json(await store.editor.reindex(c.var.project, { query: parseQuery(q), ...page }));
     },
   );
 }

@@ -1,5 +1,5 @@
 import { type MessagePort, Worker } from 'node:worker_threads';
-import type { ReportError } from '../../db/store.ts';
+import type { Observer } from '../../ingest/build/background.ts';
 import { type ErrorCode, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
 
@@ -8,8 +8,9 @@ interface WireError {
   message: string;
   stack?: string;
 }
-type CallMessage = { id: number; method: string; args: unknown[] };
-type WorkerMessage = { id: number; result?: unknown; error?: WireError } | { doing: string; error: WireError };
+type CallMessage = { id: number; part: string; method: string; args: unknown[] };
+type WorkerMessage =
+  { id: number; result?: unknown; error?: WireError } | { doing: string; error: WireError } | { news: string };
 
 /** The reply with this id says whether the worker came up. */
 const STARTED = 0;
@@ -24,8 +25,8 @@ function fromWire({ code, message, stack }: WireError): Error {
   return Object.assign(code ? new TurnreelError(code, message) : new Error(message), { stack });
 }
 
-/** In a worker: answers calls with the methods of what `create` returns. */
-export function serveCalls(port: MessagePort, create: (report: ReportError) => object | Promise<object>): void {
+/** In a worker: answers calls with the methods of the parts that `create` returns. One must be `thread`, with `close`. */
+export function serveCalls(port: MessagePort, create: (observer: Observer) => Promise<Record<string, object>>): void {
   const reply = async (id: number, run: () => unknown) => {
     try {
       port.postMessage({ id, result: await run() });
@@ -34,15 +35,18 @@ export function serveCalls(port: MessagePort, create: (report: ReportError) => o
     }
   };
   reply(STARTED, async () => {
-    const service = await create((doing, error) => port.postMessage({ doing, error: toWire(error) }));
-    port.on('message', ({ id, method, args }: CallMessage) =>
-      reply(id, () => Reflect.apply(Reflect.get(service, method), service, args)),
+    const service = await create({
+      report: (doing, error) => port.postMessage({ doing, error: toWire(error) }),
+      inform: (news) => port.postMessage({ news }),
+    });
+    port.on('message', ({ id, part, method, args }: CallMessage) =>
+      reply(id, () => Reflect.apply(Reflect.get(service[part] ?? {}, method), service[part], args)),
     );
   });
 }
 
 export interface WorkerHandle {
-  call(method: string, args: unknown[]): Promise<unknown>;
+  call(part: string, method: string, args: unknown[]): Promise<unknown>;
   close(): Promise<void>;
 }
 
@@ -50,7 +54,7 @@ export interface WorkerHandle {
 export async function startWorker(
   url: URL,
   workerData: unknown,
-  report: ReportError,
+  { report, inform }: Observer,
   maxYoungGenerationSizeMb = 48,
 ): Promise<WorkerHandle> {
   const open = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
@@ -62,6 +66,7 @@ export async function startWorker(
   const launch = async () => {
     const worker = new Worker(url, { workerData, resourceLimits: { maxYoungGenerationSizeMb } });
     worker.on('message', (message: WorkerMessage) => {
+      if ('news' in message) return inform(message.news);
       if ('doing' in message) return report(message.doing, fromWire(message.error));
       const call = open.get(message.id);
       open.delete(message.id);
@@ -89,10 +94,10 @@ export async function startWorker(
     return running;
   };
 
-  const call = async (method: string, args: unknown[]) => {
+  const call = async (part: string, method: string, args: unknown[]) => {
     const worker = await current();
     const id = ++lastId;
-    worker.postMessage({ id, method, args } satisfies CallMessage);
+    worker.postMessage({ id, part, method, args } satisfies CallMessage);
     return expect(id);
   };
 
@@ -104,7 +109,7 @@ export async function startWorker(
       wanted = false;
       const worker = await running?.catch(() => undefined);
       if (!worker) return;
-      await call('close', []).finally(() => worker.terminate());
+      await call('thread', 'close', []).finally(() => worker.terminate());
     },
   };
 }

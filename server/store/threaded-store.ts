@@ -1,67 +1,70 @@
 import { databaseBytes } from '../../db/sqlite/files.ts';
-import {
-  READ_METHODS,
-  type ReportError,
-  type Store,
-  type StoreOptions,
-  type StoreReads,
-  WRITE_METHODS,
-} from '../../db/store.ts';
+import type { Store, StoreOptions } from '../../db/store.ts';
+import type { Observer } from '../../ingest/build/background.ts';
 import { startWorker, type WorkerHandle } from './rpc.ts';
 
-/** Reads whose cost grows with the number of sessions. */
-const SCANS: (keyof StoreReads)[] = [
-  'stats',
-  'histogram',
-  'groups',
-  'toolFigures',
-  'storage',
-  'listToolCalls',
-  'listTraits',
-];
-/** From this size on, a scan of SQLite would hold up lists and replays noticeably. */
+/** From this size on, a report on SQLite would hold up lists and replays noticeably. */
 const LARGE_DATABASE_BYTES = 200e6;
-/** A busy thread fills all the room it has for young objects, and a reader gains no speed from more. */
-const READER_YOUNG_MB = 12;
+/** A busy thread fills all the room it has for young objects, and only the builder gains speed from more. */
+const YOUNG_MB = { writer: 6, builder: 48, reader: 12 };
 
-type Call = WorkerHandle['call'];
+type Part = Exclude<keyof Store, 'close'>;
 
-function forward(methods: string[], call: Call) {
-  return methods.map((method) => [method, (...args: unknown[]) => call(method, args)]);
+/** Stands in for a part of the store, and passes its calls to the thread that has it. */
+function remote<Name extends Part>(name: Name, thread: () => WorkerHandle | Promise<WorkerHandle>): Store[Name] {
+  const call =
+    (method: string) =>
+    async (...args: unknown[]) =>
+      (await thread()).call(name, method, args);
+  return new Proxy({}, { get: (_, method) => call(String(method)) }) as Store[Name];
 }
 
-/** Assembling sessions takes time and better-sqlite3 is synchronous, so writes and reads each get a thread. */
-export async function openStore(options: StoreOptions, report: ReportError): Promise<Store> {
-  const startReader = () =>
-    startWorker(new URL('./reader-worker.js', import.meta.url), options, report, READER_YOUNG_MB);
-  // Both load side by side; the reader connects at its first call, once the writer has migrated.
-  const startingReader = startReader();
-  const writer = await startWorker(new URL('./writer-worker.js', import.meta.url), options, report).catch(
-    async (error) => {
-      await (await startingReader).close();
-      throw error;
-    },
-  );
-  const reader = await startingReader;
+/** better-sqlite3 is synchronous and building takes time, so acknowledging, building and reading each get a thread. */
+export async function openStore(options: StoreOptions, observer: Observer): Promise<Store> {
+  const started: WorkerHandle[] = [];
+  async function start(name: keyof typeof YOUNG_MB): Promise<WorkerHandle> {
+    const thread = await startWorker(
+      new URL(`./${name}-worker.js`, import.meta.url),
+      options,
+      observer,
+      YOUNG_MB[name],
+    );
+    started.push(thread);
+    return thread;
+  }
+  // The last connection to close folds SQLite's log into the database, and that must be the writer's.
+  async function close(): Promise<void> {
+    for (const thread of started.splice(0).reverse()) await thread.close();
+  }
 
-  let scanner: Promise<WorkerHandle> | undefined;
-  const scan: Call = async (method, args) => {
+  // The writer migrates the database, so it comes first.
+  const writer = await start('writer');
+  const others = [start('builder'), start('reader')] as const;
+  const [builder, reader] = await Promise.all(others).catch(async (error) => {
+    await Promise.allSettled(others);
+    await close();
+    throw error;
+  });
+
+  let secondReader: Promise<WorkerHandle> | undefined;
+  function reporter(): WorkerHandle | Promise<WorkerHandle> {
     if (options.databaseUrl === undefined && databaseBytes(options.dataDir) >= LARGE_DATABASE_BYTES)
-      scanner ??= startReader().catch(() => reader);
-    return (await (scanner ?? reader)).call(method, args);
-  };
+      secondReader ??= start('reader').catch(() => reader);
+    return secondReader ?? reader;
+  }
 
   return {
-    ...Object.fromEntries([
-      ...forward(Object.keys(READ_METHODS), reader.call),
-      ...forward(SCANS, scan),
-      ...forward(Object.keys(WRITE_METHODS), writer.call),
-    ]),
+    events: remote('events', () => writer),
+    keys: remote('keys', () => writer),
+    projects: remote('projects', () => writer),
+    jobs: remote('jobs', () => writer),
+    editor: remote('editor', () => builder),
+    upkeep: remote('upkeep', () => builder),
+    sessions: remote('sessions', () => reader),
+    reports: remote('reports', reporter),
     async close() {
-      // The last connection to close folds SQLite's log into the database, and only the writer's can.
-      await (await scanner)?.close();
-      await reader.close();
-      await writer.close();
+      await secondReader;
+      await close();
     },
   };
 }

@@ -1,14 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { parentPort, workerData } from 'node:worker_threads';
-import { BackgroundWriter } from '../../ingest/build/background.ts';
-import { openForWriting } from '../../ingest/build/lifecycle.ts';
+import { openControl } from '../../db/control/index.ts';
+import { Appender } from '../../db/events/log.ts';
+import { openAsOwner } from '../../db/open.ts';
 import { serveCalls } from './rpc.ts';
 
-const randomHex = () => randomBytes(16).toString('hex');
+/* The thread that acknowledges events. It does nothing slow, so that no sender waits for another's session. */
 
 if (parentPort) {
-  serveCalls(parentPort, async (report) => {
-    const environment = { randomHex, report };
-    return new BackgroundWriter(await openForWriting(workerData, environment), environment);
+  serveCalls(parentPort, async () => {
+    const context = await openAsOwner(workerData, { randomHex: () => randomBytes(16).toString('hex') });
+    const events = new Appender(context);
+    const close = () => events.commit().then(() => context.backend.close());
+    return { events, ...openControl(context), thread: { close } };
   });
 }

@@ -1,0 +1,107 @@
+import { sumOf } from '../../lib/collections.ts';
+import { messageOf, TurnreelError } from '../../lib/errors.ts';
+import type { Address } from '../../lib/session/router.ts';
+import type { Context } from '../context.ts';
+import { addToCounter } from '../control/settings.ts';
+import { Queue } from '../queue.ts';
+import type { Db } from '../sql/db.ts';
+import { inbox } from '../sql/tables.ts';
+import { missingBases } from './histories.ts';
+import { Room } from './room.ts';
+
+/** The events of one request for one trace or session, packed. */
+export interface Chunk {
+  address: Address;
+  /** The session that a trace's events name, if they name one. */
+  sessionId?: string;
+  packed: string;
+  imported?: boolean;
+  /** For a chunk that copies text from earlier ones: the number of the first of them, and of the last. */
+  stream?: number;
+  follows?: number;
+  /** A later chunk may copy from this one. */
+  open?: boolean;
+}
+
+export interface EventLog {
+  /**
+   * Resolves to the chunks' numbers once they are synced to disk, or throws `unavailable`. Repeats are harmless.
+   * Null means that nothing was stored, because a chunk copies from one that is gone: send the events in full.
+   */
+  append(project: string, chunks: Chunk[]): Promise<number[] | null>;
+  /** Adds to the statistic of bytes received. */
+  countReceived(project: string, bytes: number): Promise<void>;
+}
+
+interface Request {
+  project: string;
+  chunks: Chunk[];
+  resolve(seqs: number[] | null): void;
+  reject(error: unknown): void;
+}
+
+export class Appender implements EventLog {
+  private readonly queued: Request[] = [];
+  private readonly commits = new Queue();
+  private readonly room: Room;
+
+  constructor(private readonly context: Context) {
+    this.room = new Room(context);
+  }
+
+  /** Requests that arrive together, or during a commit, share the next commit, and so one sync. */
+  append(project: string, chunks: Chunk[]): Promise<number[] | null> {
+    return new Promise((resolve, reject) => {
+      if (this.queued.push({ project, chunks, resolve, reject }) === 1) setImmediate(() => this.commit());
+    });
+  }
+
+  async countReceived(project: string, bytes: number): Promise<void> {
+    await addToCounter(this.context.db, `received ${project}`, bytes);
+  }
+
+  commit(): Promise<void> {
+    return this.commits.run(async () => {
+      const requests = this.queued.splice(0);
+      if (requests.length === 0) return;
+      try {
+        await this.room.take(sumOf(requests, ({ chunks }) => sumOf(chunks, ({ packed }) => packed.length)));
+        const stored = await this.context.backend.transaction((db) => this.store(db, requests));
+        for (const request of requests) request.resolve(stored.get(request) ?? null);
+      } catch (cause) {
+        const message = `The events were not stored: ${messageOf(cause)}. Check the database, then send them again.`;
+        const error = cause instanceof TurnreelError ? cause : new TurnreelError('unavailable', message);
+        for (const { reject } of requests) reject(error);
+      }
+    });
+  }
+
+  private async store(db: Db, requests: Request[]): Promise<Map<Request, number[]>> {
+    const missing = await missingBases(
+      db,
+      requests.flatMap(({ chunks }) => chunks.flatMap(({ follows }) => follows ?? [])),
+    );
+    const whole = requests.filter(({ chunks }) => !chunks.some(({ follows }) => missing.has(follows)));
+    const receivedAt = this.context.now();
+    const rows = whole.flatMap(({ project, chunks }) =>
+      chunks.map(
+        ({ address, packed, sessionId = null, stream = null, follows = null, imported = false, open = false }) => {
+          return {
+            project,
+            kind: address.kind,
+            address: address.id,
+            sessionId,
+            receivedAt,
+            imported,
+            stream,
+            follows,
+            open,
+            packed,
+          };
+        },
+      ),
+    );
+    const seqs = (await db.insert(inbox, rows, 'returning seq')).map(([seq]) => Number(seq));
+    return new Map(whole.map((request) => [request, seqs.splice(0, request.chunks.length)]));
+  }
+}

@@ -1,0 +1,32 @@
+import { bindersOf, type Context } from '../context.ts';
+import { listTraits } from '../sessions/traits.ts';
+import { archiveBytes, waitingBytes } from '../sql/usage.ts';
+import { groups } from './groups.ts';
+import { histogram } from './histogram.ts';
+import { overview } from './overview.ts';
+import { stats } from './stats.ts';
+import { storage } from './storage.ts';
+import { listToolCalls, toolFigures } from './tool-calls.ts';
+
+/** Bytes, over all projects. `waiting` is acknowledged and not yet built into sessions. */
+async function usage({ db, backend }: Context) {
+  return { database: await backend.databaseBytes(), archive: await archiveBytes(db), waiting: await waitingBytes(db) };
+}
+
+/** Figures across sessions. Their cost may grow with the number of sessions. */
+export function openReports(context: Context) {
+  const { plain, consistent } = bindersOf(context);
+  return {
+    stats: consistent(stats),
+    histogram: consistent(histogram),
+    groups: consistent(groups),
+    overview: consistent(overview),
+    listTraits: consistent(listTraits),
+    listToolCalls: consistent(listToolCalls),
+    toolFigures: consistent(toolFigures),
+    storage: consistent(storage),
+    usage: plain(usage),
+  };
+}
+
+export type Reports = ReturnType<typeof openReports>;

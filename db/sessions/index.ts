@@ -1,0 +1,113 @@
+import type { Match } from '../../lib/api/inspection.ts';
+import type { SessionDetail, SessionPage } from '../../lib/api/session.ts';
+import { inCanonicalOrder } from '../../lib/events/stored.ts';
+import { soughtPhrases } from '../../lib/query/highlight.ts';
+import type { Query } from '../../lib/query/parse.ts';
+import { assemble } from '../../lib/session/assemble.ts';
+import { contextView } from '../../lib/session/context-view.ts';
+import { bestMatch, matchesIn } from '../../lib/session/matches.ts';
+import { MAX_INLINE_LENGTH, outlineOf, runViews, TURNS_PER_PAGE, turnView } from '../../lib/session/views.ts';
+import { eventIdsOf, rawEvents, waterfallOf } from '../../lib/session/waterfall.ts';
+import { bindersOf, type Context } from '../context.ts';
+import { contentsOf, eventsIn, packOf } from '../events/contents.ts';
+import { awaitSession } from './acknowledged.ts';
+import { AssembledSessions, turnAt } from './assembled.ts';
+import { changesSince } from './changes.ts';
+import { keyedFields } from './keyed-fields.ts';
+import { type ListRequest, sessionRows } from './paging.ts';
+import { fullSessions, status } from './status.ts';
+import { searchNotice, summarizer } from './summaries.ts';
+
+const MAX_MATCHES = 500;
+const limitOf = (full: boolean) => (full ? Number.POSITIVE_INFINITY : MAX_INLINE_LENGTH);
+
+async function listSessions(context: Context, project: string, request: ListRequest): Promise<SessionPage> {
+  const { rows, nextCursor } = await sessionRows(context, project, request);
+  const sessions = rows.map(await summarizer(context, rows));
+  const phrases = request.withMatches ? soughtPhrases(request.query) : [];
+  if (phrases.length > 0) {
+    const searched = rows.filter(({ tier }) => tier === 'held' || tier === 'hot');
+    const contentOf = await contentsOf(context, searched);
+    const { assemblyOf } = await context.projects.load(context.db, project);
+    for (const row of searched) {
+      const summary = sessions[rows.indexOf(row)];
+      if (summary) summary.match = bestMatch(assemble(eventsIn(await contentOf(row)), assemblyOf(row)), phrases);
+    }
+  }
+  return { sessions, nextCursor, ...(await searchNotice(context, project, request.query)) };
+}
+
+/** A method that takes a session id also takes one of its trace ids, and throws `not_found` for an unknown one. */
+export function openSessionReader(context: Context) {
+  const { plain, consistent } = bindersOf(context);
+  const assembled = new AssembledSessions(context);
+
+  async function open(project: string, id: string) {
+    const row = await awaitSession(context, project, id);
+    return { row, ...(await assembled.of(row)) };
+  }
+
+  return {
+    listSessions: consistent(listSessions),
+    status: consistent(status),
+    changesSince: plain(changesSince),
+    keyedFields: plain(keyedFields),
+    /** The sessions that have reached `MAX_SESSION_EVENTS` or `MAX_PACK_LENGTH`, and their traces. */
+    fullSessions: plain(fullSessions),
+
+    /** `whole` gives every turn, with nothing cut. */
+    async getSession(project: string, id: string, fromTurn: number, { whole = false } = {}): Promise<SessionDetail> {
+      const { row, session } = await open(project, id);
+      const nextFrom = whole ? Number.POSITIVE_INFINITY : fromTurn + TURNS_PER_PAGE;
+      return {
+        session: (await summarizer(context, [row]))(row),
+        turns: session.turns.slice(fromTurn - 1, nextFrom - 1).map((turn) => turnView(turn, limitOf(whole))),
+        nextFrom: nextFrom <= session.turns.length ? nextFrom : null,
+        runs: runViews(session),
+        findings: session.findings,
+        feedback: session.feedback,
+        metadata: session.metadata,
+      };
+    },
+
+    async getOutline(project: string, id: string) {
+      return { turns: outlineOf((await open(project, id)).session) };
+    },
+
+    async getTurn(project: string, id: string, index: number) {
+      return turnView(turnAt((await open(project, id)).session, index), limitOf(true));
+    },
+
+    async getContext(project: string, id: string, index: number, full: boolean) {
+      const { session } = await open(project, id);
+      return contextView(session, turnAt(session, index), limitOf(full));
+    },
+
+    async getWaterfall(project: string, id: string) {
+      return { spans: waterfallOf((await open(project, id)).session) };
+    },
+
+    async getEvents(project: string, id: string, { turn, event }: { turn?: number; event?: string }) {
+      const { session, events } = await open(project, id);
+      const wanted = turn === undefined ? undefined : eventIdsOf(session, turnAt(session, turn));
+      const all = inCanonicalOrder(events.byId.values());
+      const chosen = all.filter((stored) => (wanted?.has(stored.id) ?? true) && (event ?? stored.id) === stored.id);
+      return { events: rawEvents(chosen, MAX_INLINE_LENGTH) };
+    },
+
+    async getMatches(project: string, id: string, query: Query) {
+      const { session } = await open(project, id);
+      const matches: Match[] = [];
+      for (const match of matchesIn(session, soughtPhrases(query))) if (matches.push(match) === MAX_MATCHES) break;
+      return { matches };
+    },
+
+    /** A session's events, packed; the same from every tier that has its content. */
+    async getPack(project: string, id: string) {
+      const row = await awaitSession(context, project, id);
+      return { id: row.id, packed: await packOf(context, row) };
+    },
+  };
+}
+
+export type SessionReader = ReturnType<typeof openSessionReader>;

@@ -1,0 +1,73 @@
+import { LRUCache } from 'lru-cache';
+import { historyOf } from '../../db/events/histories.ts';
+import { addressKey, type InboxRow } from '../../db/events/inbox.ts';
+import type { Db } from '../../db/sql/db.ts';
+import type { SessionRow } from '../../db/sql/tables.ts';
+import type { StoredEvent } from '../../lib/events/stored.ts';
+import { PackReader } from '../../lib/pack/pack.ts';
+import { MINUTE } from '../../lib/units.ts';
+import type { LiveSession } from './live-session.ts';
+
+const SESSION_BYTES = 96e6;
+const STREAM_BYTES = 32e6;
+/** An entry larger than a cache still fits, with some room for others: it is the dearest one to make again. */
+const LARGEST_SHARE = 0.8;
+
+const nameOf = ({ key, version, project, id }: SessionRow) => `${key} ${version} ${project} ${id}`;
+
+/**
+ * What the builder keeps in memory between batches. A session is taken out while it is used, and put back once its
+ * changes are saved, so a failure leaves none that disagrees with the store. A miss only costs time.
+ */
+export class BuilderCache {
+  private readonly sessions = new LRUCache<string, LiveSession>({ maxSize: SESSION_BYTES, ttl: 10 * MINUTE });
+  private readonly streams = new LRUCache<string, { reader: PackReader; length: number }>({
+    maxSize: STREAM_BYTES,
+    ttl: 2 * MINUTE,
+  });
+
+  take(row: SessionRow): LiveSession | undefined {
+    const session = this.sessions.get(nameOf(row));
+    this.sessions.delete(nameOf(row));
+    return session;
+  }
+
+  keep(row: SessionRow, session: LiveSession): void {
+    this.sessions.set(nameOf(row), session, {
+      size: Math.min(session.events.footprint, SESSION_BYTES * LARGEST_SHARE),
+    });
+  }
+
+  /** The events of a chunk. One that copies from earlier chunks must be read after those that are in its `batch`. */
+  async eventsOf(db: Db, chunk: InboxRow, batch: readonly InboxRow[]): Promise<StoredEvent[]> {
+    const name = (seq: number | null) => `${seq} ${addressKey(chunk)}`;
+    const known = this.streams.get(name(chunk.follows));
+    if (known) this.streams.delete(name(chunk.follows));
+    const stream = known ?? { reader: new PackReader(), length: 0 };
+    const read = (packed: string) => {
+      stream.length += packed.length;
+      return stream.reader.read(packed);
+    };
+    if (!known && chunk.stream !== null) {
+      const unbuilt = batch.filter((other) => (other.stream ?? other.seq) === chunk.stream && other.seq < chunk.seq);
+      const { follows } = unbuilt[0] ?? chunk;
+      const built = follows === null ? [] : await historyOf(db, chunk.stream, follows);
+      for (const packed of [...built, ...unbuilt.map((other) => other.packed)]) read(packed);
+    }
+    const events = read(chunk.packed);
+    if (chunk.open)
+      this.streams.set(name(chunk.seq), stream, { size: Math.min(stream.length + 1000, STREAM_BYTES * LARGEST_SHARE) });
+    return events;
+  }
+
+  /** Lets go of what has not been used for a while. */
+  sweep(): void {
+    this.sessions.purgeStale();
+    this.streams.purgeStale();
+  }
+
+  clear(): void {
+    this.sessions.clear();
+    this.streams.clear();
+  }
+}

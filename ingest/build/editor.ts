@@ -1,0 +1,93 @@
+import { eq, type SQL } from 'drizzle-orm';
+import type { Context } from '../../db/context.ts';
+import { getCounter, setSetting } from '../../db/control/settings.ts';
+import { discardChunks, lastSeq } from '../../db/events/inbox.ts';
+import { deleteWhere } from '../../db/lifecycle/deletion.ts';
+import type { Maintenance } from '../../db/lifecycle/maintenance.ts';
+import { scanForTexts } from '../../db/lifecycle/text-scan.ts';
+import type { Work } from '../../db/lifecycle/work.ts';
+import { Change } from '../../db/sessions/change.ts';
+import { requireSession } from '../../db/sessions/lookup.ts';
+import { filterFor } from '../../db/sessions/plan.ts';
+import { type SessionRow, sessions } from '../../db/sql/tables.ts';
+import type { SessionEditor } from '../../db/store.ts';
+import { TurnreelError } from '../../lib/errors.ts';
+import { Batch } from './batch.ts';
+import type { BuilderCache } from './cache.ts';
+import { reindex } from './reindex.ts';
+import type { SessionBuilder } from './session-builder.ts';
+
+interface Parts {
+  work: Work;
+  cache: BuilderCache;
+  builder: SessionBuilder;
+  maintenance: Maintenance;
+}
+
+/** Each edit first builds what has been acknowledged, so that it applies to that too. */
+export function openEditor(context: Context, { work, cache, builder, maintenance }: Parts): SessionEditor {
+  async function edit(project: string, id: string, change: (row: SessionRow) => Promise<unknown>): Promise<void> {
+    await builder.catchUp();
+    await work.untilSaved(async () => change(await requireSession(context.db, project, id)));
+  }
+
+  async function thaw(row: SessionRow, pinned: boolean): Promise<void> {
+    const batch = new Batch(context, cache, row.project);
+    await batch.repack(row.id, { tier: 'hot', pinned, lastEventAt: context.now() });
+    await batch.commit();
+  }
+
+  async function erase(project: string, condition: () => Promise<SQL>): Promise<number> {
+    const last = await lastSeq(context.db);
+    await builder.catchUp();
+    return deleteWhere(work.transact, await condition(), async ({ db }, rows) => {
+      for (const row of rows) cache.take(row);
+      // Whatever is still in the inbox after catching up could not be built, and would outlive its session.
+      await discardChunks(
+        db,
+        project,
+        rows.flatMap((row) => [row.id, ...row.details.traceIds]),
+        last,
+      );
+      await setSetting(db, 'deletedAtRevision', String(await getCounter(db, 'revision')));
+    });
+  }
+
+  return {
+    restore: (project, id) =>
+      edit(project, id, async (row) => {
+        if (row.tier === 'dropped')
+          throw new TurnreelError(
+            'conflict',
+            'This session was sampled out, so only its summary is left. To keep more, raise --sample-rate.',
+          );
+        if (row.tier === 'cold') await thaw(row, row.pinned);
+      }),
+
+    setPinned: (project, id, pinned) =>
+      edit(project, id, (row) => {
+        if (pinned && row.tier === 'cold') return thaw(row, pinned);
+        const change = new Change(context);
+        change.update(row, { pinned });
+        return change.commit();
+      }),
+
+    async deleteSession(project, id) {
+      await erase(project, async () => eq(sessions.key, (await requireSession(context.db, project, id)).key));
+    },
+
+    deleteSessions: (project, query) =>
+      erase(project, async () => {
+        const unindexedMatches = await scanForTexts(context, project, query);
+        return filterFor({ ...context, unindexedMatches }, project, query);
+      }),
+
+    async reindex(project, request) {
+      await builder.catchUp();
+      const { redacted, ...report } = await reindex(context, work, cache, project, request);
+      const thawed = redacted.flatMap(({ tier, key }) => (tier === 'cold' ? key : []));
+      if (request.redact) await maintenance.removeRedacted(thawed, { finished: report.nextCursor === null });
+      return { ...report, redacted: redacted.length };
+    },
+  };
+}

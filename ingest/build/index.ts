@@ -1,0 +1,77 @@
+import { type Context, inTransaction } from '../../db/context.ts';
+import { Maintenance } from '../../db/lifecycle/maintenance.ts';
+import { advanceReindex, nextReindexes } from '../../db/lifecycle/reindex-jobs.ts';
+import { Work } from '../../db/lifecycle/work.ts';
+import type { ReportError, Upkeep } from '../../db/store.ts';
+import { parseQuery } from '../../lib/query/parse.ts';
+import { BuilderCache } from './cache.ts';
+import { openEditor } from './editor.ts';
+import { reindex, shareDone } from './reindex.ts';
+import { openRewriter } from './rewriter.ts';
+import { SessionBuilder } from './session-builder.ts';
+import { Shares } from './shares.ts';
+
+const SESSIONS_PER_REINDEX_STEP = 500;
+
+export interface Server {
+  /** Tells this server from the others on its database. */
+  id: string;
+  report: ReportError;
+}
+
+/** All of one server's changes to sessions. It has no timers: `runInBackground` calls its `steps`. */
+export function openBuilding(context: Context, server: Server) {
+  const { report } = server;
+  const work = new Work(context);
+  const cache = new BuilderCache();
+  const shares = new Shares(context, server.id);
+  const builder = new SessionBuilder(context, { work, cache, shares, report });
+  const maintenance = new Maintenance(context, work, openRewriter(context, cache, report), server);
+
+  const upkeep: Upkeep = {
+    catchUp: () => builder.catchUp(),
+    async maintain() {
+      await builder.catchUp('crashed');
+      return maintenance.run({ thorough: true });
+    },
+    problems: async (project) => [...maintenance.problems(), ...builder.problems(project)],
+  };
+
+  /** Goes on with each project's rebuild, and says how far along its sessions each one is. */
+  async function reindexSome() {
+    const progress: { project: string; query: string; done: number }[] = [];
+    for (const { project, job } of await nextReindexes(context.db)) {
+      if (!shares.isOwn(project)) continue;
+      const request = { query: parseQuery(job.query), cursor: job.cursor, limit: SESSIONS_PER_REINDEX_STEP };
+      const { nextCursor } = await reindex(context, work, cache, project, request);
+      await inTransaction(context, ({ db }) => advanceReindex(db, project, job, nextCursor));
+      progress.push({
+        project,
+        query: job.query,
+        done: nextCursor === null ? 1 : await shareDone(context, nextCursor),
+      });
+    }
+    return progress;
+  }
+
+  return {
+    editor: openEditor(context, { work, cache, builder, maintenance }),
+    upkeep,
+    cache,
+    steps: {
+      buildSome: () => builder.buildSome(),
+      reindexSome,
+      async maintainSome() {
+        cache.sweep();
+        await maintenance.run({ thorough: false });
+      },
+    },
+    /** Finishes the piece of work in hand. What is left in the inbox is built at the next start, or by another server. */
+    async close(): Promise<void> {
+      await work.finish();
+      await shares.leave().catch(() => {});
+    },
+  };
+}
+
+export type Building = ReturnType<typeof openBuilding>;

@@ -1,0 +1,113 @@
+import { LRUCache } from 'lru-cache';
+import type { Chunk } from '../db/events/log.ts';
+import { groupBy } from '../lib/collections.ts';
+import { cleanSessionId } from '../lib/dialects/index.ts';
+import { PackWriter } from '../lib/pack/pack.ts';
+import { type CleanTexts, Redactor } from '../lib/redaction/redactor.ts';
+import type { RedactionKind } from '../lib/redaction/rules.ts';
+import { MINUTE } from '../lib/units.ts';
+import type { Arrival } from './batch.ts';
+import { ownSessionId } from './session-limit.ts';
+import { Withholder } from './withhold.ts';
+
+export interface Privacy {
+  redact: readonly RedactionKind[];
+  content: 'keep' | 'none';
+}
+
+/** The builder takes whole chunks, so a large request is cut into several. */
+const MAX_CHUNK_EVENTS = 2000;
+/** A text this long is likely to be a history that comes again. */
+const LONG_TEXT = 2048;
+/** A stream's chunks stay stored until it ends, so one that would go on for ever begins anew. */
+const MAX_STREAM_CHUNKS = 1000;
+const STREAM_BYTES = 48e6;
+
+/** What this server has written of a running trace. Its next chunk need not redact, or store, the same history again. */
+interface Stream {
+  writer: PackWriter;
+  clean: CleanTexts;
+  chunks: number;
+  length: number;
+  /** The numbers of its first chunk and of its last, once they are stored. */
+  first?: number;
+  last?: number;
+}
+
+export interface Draft {
+  chunks: Chunk[];
+  /** Call with the chunks' numbers once they are stored. */
+  stored(seqs: number[]): void;
+}
+
+const endsTrace = ({ event }: Arrival) => event.type === 'span' && event.parentSpanId === undefined;
+
+function sessionIdIn(arrivals: Arrival[]): string | undefined {
+  for (const { address, event } of arrivals) {
+    const id = address.kind === 'trace' ? ownSessionId(event) : undefined;
+    if (id) return cleanSessionId(id);
+  }
+  return undefined;
+}
+
+/** Redacts and packs events for the log. */
+export class ChunkWriter {
+  private readonly streams = new LRUCache<string, Stream>({ maxSize: STREAM_BYTES, ttl: MINUTE });
+
+  constructor(private readonly privacy: Privacy) {}
+
+  /** A stream is out of the cache until its chunk is `stored`, so no chunk copies from one that may have failed. */
+  draft(project: string, arrivals: Arrival[], { imported, inFull }: { imported: boolean; inFull: boolean }): Draft {
+    const redactor = new Redactor(this.privacy.redact);
+    const withholder = this.privacy.content === 'none' ? new Withholder() : undefined;
+    const chunks: Chunk[] = [];
+    const open: { name: string; stream: Stream; place: number }[] = [];
+    for (const [name, all] of groupBy(arrivals, ({ address }) => `${project} ${address.kind} ${address.id}`)) {
+      const [{ address }] = all as [Arrival];
+      const sessionId = sessionIdIn(all);
+      const mayGoOn = !imported && !all.some(endsTrace);
+      if (inFull) this.streams.delete(name);
+      for (let at = 0; at < all.length; at += MAX_CHUNK_EVENTS) {
+        const stream = this.take(name);
+        for (const { event } of all.slice(at, at + MAX_CHUNK_EVENTS)) {
+          const redacted = redactor.event(event, address.id, mayGoOn || stream.chunks > 0 ? stream.clean : undefined);
+          stream.writer.add(withholder ? withholder.event(redacted) : redacted);
+        }
+        const packed = stream.writer.flush();
+        stream.length += packed.length;
+        stream.chunks++;
+        const isLast = at + MAX_CHUNK_EVENTS >= all.length;
+        const staysOpen =
+          mayGoOn && isLast && stream.writer.longestText >= LONG_TEXT && stream.chunks < MAX_STREAM_CHUNKS;
+        if (staysOpen) open.push({ name, stream, place: chunks.length });
+        chunks.push({
+          address,
+          sessionId,
+          imported,
+          packed,
+          stream: stream.first,
+          follows: stream.last,
+          open: staysOpen,
+        });
+      }
+    }
+    return {
+      chunks,
+      stored: (seqs) => {
+        for (const { name, stream, place } of open) {
+          stream.last = seqs[place];
+          stream.first ??= stream.last;
+          this.streams.set(name, stream, {
+            size: Math.min(2 * (stream.length + stream.writer.longestText), STREAM_BYTES / 2),
+          });
+        }
+      },
+    };
+  }
+
+  private take(name: string): Stream {
+    const stream = this.streams.get(name);
+    if (stream) this.streams.delete(name);
+    return stream ?? { writer: new PackWriter(), clean: new Map(), chunks: 0, length: 0 };
+  }
+}
