@@ -1,24 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { and, eq, gt, like, lte, sql } from 'drizzle-orm';
+import { and, eq, gt, like, lte, or } from 'drizzle-orm';
 import { SECOND } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
-import { select } from '../sql/db.ts';
+import { conflictOn, deleteFrom, insertInto, select } from '../sql/db.ts';
 import { leases } from '../sql/tables.ts';
 
 const LEASE_MS = 15 * SECOND;
 const ASK_AGAIN_MS = 100;
 
 export async function acquireLease({ db, now }: Context, name: string, holder: string, ms: number): Promise<boolean> {
-  const taken = await db.run(sql`
-    insert into ${leases} (name, holder, ends_at) values (${name}, ${holder}, ${now() + ms})
-    on conflict (name) do update set holder = excluded.holder, ends_at = excluded.ends_at
-    where ${eq(leases.holder, holder)} or ${lte(leases.endsAt, now())}
-    returning name`);
+  const lease = { holder, endsAt: now() + ms };
+  const isFree = or(eq(leases.holder, holder), lte(leases.endsAt, now()));
+  const taken = await db.all(
+    insertInto(leases)
+      .values({ name, ...lease })
+      .onConflictDoUpdate({ target: conflictOn(leases.name), set: lease, setWhere: isFree })
+      .returning(),
+  );
   return taken.length > 0;
 }
 
 export async function releaseLease({ db }: Context, name: string, holder: string): Promise<void> {
-  await db.run(sql`delete from ${leases} where ${and(eq(leases.name, name), eq(leases.holder, holder))}`);
+  await db.run(deleteFrom(leases).where(and(eq(leases.name, name), eq(leases.holder, holder))));
 }
 
 /** Does `work` unless another server is at it, or after waiting for that. The lease saves effort; it guards no data. */
@@ -51,5 +54,5 @@ export async function holdersOf({ db, now }: Context, prefix: string): Promise<s
 
 /** Servers that were killed leave these behind. */
 export async function removeEndedLeases({ db, now }: Context): Promise<void> {
-  await db.run(sql`delete from ${leases} where ${lte(leases.endsAt, now())}`);
+  await db.run(deleteFrom(leases).where(lte(leases.endsAt, now())));
 }

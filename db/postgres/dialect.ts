@@ -10,6 +10,7 @@ export const indexedPart = (text: SQLWrapper | string) => sql`left(${text}, 200)
 
 export const postgresDialect: Dialect = {
   render: (statement) => renderer.sqlToQuery(statement),
+  newKey: sql`default`,
   locking: { wait: ' for update', skip: ' for update skip locked' },
 
   claim(db, names, mode) {

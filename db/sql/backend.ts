@@ -40,6 +40,8 @@ export interface SearchIndex {
 
 export interface Dialect {
   render(statement: SQL): Query;
+  /** In an insert, stands for the key that the database is to choose. */
+  newKey: SQL;
   /** What follows a select to lock its rows. */
   locking: { wait: string; skip: string };
   /** Locks these names until the transaction ends. Several servers can hold a `shared` lock at once. */

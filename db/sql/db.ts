@@ -1,19 +1,43 @@
-import { Column, fillPlaceholders, getTableColumns, getTableName, is, type SQL, sql } from 'drizzle-orm';
+import {
+  Column,
+  fillPlaceholders,
+  getTableColumns,
+  getTableName,
+  is,
+  type SQL,
+  type SQLWrapper,
+  sql,
+} from 'drizzle-orm';
 import { toSnakeCase } from 'drizzle-orm/casing';
-import { QueryBuilder, type SQLiteTable } from 'drizzle-orm/sqlite-core';
+import type { SelectedFieldsOrdered, SQLiteTable } from 'drizzle-orm/sqlite-core';
+import { drizzle } from 'drizzle-orm/sqlite-proxy';
 import type { Connection, Dialect, Statement } from './backend.ts';
 
 /*
  * Drizzle's builders yield SQL trees, which either dialect renders. SQLite's builder is the one used,
- * because it is the smaller language: PostgreSQL understands all that it writes.
+ * because it is the smaller language. It has no connection: a `Db` runs what it builds.
  */
-const builder = new QueryBuilder({ casing: 'snake_case' });
+const builder = drizzle(() => Promise.reject(new Error('Pass this statement to a Db.')), undefined, {
+  casing: 'snake_case',
+});
 export const select = builder.select.bind(builder);
 export const selectDistinct = builder.selectDistinct.bind(builder);
+export const insertInto = builder.insert.bind(builder);
+export const update = builder.update.bind(builder);
+export const deleteFrom = builder.delete.bind(builder);
 
+export const columnName = (name: string) => `"${toSnakeCase(name)}"`;
+
+/** The `target` of an upsert. Given bare columns, drizzle would put their table's name first, which PostgreSQL refuses. */
+export const conflictOn = (...columns: Column[]) => columns.map(({ name }) => sql.raw(columnName(name)));
+
+/** In an upsert, the value that was to be inserted. */
+export const excluded = ({ name }: Column) => sql.raw(`excluded.${columnName(name)}`);
+
+/** A select, or a write with `returning`. */
 export interface Selection<Row> {
   getSQL(): SQL;
-  _: { selectedFields: object; result: Row[] };
+  _: { result: Row[] };
 }
 
 /** Given a function, a statement is rendered once and takes its values from placeholders. */
@@ -24,10 +48,15 @@ type Rendered = Statement & { fields: Fields };
 
 const renderedOnce = new WeakMap<Dialect, Map<object, Rendered>>();
 
-const fieldsOf = (selected: object): Fields =>
-  Object.entries(selected).map(([name, field]) => [name, is(field, Column) ? field : undefined]);
+/** Where drizzle's builders keep what a statement gives back. */
+interface Built extends SQLWrapper {
+  config?: { fields?: object; returning?: SelectedFieldsOrdered };
+}
 
-export const columnName = (name: string) => `"${toSnakeCase(name)}"`;
+function fieldsOf({ config: { fields = {}, returning } = {} }: Built): Fields {
+  const named = returning?.map(({ path, field }) => [path.join(), field] as const) ?? Object.entries(fields);
+  return named.map(([name, field]) => [name, is(field, Column) ? field : undefined]);
+}
 
 function decode<Row>(fields: Fields, values: unknown[]): Row {
   const row: Values = {};
@@ -57,21 +86,34 @@ export class Db {
     return this.rows(query, values, this.dialect.locking[taken]);
   }
 
-  /** Returns the rows of a `returning` clause. */
-  run(statement: Source<SQL>, values?: Values): Promise<unknown[][]> {
+  /** Any rows come as lists of the driver's values. `all` gives them names and types. */
+  run(statement: Source<SQLWrapper>, values?: Values): Promise<unknown[][]> {
     return this.connection.query(this.render(statement, values));
   }
 
+  /** @deprecated Use `run(update(table).set(changes).where(where))`. */
   update<T extends SQLiteTable>(table: T, changes: Partial<T['$inferSelect']>, where: SQL | undefined) {
-    const columns = getTableColumns(table);
-    const assignments = Object.entries(changes).map(
-      ([name, value]) => sql`${sql.raw(columnName(name))} = ${sql.param(value, columns[name])}`,
+    return this.run(
+      update(table as SQLiteTable)
+        .set(changes)
+        .where(where),
     );
-    return this.run(sql`update ${table} set ${sql.join(assignments, sql`, `)} where ${where}`);
   }
 
-  /** The rows all have the first one's columns. `tail` is any `on conflict` and `returning` clauses. */
-  async insert<T extends SQLiteTable>(table: T, rows: readonly T['$inferInsert'][], tail = ''): Promise<unknown[][]> {
+  /** @deprecated Use `run(insertInto(table).values(row))`, or `bulkInsert`. */
+  insert<T extends SQLiteTable>(table: T, rows: readonly T['$inferInsert'][], tail = '') {
+    return this.bulkInsert(table, rows, tail);
+  }
+
+  /**
+   * Inserts any number of rows, which all have the first one's columns. Drizzle would render every value anew, and
+   * pass the databases' limits on parameters. `tail` is any `on conflict` and `returning` clauses.
+   */
+  async bulkInsert<T extends SQLiteTable>(
+    table: T,
+    rows: readonly T['$inferInsert'][],
+    tail = '',
+  ): Promise<unknown[][]> {
     const [first] = rows;
     if (!first) return [];
     const columns = Object.entries(getTableColumns(table)).filter(([name]) => name in first);
@@ -87,15 +129,11 @@ export class Db {
     return rows.map((row) => decode(fields, row));
   }
 
-  private render(source: Source<SQL | Selection<unknown>>, values: Values = {}): Rendered {
+  private render(source: Source<Built>, values: Values = {}): Rendered {
     const { dialect } = this;
     if (typeof source !== 'function') {
       const { sql: text, params } = dialect.render(source.getSQL());
-      return {
-        text,
-        params,
-        fields: source._ && 'selectedFields' in source._ ? fieldsOf(source._.selectedFields) : [],
-      };
+      return { text, params, fields: fieldsOf(source) };
     }
     const known = renderedOnce.get(dialect) ?? new Map<object, Rendered>();
     const rendered = known.get(source) ?? this.render(source(dialect));

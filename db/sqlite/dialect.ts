@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { SQLiteSyncDialect } from 'drizzle-orm/sqlite-core';
 import type { Dialect, Steering } from '../sql/backend.ts';
+import { deleteFrom } from '../sql/db.ts';
 import { leases, sessions } from '../sql/tables.ts';
 import { listAsJson, search } from './search.ts';
 
@@ -8,7 +9,7 @@ const SIEVE_BYTES = 2 ** 21;
 
 const renderer = new SQLiteSyncDialect({ casing: 'snake_case' });
 
-const takeLock = () => sql`delete from ${leases} where false`;
+const takeLock = () => deleteFrom(leases).where(sql`false`);
 
 const steering: Steering = {
   async list(db, keys, most) {
@@ -26,6 +27,7 @@ const steering: Steering = {
 /** One transaction writes at a time, and only one thread changes sessions, so rows need no locks. */
 export const sqliteDialect: Dialect = {
   render: (statement) => renderer.sqlToQuery(statement),
+  newKey: sql`null`,
   locking: { wait: '', skip: '' },
   // A write that changes nothing takes the one lock there is, so that what is read next stays true.
   claim: (db) => db.run(takeLock),
