@@ -4,12 +4,15 @@ import { cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
-import { length, volume } from './parts/growth.js';
 import { ingest } from './parts/ingest.js';
+import { cluster } from './parts/postgres.js';
+import { shapes } from './parts/shapes.js';
 import { store } from './parts/store.js';
+import { volume } from './parts/volume.js';
 import { printTable } from './support/table.js';
+import { SHAPES } from './support/traffic.js';
 
-const PARTS = { ingest, volume, length, store };
+const PARTS = { ingest, volume, shapes, cluster, store };
 
 function count(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
@@ -31,22 +34,32 @@ async function run(parts, { load, peer, peerNode, ...options }) {
     console.log(`\n## ${part}\n`);
     targets.push(...(await PARTS[part]({ ...options, generate, peer: peer && { cli: peer, node: peerNode } })));
   }
-  printTable(['Measure', 'Target', 'Figure', 'Result'], targets);
+  if (targets.length > 0) printTable(['Measure', 'Target', 'Figure', 'Result'], targets);
 }
 
 const program = new Command('npm run bench --')
   .addArgument(
-    new Argument('[parts...]', 'what to measure').choices(Object.keys(PARTS)).default(['ingest', 'volume', 'length']),
+    new Argument('[parts...]', 'what to measure').choices(Object.keys(PARTS)).default(['ingest', 'volume', 'shapes']),
   )
   .option('--runs <n>', 'take the median of this many runs', count, 1)
   .option('--sessions <n>', 'ingest, volume: sessions in the standard load', count, 1000)
   .option('--load <module>', 'ingest, volume: take requests from the generate() that this module exports')
   .addOption(
-    new Option('--peer <folder>', 'ingest: where autotel-devtools is installed').env('BENCH_PEER').argParser(peerCli),
+    new Option('--peer <folder>', 'ingest, shapes: where autotel-devtools is installed')
+      .env('BENCH_PEER')
+      .argParser(peerCli),
   )
-  .addOption(new Option('--peer-node <file>', 'ingest: the Node that runs it').env('BENCH_PEER_NODE'))
-  .option('--database-url <url>', 'ingest: also run on this empty PostgreSQL database, and leave the sessions in it')
-  .option('--turns <n>', 'length: turns in each of the ten shorter sessions', count, 200)
+  .addOption(new Option('--peer-node <file>', 'ingest, shapes: the Node that runs it').env('BENCH_PEER_NODE'))
+  .addOption(new Option('--jaeger <file>', 'ingest: the program jaeger-all-in-one 1.31').env('BENCH_JAEGER'))
+  .option(
+    '--database-url <url>',
+    'ingest, cluster: a PostgreSQL server, on which it makes and drops databases of its own',
+  )
+  .addOption(
+    new Option('--shape <names...>', 'shapes: which to send').choices(Object.keys(SHAPES)).default(Object.keys(SHAPES)),
+  )
+  .option('--size <percent>', 'shapes, cluster: of the full counts of sessions and turns', count, 100)
+  .option('--baseline <folder>', 'shapes: a built checkout of commit 41f1398, to compare with')
   .option('--stored-sessions <n>', 'store: how many sessions to build it with', count, 1_000_000)
   .option('--copies <n>', 'store: send a part of them, and copy it this many times; 1 sends all', count, 20)
   .option('--data <folder>', 'store: build it here and keep it, or use the one built here before')

@@ -1,3 +1,4 @@
+import { measureJaeger } from '../support/jaeger.js';
 import { costOf, inTurns, measureTurnreel, WARM_UP } from '../support/measure.js';
 import { inTempFolder, withFloor, withPeer } from '../support/servers.js';
 import { atLeast, atMost, printTable, shown } from '../support/table.js';
@@ -11,22 +12,24 @@ function measureOther(withOther, job) {
   });
 }
 
-/** The standard load, sent to Turnreel, the floor and the peer. */
-export async function ingest({ generate, sessions, runs, peer, databaseUrl }) {
+/** The standard load, sent to Turnreel, the floor and the peers. */
+export async function ingest({ generate, sessions, runs, peer, jaeger, databaseUrl }) {
   const load = generate({ sessions });
   const job = { warmUp: generate(WARM_UP), load, sessions, archives: true };
   console.log(`${shown(sessions)} sessions, ${shown(load.spans)} spans, ${shown(load.bytes / 1e6)} MB`);
-  const [turnreel, floor, autotel] = await inTurns(runs, [
-    () => measureTurnreel(job),
-    () => measureOther(withFloor, job),
-    ...(peer ? [() => measureOther((folder, work) => withPeer(peer, folder, work), job)] : []),
-  ]);
-  const columns = [
-    ['Turnreel', turnreel],
-    ['Floor', floor],
-    ['autotel-devtools', autotel],
-    ['Turnreel on PostgreSQL', databaseUrl && (await measureOnPostgres(databaseUrl, job))],
-  ].filter(([, figures]) => figures);
+  const measurements = [
+    ['Turnreel', () => measureTurnreel(job)],
+    ['Floor', () => measureOther(withFloor, job)],
+    ['autotel-devtools', peer && (() => measureOther((folder, work) => withPeer(peer, folder, work), job))],
+    ['Jaeger', jaeger && (() => measureJaeger(jaeger, job))],
+    ['Turnreel on PostgreSQL', databaseUrl && (() => measureOnPostgres(databaseUrl, job))],
+  ].filter(([, measure]) => measure);
+  const results = await inTurns(
+    runs,
+    measurements.map(([, measure]) => measure),
+  );
+  const columns = measurements.map(([name], i) => [name, results[i]]);
+  const [turnreel] = results;
   const row = (name, figure) => [name, ...columns.map(([, figures]) => figures[figure] ?? '')];
   printTable(
     ['Figure', ...columns.map(([name]) => name)],
@@ -37,9 +40,16 @@ export async function ingest({ generate, sessions, runs, peer, databaseUrl }) {
       row('Disk per byte received', 'disk'),
     ],
   );
-  const speed = 'Spans per CPU-second, against autotel-devtools';
+  const against = (name, times, flag) => {
+    const other = new Map(columns).get(name);
+    const measure = `Spans per CPU-second, against ${name}`;
+    return other
+      ? atLeast(measure, times, turnreel.rate / other.rate, 'x')
+      : [measure, `at least ${times}x`, '', `needs ${flag}`];
+  };
   return [
-    autotel ? atLeast(speed, 5, turnreel.rate / autotel.rate, 'x') : [speed, 'at least 5x', '', 'needs --peer'],
+    against('autotel-devtools', 5, '--peer'),
+    against('Jaeger', 1, '--jaeger'),
     atMost('Peak memory', 300, turnreel.memoryMb, ' MB'),
     atMost('Disk per byte received, while held', 0.35, turnreel.disk),
     atMost('Disk per byte received, sampled and archived', 0.05, turnreel.archivedDisk),

@@ -1,41 +1,81 @@
-import pg from 'pg';
-import { getJson } from '../support/http.js';
-import { costToTurnreel } from '../support/measure.js';
+import { inTempDatabase } from '../support/database.js';
+import { costToTurnreel, inTurns } from '../support/measure.js';
 import { inTempFolder, withTurnreel } from '../support/servers.js';
-import { cpuSecondsWithChildren, processOf } from '../support/usage.js';
+import { costOfPacking, costOfShape, scaleTo, warmUp } from '../support/shape-cost.js';
+import { printTable } from '../support/table.js';
 
-/** The process that all of the database's others descend from, if it runs on this machine. */
-async function localPostmaster(client) {
-  const { rows } = await client.query('select pg_backend_pid() as pid');
-  const isLocal = /^(\/|localhost$|127\.|::1$)/.test(client.host);
-  const backend = isLocal ? processOf(rows[0].pid) : undefined;
-  return backend?.name === 'postgres' ? backend.parent : undefined;
+function withServers(count, flags, work, started = []) {
+  if (started.length === count) return work(started);
+  return inTempFolder((folder) =>
+    withTurnreel(folder, flags, (server) => withServers(count, flags, work, [...started, server])),
+  );
 }
 
-async function measure(client, server, job) {
-  if ((await getJson(`${server.url}/api/stats`)).sessions > 0)
-    throw new Error('The database holds sessions. Give --database-url an empty one.');
-  const postmaster = await localPostmaster(client);
-  const size = async () => (await client.query('select pg_database_size(current_database()) as n')).rows[0].n;
-  const [sizeBefore, cpuBefore] = [await size(), postmaster && cpuSecondsWithChildren(postmaster)];
-  const cost = await costToTurnreel(server, job);
-  const databaseCpu = postmaster && cpuSecondsWithChildren(postmaster) - cpuBefore;
-  return {
+/** The standard load on one server. */
+export function measureOnPostgres(databaseUrl, job) {
+  return inTempDatabase(databaseUrl, (database) =>
+    withServers(1, database.flags, async ([server]) => {
+      const bytesBefore = await database.bytes();
+      const cpuBefore = database.cpuSeconds();
+      const cost = await costToTurnreel(server, job);
+      return {
+        ...cost,
+        rateWithDatabase: 1 / (1 / cost.rate + (database.cpuSeconds() - cpuBefore) / job.load.spans),
+        disk: ((await database.bytes()) - bytesBefore) / job.load.bytes,
+      };
+    }),
+  );
+}
+
+async function measureLive(database, servers, size) {
+  await warmUp(servers);
+  await database.vacuum();
+  const bytesBefore = await database.bytes();
+  const grownMb = async () => ((await database.bytes()) - bytesBefore) / 1e6;
+  const cpuBefore = database.cpuSeconds();
+  const cost = await costOfShape(servers, 'live', scaleTo(size));
+  const cpuAfter = database.cpuSeconds();
+  const sentMb = await grownMb();
+  const { packingCpu } = await costOfPacking(servers);
+  const perSpan = (seconds) => (1e6 * seconds) / cost.events;
+  const figures = {
     ...cost,
-    rateWithDatabase: postmaster && 1 / (1 / cost.rate + databaseCpu / job.load.spans),
-    disk: ((await size()) - sizeBefore) / job.load.bytes,
+    serverUs: perSpan(cost.cpu),
+    databaseUs: perSpan(cpuAfter - cpuBefore),
+    packingServerUs: perSpan(packingCpu),
+    packingDatabaseUs: perSpan(database.cpuSeconds() - cpuAfter),
+    sentMb,
+    packedMb: await grownMb(),
   };
+  await database.vacuum();
+  return { ...figures, neededMb: await grownMb() };
 }
 
-/** One run, which leaves its sessions in the database. */
-export async function measureOnPostgres(databaseUrl, job) {
-  const client = new pg.Client({ connectionString: databaseUrl });
-  await client.connect();
-  try {
-    return await inTempFolder((folder) =>
-      withTurnreel(folder, ['--database-url', databaseUrl], (server) => measure(client, server, job)),
+const ROWS = {
+  serverUs: "The servers' CPU per span, µs",
+  databaseUs: "The database's CPU per span, µs",
+  packingServerUs: "Packing: the servers' CPU per span, µs",
+  packingDatabaseUs: "Packing: the database's CPU per span, µs",
+  sentMb: 'The database grew by, MB',
+  packedMb: 'The same after packing, MB',
+  neededMb: 'The same after VACUUM FULL, MB',
+  memoryMb: 'Peak memory of a server, MB',
+  replyMs: "The bystander's worst reply, ms",
+  shownMs: "The bystander's turn shown, ms",
+  catchUpMs: 'Catching up, ms',
+};
+
+/** The shape `live` on PostgreSQL, with one server and with two that take each sender's requests in turn. */
+export async function cluster({ databaseUrl, size, runs }) {
+  if (!databaseUrl) throw new Error('The part "cluster" needs --database-url.');
+  const on = (count) => () =>
+    inTempDatabase(databaseUrl, (database) =>
+      withServers(count, database.flags, (servers) => measureLive(database, servers, size)),
     );
-  } finally {
-    await client.end();
-  }
+  const results = await inTurns(runs, [on(1), on(2)]);
+  printTable(
+    ['Figure', 'One server', 'Two servers'],
+    Object.entries(ROWS).map(([figure, label]) => [label, ...results.map((figures) => figures[figure])]),
+  );
+  return [];
 }

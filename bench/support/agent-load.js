@@ -33,14 +33,13 @@ class AgentRun {
     this.history = [];
   }
 
-  /** A failing run ends on a tool's error. A looping one repeats its third call. `memory` counts turns. */
-  play({ turns, fails, loops, memory }) {
+  /** A failing run ends on a tool's error. A looping one repeats its third call. */
+  play({ turns, fails, loops }) {
     let step;
     for (let turn = 1; turn < turns || (fails && turn === turns); turn++) {
       if (!loops || turn <= 3) step = this.nextStep();
       const error = turn === turns ? `${step.name} gave no reply in time` : undefined;
       this.useTool(step, error);
-      this.history = this.history.slice(-2 * memory);
     }
     this.finish(fails ? undefined : this.callModel([this.words(500)], 'stop'));
     return this.spans;
@@ -119,24 +118,27 @@ class AgentRun {
   }
 }
 
-/**
- * `sessions` sessions numbered from `first`, a second apart from `t0`, in requests of `batch` spans.
- * Each has 8 to 12 turns unless `turns` is given; 3% fail and 2% loop.
- */
-export function generate({ sessions, first = 0, batch = 100, t0 = Date.UTC(2026, 0, 1), turns, memory = 1000 }) {
+const START = Date.UTC(2026, 0, 1);
+
+/** A session's spans. It has 8 to 12 turns; 3% fail and 2% loop. */
+export function playSession(number, start = START + number * 1000) {
+  const run = new AgentRun(number, start);
+  return run.play({ turns: run.random.between(8, 12), fails: number % 33 === 20, loops: number % 50 === 30 });
+}
+
+/** `sessions` sessions numbered from `first`, a second apart from `t0`, in requests of `batch` spans. */
+export function generate({ sessions, first = 0, batch = 100, t0 = START, encode = encodeSpans }) {
   const load = { bodies: [], spans: 0, bytes: 0, headers: { 'content-type': 'application/x-protobuf' } };
   const waiting = [];
   const flush = () => {
     const spans = waiting.splice(0, batch);
-    const body = encodeSpans(spans);
+    const body = encode(spans);
     load.bodies.push({ body, spans: spans.length });
     load.spans += spans.length;
     load.bytes += body.length;
   };
   for (let number = first; number < first + sessions; number++) {
-    const run = new AgentRun(number, t0 + (number - first) * 1000);
-    const plan = { turns: turns ?? run.random.between(8, 12), fails: number % 33 === 20, loops: number % 50 === 30 };
-    waiting.push(...run.play({ ...plan, memory }));
+    waiting.push(...playSession(number, t0 + (number - first) * 1000));
     while (waiting.length >= batch) flush();
   }
   if (waiting.length > 0) flush();

@@ -2,11 +2,11 @@ import { request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** One request on a connection of its own. It waits and tries again when told to, as an exporter does. */
-export async function call(url, { method = 'GET', headers, body } = {}) {
+/** One request on a connection of its own, or of `agent`'s. It waits and tries again when told to, as an exporter does. */
+export async function call(url, { method = 'GET', headers, body, agent = false } = {}) {
   for (;;) {
     const response = await new Promise((resolve, reject) =>
-      request(url, { method, headers, agent: false }, resolve).on('error', reject).end(body),
+      request(url, { method, headers, agent }, resolve).on('error', reject).end(body),
     );
     const text = String(await buffer(response));
     if (response.statusCode < 300) return text;
@@ -18,14 +18,14 @@ export async function call(url, { method = 'GET', headers, body } = {}) {
 
 export const getJson = async (url) => JSON.parse(await call(url));
 
-export async function sendLoad(url, { bodies, headers }, connections = 2) {
+export async function sendLoad(url, { bodies, headers, path = '/v1/traces' }, connections = 2) {
   const waiting = bodies.values();
   const sendRest = async () => {
-    for (const { body } of waiting) await call(`${url}/v1/traces`, { method: 'POST', headers, body });
+    for (const { body } of waiting) await call(url + path, { method: 'POST', headers, body });
   };
   await Promise.all(Array.from({ length: connections }, sendRest));
 }
 
-export async function until(holds) {
-  while (!(await holds())) await sleep(50);
+export async function until(holds, everyMs = 50) {
+  while (!(await holds())) await sleep(everyMs);
 }

@@ -5,11 +5,11 @@ import { folderBytes, peakMemoryMb, processOf } from './usage.js';
 export const WARM_UP = { sessions: 3, first: 900_000 };
 
 /** What a load costs a fresh server, from its first request until all of it can be queried. */
-export async function costOf({ url, pid, settle }, { warmUp, load, connections }) {
+export async function costOf({ url, pid, settle }, { warmUp, load }) {
   await sendLoad(url, warmUp);
   await settle();
   const before = processOf(pid).cpuSeconds;
-  await sendLoad(url, load, connections);
+  await sendLoad(url, load);
   await settle();
   return { rate: load.spans / (processOf(pid).cpuSeconds - before), memoryMb: peakMemoryMb(pid) };
 }

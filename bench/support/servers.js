@@ -9,7 +9,6 @@ import { fileURLToPath } from 'node:url';
 import { call, getJson, until } from './http.js';
 
 const fileAt = (path) => fileURLToPath(new URL(path, import.meta.url));
-const TURNREEL = fileAt('../../bin/turnreel.js');
 
 /** A user's own settings would change what is measured, or send it to their database. */
 const ENVIRONMENT = {
@@ -24,19 +23,19 @@ const ENVIRONMENT = {
 export const SAMPLING_NOW = ['--hold', '0s', '--idle', '0s'];
 export const ARCHIVING_NOW = [...SAMPLING_NOW, '--hot', '0s', '--hot-failed', '0s'];
 
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return String(port);
+export async function freePorts(count) {
+  const probes = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
+  await Promise.all(probes.map((probe) => once(probe, 'listening')));
+  const ports = probes.map((probe) => String(probe.address().port));
+  await Promise.all(probes.map((probe) => once(probe.close(), 'close')));
+  return ports;
 }
 
 /** Runs `work` while a server is up. `settle` resolves once all that the server acknowledged can be queried. */
-async function withServer({ node = process.execPath, args, readyAt, settle }, work) {
-  const port = await freePort();
+export async function withServer({ program = process.execPath, args, env, readyAt, settle }, work) {
+  const [port] = await freePorts(1);
   const url = `http://127.0.0.1:${port}`;
-  const child = spawn(node, args(port), { env: ENVIRONMENT, stdio: ['ignore', 'ignore', 'pipe'] });
+  const child = spawn(program, args(port), { env: { ...ENVIRONMENT, ...env }, stdio: ['ignore', 'ignore', 'pipe'] });
   const exited = once(child, 'exit');
   let errors = '';
   child.stderr.on('data', (text) => {
@@ -59,8 +58,9 @@ async function withServer({ node = process.execPath, args, readyAt, settle }, wo
 
 export const backlogAt = async (url) => (await getJson(`${url}/api/status`)).backlog;
 
-export function withTurnreel(folder, flags, work) {
-  const args = (port) => [TURNREEL, 'serve', '--port', port, '--grpc-port', 'off', '--data', folder, ...flags];
+export function withTurnreel(folder, flags, work, checkout = fileAt('../..')) {
+  const cli = join(checkout, 'bin/turnreel.js');
+  const args = (port) => [cli, 'serve', '--port', port, '--grpc-port', 'off', '--data', folder, ...flags];
   const settle = (url) => until(async () => (await backlogAt(url)) === 0);
   return withServer({ args, readyAt: '/healthz', settle }, work);
 }
@@ -71,9 +71,9 @@ export function withFloor(folder, work) {
 
 /** `cli` is autotel-devtools' dist/cli.js. It stores a request before it replies. */
 export async function withPeer({ cli, node }, folder, work) {
-  const rest = ['--grpc-port', await freePort(), '--db', join(folder, 'peer.db')];
+  const rest = ['--grpc-port', ...(await freePorts(1)), '--db', join(folder, 'peer.db')];
   const args = (port) => [cli, '--host', '127.0.0.1', '--port', port, ...rest];
-  return withServer({ node, args, readyAt: '/api/stats' }, work);
+  return withServer({ program: node, args, readyAt: '/api/stats' }, work);
 }
 
 export async function inTempFolder(work) {

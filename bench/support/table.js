@@ -2,6 +2,8 @@
 export const shown = (number) =>
   Number(number >= 100 ? Math.round(number) : number.toPrecision(3)).toLocaleString('en');
 
+export const sumOf = (items, amountOf) => items.reduce((total, item) => total + amountOf(item), 0);
+
 const resultOf = (met) => (met ? 'met' : 'missed');
 
 /** Rows of the table of targets. */

@@ -28,8 +28,13 @@ export function peakMemoryMb(pid) {
   return /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
 }
 
+/** All that it has written, to files and to sockets. */
+export function writtenMb(pid) {
+  return /wchar: (\d+)/.exec(readFileSync(`/proc/${pid}/io`, 'utf8'))[1] / 1e6;
+}
+
 export function folderBytes(folder) {
   return readdirSync(folder, { recursive: true })
     .map((name) => statSync(join(folder, name)))
-    .reduce((total, entry) => total + (entry.isFile() ? entry.size : 0), 0);
+    .reduce((total, entry) => total + (entry.isFile() ? Math.min(entry.size, entry.blocks * 512) : 0), 0);
 }

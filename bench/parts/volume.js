@@ -1,9 +1,5 @@
-import { generate as generateAgentLoad } from '../support/agent-load.js';
 import { inTurns, measureTurnreel, WARM_UP } from '../support/measure.js';
 import { atMost, printTable } from '../support/table.js';
-
-/** The history that a long session resends is cut to this many turns, so that its spans are no larger. */
-const MEMORY_TURNS = 8;
 
 async function compare(runs, jobs) {
   const results = await inTurns(
@@ -26,16 +22,4 @@ export async function volume({ generate, sessions, runs }) {
     atMost('The same, against the standard load', 1.2, tenfold.memoryMb / once.memoryMb, 'x'),
     atMost('Cost per span at ten times the sessions', 1.5, once.rate / tenfold.rate, 'x'),
   ];
-}
-
-/** Ten sessions against one as long as all ten, each sent one span a request. */
-export async function length({ turns, runs }) {
-  const job = (sessions) => ({
-    warmUp: generateAgentLoad(WARM_UP),
-    load: generateAgentLoad({ sessions, turns: (10 * turns) / sessions, memory: MEMORY_TURNS, batch: 1 }),
-    sessions,
-    connections: 1,
-  });
-  const [short, long] = await compare(runs, [job(10), job(1)]);
-  return [atMost('Cost per span in a session ten times as long', 1.5, short.rate / long.rate, 'x')];
 }
