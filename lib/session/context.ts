@@ -1,6 +1,8 @@
+import { sumOf } from '../collections.ts';
 import { displayText } from '../json/values.ts';
 import { joinText, type Message, type Part, textMessage } from '../messages/types.ts';
-import type { SessionTurn } from './model.ts';
+import { isSystem, wholeContext } from './carried-context.ts';
+import type { SentContext, SessionTurn } from './model.ts';
 
 /** What a turn adds to its conversation for the next one: its reply and its tools' results. */
 function messagesFrom(turn: SessionTurn): Message[] {
@@ -35,7 +37,8 @@ export function lengthOf(message: Message): number {
 }
 
 /** A system prompt alone is what a sender leaves when it withholds the conversation. */
-export const wasSent = (turn: SessionTurn) => turn.context?.some(({ role }) => role !== 'system') ?? false;
+export const wasSent = ({ context, contextBefore }: SentContext) =>
+  contextBefore !== undefined || (context?.some((message) => !isSystem(message)) ?? false);
 
 export interface KnownContext {
   turn: SessionTurn;
@@ -48,20 +51,32 @@ export interface KnownContext {
 class Thread {
   messages: Message[] = [];
   length = 0;
+  private systemCount = 0;
   private latest: SessionTurn | undefined;
   /** The system prompt last stated. While it leads `messages`, they hold no other. */
   private system: { text: string; message: Message } | undefined;
 
   advanceTo(turn: SessionTurn): void {
-    if (wasSent(turn)) this.restart(turn.context ?? []);
+    if (turn.contextBefore && turn.contextBefore.context === this.latest?.context) this.extend(turn.context ?? []);
+    else if (wasSent(turn)) this.restart(wholeContext(turn));
     else this.carryOn(turn);
     this.latest = turn;
+  }
+
+  private extend(piece: readonly Message[]): void {
+    const system = piece.filter(isSystem);
+    const old = this.messages.slice(0, system.length);
+    if (system.length === this.systemCount && old.every(isSystem)) {
+      for (const [position, message] of system.entries()) this.messages[position] = message;
+      this.length += sumOf(system, lengthOf) - sumOf(old, lengthOf);
+    } else if (system.length > 0) this.restart([...system, ...this.messages.filter((message) => !isSystem(message))]);
+    this.add(piece.slice(system.length));
   }
 
   private carryOn(turn: SessionTurn): void {
     const compaction = turn.notes?.find(({ kind }) => kind === 'compaction');
     if (compaction) {
-      this.restart(this.messages.filter(({ role }) => role === 'system'));
+      this.restart(this.messages.filter(isSystem));
       if (compaction.text) this.add([textMessage('user', compaction.text)]);
     } else if (this.latest) this.add(messagesFrom(this.latest));
     const system = turn.system ?? joinText(turn.context ?? []);
@@ -82,6 +97,7 @@ class Thread {
   private restart(messages: readonly Message[]): void {
     this.messages = [];
     this.length = 0;
+    this.systemCount = 0;
     this.add(messages);
   }
 
@@ -89,6 +105,7 @@ class Thread {
     for (const message of messages) {
       this.messages.push(message);
       this.length += lengthOf(message);
+      if (isSystem(message)) this.systemCount++;
     }
   }
 }

@@ -1,6 +1,8 @@
 import { decodeJson } from '../json/parse.ts';
 import type { MessageReader } from '../messages/reader.ts';
 import { joinText, type Message, partsOf, type ResultPart } from '../messages/types.ts';
+import { isSystem, wholeContext } from './carried-context.ts';
+import { wasSent } from './context.ts';
 import type { SessionTurn } from './model.ts';
 import type { Call } from './step.ts';
 import { describeFailure } from './tool-errors.ts';
@@ -42,16 +44,17 @@ function recoverOutput(turn: SessionTurn, added: Message[]): void {
   if (turn.calls.length === 0) turn.calls = requestedCalls(said);
 }
 
-/** The context of a call whose sender gives only what is new. */
-function wholeContext(previous: SessionTurn | undefined, delta: Message[], messages: MessageReader): Message[] {
-  const before = previous?.context ?? [];
-  const [system, added] = [
-    delta.filter(({ role }) => role === 'system'),
-    delta.filter(({ role }) => role !== 'system'),
-  ];
+/** Completes the context of a call whose sender gives only what is new. */
+function carryContext(turn: SessionTurn, previous: SessionTurn | undefined, messages: MessageReader): void {
+  const delta = turn.context ?? [];
+  const added = delta.filter((message) => !isSystem(message));
   const repeatsReply = added[0]?.role === 'assistant';
   const reply = repeatsReply ? [] : (previous?.output ?? []).map((message) => messages.share(message));
-  return [...system, ...before.filter(({ role }) => role !== 'system' || system.length === 0), ...reply, ...added];
+  turn.context = [...delta.filter(isSystem), ...reply, ...added];
+  if (!previous?.context) return;
+  const contextBefore = { context: previous.context, contextBefore: previous.contextBefore };
+  if (wasSent(previous)) turn.contextBefore = contextBefore;
+  else turn.context = wholeContext({ context: turn.context, contextBefore });
 }
 
 /** A run that goes on with under half of its messages. */
@@ -96,22 +99,20 @@ export function followConversation(turns: readonly SessionTurn[], messages: Mess
   for (const turn of turns) {
     const previous = previousIn.get(turn.thread);
     previousIn.set(turn.thread, turn);
-    if (turn.context && turn.contextIsDelta) turn.context = wholeContext(previous, turn.context, messages);
+    if (turn.context && turn.contextIsDelta) carryContext(turn, previous, messages);
     if (turn.context) {
       const sameRun = previous?.runId === turn.runId;
-      const added = newMessages(previous?.context ?? [], turn.context);
+      const before = previous && !turn.contextBefore ? wholeContext(previous) : [];
+      const added = turn.contextBefore ? turn.context : newMessages(before, turn.context);
       if (previous) {
         recoverOutput(previous, added);
         openCalls.add(previous);
       }
       for (const result of partsOf(added, 'tool_call_response')) openCalls.answer(turn.thread, result);
-      if (sameRun && previous.context && wasCompacted(previous.context, turn.context))
-        turn.notes = [...(turn.notes ?? []), { kind: 'compaction' }];
+      if (sameRun && wasCompacted(before, turn.context)) turn.notes = [...(turn.notes ?? []), { kind: 'compaction' }];
       // After a rewrite of history, what the model had been told before is not said anew.
-      const rewritten = sameRun && previous.context?.length !== turn.context.length - added.length;
-      const fresh = rewritten
-        ? added.filter((message) => message.role !== 'user' || !previous.context?.includes(message))
-        : added;
+      const rewritten = sameRun && before.length !== turn.context.length - added.length;
+      const fresh = rewritten ? added.filter((message) => message.role !== 'user' || !before.includes(message)) : added;
       const asked = latestUserText(sameRun ? fresh : turn.context);
       // After a hand-off, the next agent is given the question that the run began with.
       const passedOn =

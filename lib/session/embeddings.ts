@@ -13,6 +13,6 @@ export function embeddingCalls(steps: readonly Step[], pricer: Pricer, receivedA
     if (wrappers.has(id)) return [];
     const { model = own.get(parentId ?? '')?.embedding?.model, provider, tokens, costUsd } = embedding ?? {};
     const call = { model, provider, usage: readUsage({ input: tokens }), error };
-    return { ...call, costUsd: costUsd ?? pricer.costOf(call, start ?? receivedAt) };
+    return { ...call, start, costUsd: costUsd ?? pricer.costOf(call, start ?? receivedAt) };
   });
 }

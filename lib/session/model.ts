@@ -11,11 +11,20 @@ export interface SessionModelCall {
   costUsd?: number;
   /** The model's limit in tokens, where known. */
   contextWindow?: number;
+  /** Only for an embedding call: a turn has the time of its own. */
+  start?: number;
   durationMs?: number;
   error?: string;
 }
 
-export interface SessionTurn {
+/** What a model saw, where the sender says. */
+export interface SentContext {
+  context?: Message[];
+  /** Where the sender gives only what is new, `context` goes on from this. Copies would take quadratic memory. */
+  contextBefore?: SentContext;
+}
+
+export interface SessionTurn extends SentContext {
   index: number;
   /** The steps that describe its model call, or else the one that made the turn. The first gives it its id. */
   stepIds: [string, ...string[]];
@@ -29,8 +38,6 @@ export interface SessionTurn {
   end?: number;
   durationMs?: number;
   modelCall?: SessionModelCall;
-  /** What the model saw and gave back, where the sender says. */
-  context?: Message[];
   contextIsDelta?: boolean;
   /** Its sender put the context together afterwards. */
   contextRebuilt?: boolean;

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { record, sessionOf, T0, text } from '../../test/events.ts';
+import { wholeContext } from './carried-context.ts';
 import { contextsOf } from './context.ts';
 import { groupIntoRuns } from './log-steps.ts';
 import { recordRuns } from './record-runs.ts';
@@ -63,4 +64,19 @@ test('a context is carried on without going through it again, even if the system
 test('a long number after "Error" is read once, where backtracking would take minutes', () => {
   expect(errorInResult(`Error ${'1'.repeat(1_000_000)}`)).toBeUndefined();
   expect(errorInResult('Error E1234: no such page')).toBe('Error E1234: no such page');
+});
+
+test('calls that send only what is new hold each message once, and still show their whole context', () => {
+  const delta = (i) => [text('system', `Rule ${i >> 1}`), text('user', `Question ${i}`)];
+  const call = { traceId: 't', kind: 'model', inputIsDelta: true, output: [text('assistant', 'Done.')] };
+  const { turns } = sessionOf(
+    ...times((i) => ({ type: 'skeleton', step: { ...call, id: `${i}`, start: i, input: delta(i) } })),
+  );
+  expect(turns.flatMap(({ context }) => context).length).toBeLessThanOrEqual(3 * COUNT);
+  expect(turns.map(({ input }) => input)).toEqual(times((i) => `Question ${i}`));
+  const { messages, length } = [...contextsOf(turns)].at(-1);
+  const said = ['Rule 249', ...times((i) => [`Question ${i}`, 'Done.']).slice(0, -1)];
+  expect(messages.map(({ parts }) => parts[0].content)).toEqual(said);
+  expect(length).toBe(said.join('').length);
+  expect(wholeContext(turns.at(-1))).toEqual(messages);
 });

@@ -41,6 +41,7 @@ export function turnFrom(step: Step, runId: string): SessionTurn {
     durationMs: undefined,
     modelCall: undefined,
     context: step.input,
+    contextBefore: undefined,
     contextIsDelta: step.inputIsDelta,
     contextRebuilt: step.record?.contextRebuilt,
     system: step.record?.system,

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { sessionOf, span, spanId, T0, text, traceId } from '../../../test/events.ts';
+import { wholeContext } from '../../session/carried-context.ts';
 import { summarize } from '../../session/summarize.ts';
 
 let made = 0;
@@ -194,7 +195,7 @@ describe('Gemini CLI', () => {
         { response: 'One file.' },
       ],
     });
-    expect(session.turns[1].context.map(({ role }) => role)).toEqual(['user', 'user', 'assistant', 'tool']);
+    expect(wholeContext(session.turns[1]).map(({ role }) => role)).toEqual(['user', 'user', 'assistant', 'tool']);
   });
 
   test('a rejected tool and a failed request show', () => {

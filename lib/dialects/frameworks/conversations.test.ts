@@ -5,6 +5,7 @@ import { readOpenAiAgentsBatch } from '../../../ingest/openai-agents.ts';
 import { readJsonTraces } from '../../../ingest/otlp/json-traces.ts';
 import { readProtobufTraces } from '../../../ingest/otlp/protobuf-traces.ts';
 import { sessionOf } from '../../../test/events.ts';
+import { wholeContext } from '../../session/carried-context.ts';
 
 const READERS = {
   'google-adk': (body) => readJsonTraces(JSON.parse(body)),
@@ -35,7 +36,7 @@ describe('a capture reads as a conversation', () => {
   });
 
   test.each(['google-adk', 'mastra', 'anthropic-sdk', 'openai-agents-chat'])('%s: contexts are whole', (stack) => {
-    const { context } = captured(stack).turns[2];
+    const context = wholeContext(captured(stack).turns[2]);
     const results = context.flatMap(({ parts }) => parts).filter(({ type }) => type === 'tool_call_response');
     expect(context.slice(0, 2).map(({ role }) => role)).toEqual(['system', 'user']);
     expect(results).toHaveLength(3);
