@@ -10,7 +10,7 @@ import { isQuoted, unquoted } from '../../lib/query/syntax.ts';
 import { boundTerm, fieldTerm, prefixTerm, startedBetween } from '../../lib/query/write.ts';
 import type { Tally } from '../../lib/rollup.ts';
 import { bucketEdges } from '../../lib/time-buckets.ts';
-import { DAY, MINUTE } from '../../lib/units.ts';
+import { DAY, QUARTER_HOUR } from '../../lib/units.ts';
 import { OUTCOMES } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
 import { columnOf, compileQuery, facetName } from '../sessions/filter.ts';
@@ -93,9 +93,6 @@ async function groupsByValue({ db }: Context, filter: SQL, { field, key }: Group
   });
 }
 
-/** Every zone's midnight falls on a quarter of an hour, so the database sums those and the days are made up here. */
-const QUARTER = 15 * MINUTE;
-
 function sumOf(parts: (Figures & { timed: number })[]): Figures {
   const sum = (of: (part: (typeof parts)[number]) => number | null) =>
     parts.reduce((all, part) => all + (of(part) ?? 0), 0);
@@ -107,8 +104,9 @@ function sumOf(parts: (Figures & { timed: number })[]): Figures {
   };
 }
 
+/** The database sums quarters of an hour, and the zone's days are made up of those here. */
 async function groupsByDay({ db }: Context, filter: SQL, query: Query, timeZone = 'UTC') {
-  const quarter = sql<number>`floor(${sessions.startedAt} / ${QUARTER})`;
+  const quarter = sql<number>`floor(${sessions.startedAt} / ${QUARTER_HOUR})`;
   const rows = await db.all(
     select({ quarter, timed: count(sessions.latencyMs), ...FIGURES })
       .from(sessions)
@@ -118,7 +116,7 @@ async function groupsByDay({ db }: Context, filter: SQL, query: Query, timeZone 
   );
   const days: { start: number; end: number; parts: typeof rows }[] = [];
   for (const row of rows) {
-    const time = row.quarter * QUARTER;
+    const time = row.quarter * QUARTER_HOUR;
     if (time >= (days.at(-1)?.end ?? -Infinity)) {
       const [start = time, end = time] = bucketEdges(time, time, DAY, timeZone).slice(-2);
       days.push({ start, end, parts: [] });

@@ -1,9 +1,10 @@
 import type { Summary } from '../api/session.ts';
 import { concatMap, distinct, groupBy, sumOf } from '../collections.ts';
+import { type Activity, activityOf, isUnmetered, isUnpriced } from './activity.ts';
 import { isAnswer, type Session, type SessionModelCall, type SessionTurn, turnFailed } from './model.ts';
 import { problemOf } from './problem.ts';
 import type { Step } from './step.ts';
-import { reportsTokens, sumTokens } from './usage.ts';
+import { sumTokens } from './usage.ts';
 
 /** The part of a summary that follows from events alone. */
 export type SessionFigures = Omit<
@@ -13,6 +14,8 @@ export type SessionFigures = Omit<
   /** The model is '' for calls that name none. */
   modelCosts: [model: string, costUsd: number | null, lacksCalls?: boolean][];
   startedAt: number | null;
+  /** Null if no event has a time. */
+  activity: Activity | null;
 };
 
 const STRIP_CELLS = 60;
@@ -38,9 +41,6 @@ function costOf(calls: SessionModelCall[]): number | null {
   return calls.some((call) => call.costUsd !== undefined) ? sumOf(calls, (call) => call.costUsd ?? 0) : null;
 }
 
-/** A call that failed before using any tokens leaves nothing out of the cost. */
-const isUnpriced = (call: SessionModelCall) => call.costUsd === undefined && (!call.error || reportsTokens(call.usage));
-
 /** What the first step to state each of these says. */
 function firstStated(steps: readonly Step[]): Partial<Step> {
   const first: Partial<Step> = {};
@@ -64,6 +64,8 @@ export function summarize(whole: Session): SessionFigures {
   const paid = modelCalls.concat(session.embeddings);
   const calls = concatMap(turns, (turn) => turn.calls);
   const durations = runs.flatMap((run) => run.durationMs ?? []);
+  const startedAt = runs[0]?.start ?? start ?? null;
+  const byModel = groupBy(paid, (call) => call.model ?? '');
   return {
     title: session.title ?? null,
     agent: runs.find((run) => run.agent)?.agent ?? agent ?? service ?? null,
@@ -71,7 +73,8 @@ export function summarize(whole: Session): SessionFigures {
     models: distinct(modelCalls.map((call) => call.model)),
     traceIds: distinct(steps.map((step) => (step.record ? undefined : step.traceId))),
     outcome: session.outcome,
-    startedAt: runs[0]?.start ?? start ?? null,
+    startedAt,
+    activity: startedAt === null ? null : activityOf(session, startedAt, [...byModel.keys()]),
     latencyMs: durations.length > 0 ? durations.reduce((a, b) => Math.max(a, b)) : null,
     runCount: runs.length,
     turnCount: turns.length,
@@ -80,12 +83,9 @@ export function summarize(whole: Session): SessionFigures {
     failedToolCallCount: calls.filter((call) => call.error !== undefined).length,
     lastTool: calls.at(-1)?.name ?? null,
     tokens: sumTokens(modelCalls.map((call) => call.usage)),
-    tokensPartial: modelCalls.some((call) => !call.error && !reportsTokens(call.usage)),
+    tokensPartial: modelCalls.some(isUnmetered),
     costUsd: costOf(paid),
-    modelCosts: Array.from(
-      groupBy(paid, (call) => call.model ?? ''),
-      ([model, own]) => [model, costOf(own), own.some(isUnpriced)],
-    ),
+    modelCosts: Array.from(byModel, ([model, own]) => [model, costOf(own), own.some(isUnpriced)]),
     costPartial: costOf(paid) !== null && paid.some(isUnpriced),
     findings: distinct(session.findings.map((finding) => finding.kind)),
     experiment: experiment ?? null,
