@@ -19,6 +19,7 @@ export interface Privacy {
 const MAX_CHUNK_EVENTS = 2000;
 /** A text this long is likely to be a history that comes again. */
 const LONG_TEXT = 2048;
+const HUGE_TEXT = 100_000;
 /** A stream's chunks stay stored until it ends, so one that would go on for ever begins anew. */
 const MAX_STREAM_CHUNKS = 1000;
 const STREAM_BYTES = 48e6;
@@ -54,6 +55,8 @@ function sessionIdIn(arrivals: Arrival[]): string | undefined {
 export class ChunkWriter {
   private readonly streams = new LRUCache<string, Stream>({ maxSize: STREAM_BYTES, ttl: MINUTE });
 
+  private readonly seen = new LRUCache<string, true>({ max: 10_000 });
+
   constructor(private readonly privacy: Privacy) {}
 
   /** A stream is out of the cache until its chunk is `stored`, so no chunk copies from one that may have failed. */
@@ -77,8 +80,7 @@ export class ChunkWriter {
         stream.length += packed.length;
         stream.chunks++;
         const isLast = at + MAX_CHUNK_EVENTS >= all.length;
-        const staysOpen =
-          mayGoOn && isLast && stream.writer.longestText >= LONG_TEXT && stream.chunks < MAX_STREAM_CHUNKS;
+        const staysOpen = mayGoOn && isLast && stream.chunks < MAX_STREAM_CHUNKS && this.isWorthKeeping(name, stream);
         if (staysOpen) open.push({ name, stream, place: chunks.length });
         chunks.push({
           address,
@@ -103,6 +105,15 @@ export class ChunkWriter {
         }
       },
     };
+  }
+
+  /** An exporter's batches cut many traces in two, so a stream begins with a trace's second chunk, unless its first is huge. */
+  private isWorthKeeping(name: string, { writer, chunks }: Stream): boolean {
+    if (chunks > 1 || writer.longestText >= HUGE_TEXT) return true;
+    if (writer.longestText < LONG_TEXT) return false;
+    const isSecond = this.seen.has(name);
+    this.seen.set(name, true);
+    return isSecond;
   }
 
   private take(name: string): Stream {

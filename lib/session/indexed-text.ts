@@ -1,3 +1,4 @@
+import { decodeJson } from '../json/parse.ts';
 import type { Json } from '../json/values.ts';
 import type { Message } from '../messages/types.ts';
 import { indexable, TEXT_BOUNDARY } from '../search/words.ts';
@@ -9,12 +10,13 @@ import type { Call } from './step.ts';
 
 /** Only this much of a session's distinct text is indexed. */
 const MAX_INDEXED_LENGTH = 16_000_000;
+const LONG_TEXT = 100;
 const BASE64_RUN = /[A-Za-z0-9+/=]{200,2000}/g;
 
-/** Visits the searched texts of an event, but not those of messages in `seen`, to which it adds the others. */
-function visitTexts({ step, feedback }: Statement, seen: Set<Message>, visit: (text: string) => void): void {
+/** Visits the searched values of an event, but not those of messages in `seen`, to which it adds the others. */
+function visitValues({ step, feedback }: Statement, seen: Set<Message>, visit: (value: Json) => void): void {
   const add = (...values: (Json | undefined)[]) => {
-    for (const value of values) if (value !== undefined) visit(searchedText(value));
+    for (const value of values) if (value !== undefined) visit(value);
   };
   const addCall = (call: Call) => add(call.name, call.args, call.result, call.error);
   const addMessage = (message: Message) => {
@@ -46,15 +48,26 @@ export class IndexedTexts {
   /** Returns what is new in these events, ready for the index. */
   add(statements: Iterable<Statement>): string {
     const fresh: string[] = [];
-    const keep = (text: string) => {
-      if (this.room <= 0 || this.texts.get(text)) return;
+    const keep = (value: Json) => {
+      if (this.room <= 0 || (typeof value === 'string' && this.texts.get(value))) return;
+      const decoded = decodeJson(value) ?? value;
+      const text = searchedText(decoded);
+      if (this.texts.get(text)) return;
       this.texts.set(text, true);
+      if (typeof decoded === 'object') this.noteInnerTexts(decoded);
       const words = (text.length > 10_000 ? text.replace(BASE64_RUN, ' ') : text).slice(0, this.room);
       this.room -= words.length;
       fresh.push(indexable(words));
     };
-    for (const statement of statements) visitTexts(statement, this.messages, keep);
+    for (const statement of statements) visitValues(statement, this.messages, keep);
     return fresh.join(TEXT_BOUNDARY);
+  }
+
+  /** A tool's span often wraps the very text that the model is then given bare. */
+  private noteInnerTexts(value: Json | undefined): void {
+    if (typeof value === 'string' && value.length >= LONG_TEXT) this.texts.set(value, true);
+    else if (typeof value === 'object' && value !== null)
+      for (const inner of Object.values(value)) this.noteInnerTexts(inner);
   }
 }
 
@@ -63,9 +76,9 @@ export function losesText(before: Statement, after: Statement): boolean {
   const seen = new Set<Message>();
   const kept = new Set<string>();
   let lost = false;
-  visitTexts(after, seen, (text) => kept.add(text));
-  visitTexts(before, seen, (text) => {
-    lost ||= !kept.has(text);
+  visitValues(after, seen, (value) => kept.add(searchedText(value)));
+  visitValues(before, seen, (value) => {
+    lost ||= !kept.has(searchedText(value));
   });
   return lost;
 }
