@@ -1,9 +1,8 @@
-import { sql } from 'drizzle-orm';
 import { invalid, TurnreelError } from '../lib/errors.ts';
 import { type Context, inTransaction, openContext } from './context.ts';
-import { getSetting, holdSetting } from './control/settings.ts';
+import { getSetting, setSettingOnce } from './control/settings.ts';
 import { recountRollups } from './reports/rollups.ts';
-import { select } from './sql/db.ts';
+import { deleteFrom, select } from './sql/db.ts';
 import { leases } from './sql/tables.ts';
 import type { StoreOptions } from './store.ts';
 
@@ -27,9 +26,9 @@ export async function openAsOwner(options: StoreOptions, { now, randomHex }: Env
           'A copy to this database is unfinished. Run the same "turnreel copy" again.',
         );
       // On a full disk a store must still open, so nothing is written without need.
-      if (!(await getSetting(db, 'salt'))) await holdSetting(db, 'salt', randomHex());
+      if (!(await getSetting(db, 'salt'))) await setSettingOnce(db, 'salt', randomHex());
       if (await getSetting(db, 'rollupsOutdated')) await recountRollups(db);
-      if (!backend.shared && (await db.first(select().from(leases)))) await db.run(sql`delete from ${leases}`);
+      if (!backend.shared && (await db.first(select().from(leases)))) await db.run(deleteFrom(leases));
     });
     return context;
   } catch (error) {

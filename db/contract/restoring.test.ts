@@ -1,15 +1,18 @@
 import { readFileSync } from 'node:fs';
-import { sql } from 'drizzle-orm';
+import { getTableName, sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { DAY } from '../../lib/units.ts';
 import { segmentsIn } from '../../test/folders.ts';
 import { plain } from '../../test/records.ts';
 import { openStore, POSTGRES } from '../../test/store.ts';
+import { ALL_TABLES } from '../sql/all-tables.ts';
+import { settings } from '../sql/tables.ts';
 
 /** Leaves the database as a dump from before the first session would, under a server that goes on running. */
 async function restoreEmptyDump(store) {
   const { db } = (await store.opened).context;
-  const tables = ['sessions', 'contents', 'parts', 'facets', 'tool_calls', 'segments', 'rollups', 'search'];
+  // The salt is as old as the store, so every dump has it.
+  const tables = [...ALL_TABLES.filter((table) => table !== settings).map(getTableName), 'search'];
   if (POSTGRES) return db.run(sql.raw(`truncate ${tables} restart identity`));
   for (const table of [...tables, 'sqlite_sequence']) await db.run(sql.raw(`delete from ${table}`));
 }

@@ -1,19 +1,11 @@
 import { eq, sql } from 'drizzle-orm';
 import { invalid } from '../../lib/errors.ts';
-import { type Db, select } from '../sql/db.ts';
+import { conflictOn, type Db, deleteFrom, excluded, insertInto, select } from '../sql/db.ts';
 import { settings } from '../sql/tables.ts';
 import type { StoreLocation } from '../store.ts';
 
-type Counter = 'revision' | 'deletedAtRevision' | 'purgedAtRevision' | `received ${string}`;
-export type SettingName =
-  | Counter
-  | 'salt'
-  | 'rollupsOutdated'
-  | 'archiveElsewhere'
-  | 'copyingFrom'
-  | `project ${string}`
-  | `reindex ${string}`
-  | `document ${string}`;
+type Counter = 'revision' | 'deletedAtRevision' | 'purgedAtRevision';
+export type SettingName = Counter | 'salt' | 'rollupsOutdated' | 'archiveElsewhere' | 'copyingFrom';
 
 const byName = () =>
   select({ value: settings.value })
@@ -25,17 +17,20 @@ export async function getSetting(db: Db, name: SettingName): Promise<string | un
 }
 
 export async function setSetting(db: Db, name: SettingName, value: string): Promise<void> {
-  await db.insert(settings, [{ name, value }], 'on conflict (name) do update set value = excluded.value');
+  await db.run(
+    insertInto(settings)
+      .values({ name, value })
+      .onConflictDoUpdate({ target: conflictOn(settings.name), set: { value } }),
+  );
 }
 
-/** Returns the stored value, which is `initial` if there was none, and locks it until the transaction ends. */
-export async function holdSetting(db: Db, name: SettingName, initial: string): Promise<string> {
-  const keep = 'on conflict (name) do update set value = settings.value returning value';
-  return String((await db.insert(settings, [{ name, value: initial }], keep))[0]?.[0]);
+/** Of servers that do this together, the first one's value stays. */
+export async function setSettingOnce(db: Db, name: SettingName, value: string): Promise<void> {
+  await db.run(insertInto(settings).values({ name, value }).onConflictDoNothing());
 }
 
 export async function removeSetting(db: Db, name: SettingName): Promise<void> {
-  await db.run(sql`delete from ${settings} where ${eq(settings.name, name)}`);
+  await db.run(deleteFrom(settings).where(eq(settings.name, name)));
 }
 
 /** `revision` rises with every transaction that changes a session. */
@@ -43,13 +38,20 @@ export async function getCounter(db: Db, name: Counter): Promise<number> {
   return Number((await getSetting(db, name)) ?? 0);
 }
 
-export async function addToCounter(db: Db, name: Counter, amount: number): Promise<number> {
-  const sum = 'cast(cast(settings.value as bigint) + cast(excluded.value as bigint) as text)';
-  const add = `on conflict (name) do update set value = ${sum} returning value`;
-  return Number((await db.insert(settings, [{ name, value: String(amount) }], add))[0]?.[0]);
-}
+const addition = () =>
+  insertInto(settings)
+    .values({ name: sql.placeholder('name'), value: sql.placeholder('amount') })
+    .onConflictDoUpdate({
+      target: conflictOn(settings.name),
+      set: {
+        value: sql`cast(cast(${settings.value} as bigint) + cast(${excluded(settings.value)} as bigint) as text)`,
+      },
+    })
+    .returning({ sum: settings.value });
 
-export const documentName = (project: string, name: string): SettingName => `document ${project} ${name}`;
+export async function addToCounter(db: Db, name: Counter, amount: number): Promise<number> {
+  return Number((await db.first(addition, { name, amount: String(amount) }))?.sum);
+}
 
 /** Refuses to go on without the archive that a store has written segments to. `flag` would name it. */
 export async function requireArchiveUrl(db: Db, { archiveUrl }: StoreLocation, flag: string): Promise<void> {

@@ -2,7 +2,7 @@ import { sumOf } from '../../lib/collections.ts';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import type { Address } from '../../lib/session/router.ts';
 import type { Context } from '../context.ts';
-import { addToCounter } from '../control/settings.ts';
+import { addReceivedBytes } from '../control/projects.ts';
 import { Queue } from '../queue.ts';
 import type { Db } from '../sql/db.ts';
 import { inbox } from '../sql/tables.ts';
@@ -57,7 +57,7 @@ export class Appender implements EventLog {
   }
 
   async countReceived(project: string, bytes: number): Promise<void> {
-    await addToCounter(this.context.db, `received ${project}`, bytes);
+    await addReceivedBytes(this.context.db, project, bytes);
   }
 
   commit(): Promise<void> {

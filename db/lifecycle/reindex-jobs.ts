@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { like } from 'drizzle-orm';
+import { and, desc, eq, inArray, like, sql } from 'drizzle-orm';
 import type { CustomPrice, ProjectSettings } from '../../lib/api/settings.ts';
 import { distinct } from '../../lib/collections.ts';
 import { anyOf, fieldTerm, prefixTerm, presentTerm } from '../../lib/query/write.ts';
-import { getCounter, getSetting, holdSetting, removeSetting, setSetting } from '../control/settings.ts';
-import { type Db, select } from '../sql/db.ts';
-import { settings } from '../sql/tables.ts';
+import { type Db, deleteFrom, insertInto, select, update } from '../sql/db.ts';
+import { reindexJobs } from '../sql/tables.ts';
 
 /* Summaries are derived from events and settings. When either side's rules change, they are rebuilt in the background. */
 
@@ -15,22 +14,19 @@ const EVERY_SESSION = ['-tier:cold', 'tier:cold'];
 /** With more, the query would be too long. */
 const MAX_MODELS_NAMED = 8;
 
-/** The sessions still to be rebuilt: those that match `query`, from `cursor` on. */
-export interface ReindexJob {
-  query: string;
-  cursor?: string;
-  /** Tells a job from the same one begun again. */
-  revision?: number;
-}
+export type ReindexJob = typeof reindexJobs.$inferSelect;
 
-export async function pendingReindexes(db: Db, project: string): Promise<ReindexJob[]> {
-  return JSON.parse((await getSetting(db, `reindex ${project}`)) ?? '[]');
-}
+const jobsOfProject = () =>
+  select()
+    .from(reindexJobs)
+    .where(eq(reindexJobs.project, sql.placeholder('project')));
 
-async function editJobs(db: Db, project: string, edit: (jobs: ReindexJob[]) => ReindexJob[]): Promise<void> {
-  const jobs = edit(JSON.parse(await holdSetting(db, `reindex ${project}`, '[]')));
-  if (jobs.length > 0) await setSetting(db, `reindex ${project}`, JSON.stringify(jobs));
-  else await removeSetting(db, `reindex ${project}`);
+/** Those that read the archive come last, and otherwise the newest first. */
+const jobsInOrder = () =>
+  select().from(reindexJobs).orderBy(like(reindexJobs.query, 'tier:cold%'), desc(reindexJobs.key));
+
+export function pendingReindexes(db: Db, project: string): Promise<ReindexJob[]> {
+  return db.all(jobsOfProject, { project });
 }
 
 /** A * at the end of a price's model matches any ending. */
@@ -58,17 +54,13 @@ function affectedBy(before: ProjectSettings, after: ProjectSettings): string[] {
   return terms.length === 0 ? [] : EVERY_SESSION.map((tiers) => `${tiers} ${anyOf(terms)}`);
 }
 
-const readsArchive = ({ query }: ReindexJob) => Number(query.startsWith('tier:cold'));
-
 export async function reindexLater(db: Db, project: string, queries = EVERY_SESSION): Promise<void> {
   if (queries.length === 0) return;
-  const revision = await getCounter(db, 'revision');
   // A job under way begins again, since what it has done went by the old rules.
-  await editJobs(db, project, (jobs) =>
-    [...queries.map((query) => ({ query, revision })), ...jobs.filter(({ query }) => !queries.includes(query))].sort(
-      (a, b) => readsArchive(a) - readsArchive(b),
-    ),
+  await db.run(
+    deleteFrom(reindexJobs).where(and(eq(reindexJobs.project, project), inArray(reindexJobs.query, queries))),
   );
+  await db.run(insertInto(reindexJobs).values(queries.map((query) => ({ key: db.dialect.newKey, project, query }))));
 }
 
 export function reindexAfter(db: Db, project: string, before: ProjectSettings, after: ProjectSettings): Promise<void> {
@@ -76,13 +68,22 @@ export function reindexAfter(db: Db, project: string, before: ProjectSettings, a
 }
 
 /** The next job of each project that has one. */
-export async function nextReindexes(db: Db): Promise<{ project: string; job: ReindexJob }[]> {
-  const rows = await db.all(select().from(settings).where(like(settings.name, 'reindex %')));
-  return rows.map(({ name, value }) => ({ project: name.slice('reindex '.length), job: JSON.parse(value)[0] }));
+export async function nextReindexes(db: Db) {
+  const next = new Map<string, ReindexJob>();
+  for (const job of await db.all(jobsInOrder)) if (!next.has(job.project)) next.set(job.project, job);
+  return [...next].map(([project, { key, query, cursor }]) => ({
+    project,
+    job: { key, query, cursor: cursor ?? undefined },
+  }));
 }
 
 /** Notes how far a job has come, unless it has been begun anew meanwhile. A null cursor ends it. */
-export function advanceReindex(db: Db, project: string, job: ReindexJob, cursor: string | null): Promise<void> {
-  const rest = cursor === null ? [] : [{ ...job, cursor }];
-  return editJobs(db, project, (jobs) => jobs.flatMap((own) => (isDeepStrictEqual(own, job) ? rest : own)));
+export async function advanceReindex(
+  db: Db,
+  project: string,
+  { key }: Pick<ReindexJob, 'key'>,
+  cursor: string | null,
+): Promise<void> {
+  const job = and(eq(reindexJobs.project, project), eq(reindexJobs.key, key));
+  await db.run(cursor === null ? deleteFrom(reindexJobs).where(job) : update(reindexJobs).set({ cursor }).where(job));
 }

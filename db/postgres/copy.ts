@@ -1,5 +1,5 @@
-import { count, eq, getTableName, gt, max, sql } from 'drizzle-orm';
-import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import { count, eq, getTableColumns, getTableName, gt, max, sql } from 'drizzle-orm';
+import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { TurnreelError } from '../../lib/errors.ts';
 import { readIfWhole } from '../archive/segment.ts';
 import { type Context, inTransaction } from '../context.ts';
@@ -9,25 +9,24 @@ import { reindexLater } from '../lifecycle/reindex-jobs.ts';
 import { recountRollups } from '../reports/rollups.ts';
 import { sessionBatches } from '../sessions/batches.ts';
 import { total } from '../sql/aggregates.ts';
-import { type Db, select, selectDistinct } from '../sql/db.ts';
-import {
-  contents,
-  facets,
-  histories,
-  inbox,
-  keys,
-  parts,
-  segments,
-  sessions,
-  settings,
-  toolCalls,
-} from '../sql/tables.ts';
+import { ALL_TABLES } from '../sql/all-tables.ts';
+import { isGenerated } from '../sql/columns.ts';
+import { type Db, deleteFrom, insertInto, select, selectDistinct } from '../sql/db.ts';
+import { attempts, changes, histories, inbox, leases, rollups, segments, sessions, settings } from '../sql/tables.ts';
 
 /* Copies a store to PostgreSQL. What is already there says how far it got, so it can be stopped at any moment. */
 
 const SESSIONS_AT_ONCE = 200;
 const CHUNKS_AT_ONCE = 200;
-const COUNTED = [sessions, contents, parts, facets, toolCalls, segments, inbox, histories, keys];
+
+const except = (tables: SQLiteTable[], others: SQLiteTable[]) => tables.filter((table) => !others.includes(table));
+const sessionKeyOf = (table: SQLiteTable): SQLiteColumn | undefined => getTableColumns(table).sessionKey;
+
+/** A new table is copied without being named here. These few concern running servers, or are made or merged at the end. */
+const COPIED = except(ALL_TABLES, [leases, attempts, changes, rollups, settings]);
+const OF_SESSIONS = COPIED.filter(sessionKeyOf);
+const CHUNKS = [histories, inbox];
+const SMALL = except(COPIED, [sessions, ...OF_SESSIONS, ...CHUNKS]);
 
 export type Progress = (step: 'segments' | 'sessions', done: number, of: number) => void;
 
@@ -43,7 +42,7 @@ const countRows = async (db: Db, table: SQLiteTable) =>
 
 async function countsOf(db: Db): Promise<CopyReport['counts']> {
   const counts: CopyReport['counts'] = {};
-  for (const table of COUNTED) counts[getTableName(table)] = await countRows(db, table);
+  for (const table of COPIED) counts[getTableName(table)] = await countRows(db, table);
   const tokens = await db.first(select({ sum: total(sessions.totalTokens) }).from(sessions));
   return { ...counts, tokens: Math.round(tokens?.sum ?? 0) };
 }
@@ -59,15 +58,10 @@ async function begin(source: Db, target: Context): Promise<void> {
     const inUse = async () => Object.values(await countsOf(db)).some((rows) => rows > 0);
     if (begun === undefined ? await inUse() : !begun.startsWith(`${store} `)) {
       const finished = begun === undefined && (await getSetting(db, 'salt')) === store;
-      const what = finished ? 'a finished copy of this store' : 'other sessions or keys';
+      const what = finished ? 'a finished copy of this store' : 'other sessions, keys or settings';
       throw new TurnreelError('conflict', `The database already holds ${what}. To copy, give an empty one.`);
     }
-    await db.run(
-      sql`truncate search, changes, ${sql.join(
-        COUNTED.filter((table) => table !== segments),
-        sql`, `,
-      )}`,
-    );
+    await db.run(sql`truncate search, ${sql.join([changes, ...except(COPIED, [segments])], sql`, `)}`);
     await setSetting(db, 'copyingFrom', state);
   });
 }
@@ -78,7 +72,7 @@ async function removeOutdatedSegments(files: Segment[], { db, archive }: Context
   for (const { key, name } of await db.all(select().from(segments))) {
     if (wanted.has(name)) continue;
     await archive?.remove(name);
-    await db.run(sql`delete from ${segments} where ${eq(segments.key, key)}`);
+    await db.run(deleteFrom(segments).where(eq(segments.key, key)));
   }
 }
 
@@ -99,7 +93,7 @@ async function copySegments(source: Context, target: Context, progress: Progress
     const { name, bytes } = file;
     progress('segments', done, files.length);
     // The row comes first, so that a later attempt knows of every file that this one may have written.
-    await target.db.insert(segments, [file], 'on conflict (key) do nothing');
+    await target.db.run(insertInto(segments).values(file).onConflictDoNothing());
     if (present.get(name) === bytes) continue;
     const content = source.archive && (await readIfWhole(source.archive, name, bytes));
     if (!content) {
@@ -122,10 +116,11 @@ async function copySessions(source: Context, target: Context, progress: Progress
     const sessionKeys = rows.map(({ key }) => key);
     await inTransaction(target, async ({ db }) => {
       await db.dialect.allowLongPauses?.(db);
-      await db.insert(sessions, rows);
-      for (const table of [contents, parts, facets, toolCalls]) {
-        const ofRows = source.db.dialect.among(table.sessionKey, sessionKeys);
-        await db.insert(table, await source.db.all(select().from(table).where(ofRows)));
+      await db.bulkInsert(sessions, rows);
+      for (const table of OF_SESSIONS) {
+        const column = sessionKeyOf(table);
+        const ofRows = column && source.db.dialect.among(column, sessionKeys);
+        await db.bulkInsert(table, await source.db.all(select().from(table).where(ofRows)));
       }
     });
     done += rows.length;
@@ -141,20 +136,20 @@ async function copyChunks(source: Db, target: Db, table: typeof inbox | typeof h
       .where(gt(table.seq, last?.seq ?? 0));
     const chunks = await source.all(later.orderBy(table.seq).limit(CHUNKS_AT_ONCE));
     if (chunks.length === 0) return;
-    await target.insert(table, chunks);
+    await target.bulkInsert(table, chunks);
   }
 }
 
 async function finish(source: Db, db: Db): Promise<CopyReport['counts']> {
   await db.dialect.allowLongPauses?.(db);
-  await db.run(sql`delete from ${segments}`);
-  for (const table of [segments, keys]) await db.insert(table, await source.all(select().from(table)));
-  await db.insert(
+  await db.run(deleteFrom(segments));
+  for (const table of SMALL) await db.bulkInsert(table, await source.all(select().from(table)));
+  await db.bulkInsert(
     settings,
     await source.all(select().from(settings)),
     'on conflict (name) do update set value = excluded.value',
   );
-  for (const column of [sessions.key, segments.key, inbox.seq]) {
+  for (const column of COPIED.flatMap((table) => Object.values(getTableColumns(table))).filter(isGenerated)) {
     const sequence = sql`pg_get_serial_sequence(${getTableName(column.table)}, ${column.name})`;
     await db.run(sql`select setval(${sequence}, coalesce(max(${column}), 0) + 1, false) from ${column.table}`);
   }
@@ -162,10 +157,8 @@ async function finish(source: Db, db: Db): Promise<CopyReport['counts']> {
   const chunks = sql`pg_get_serial_sequence('inbox', 'seq')`;
   await db.run(sql`select setval(${chunks}, greatest(nextval(${chunks}), max(${histories.seq}))) from ${histories}`);
   await recountRollups(db);
-  // The two search indexes share nothing, so the first server to start reads the text from the sessions again.
-  for (const { project } of await db.all(selectDistinct({ project: sessions.project }).from(sessions)))
-    await reindexLater(db, project);
-  const [wanted, counts] = [await countsOf(source), await countsOf(db)];
+  const wanted = await countsOf(source);
+  const counts = await countsOf(db);
   const [wrong] = Object.keys(wanted).filter((name) => wanted[name] !== counts[name]);
   if (wrong) {
     const difference = `${wanted[wrong]} ${wrong} here and ${counts[wrong]} there`;
@@ -174,6 +167,9 @@ async function finish(source: Db, db: Db): Promise<CopyReport['counts']> {
       `The copy differs: ${difference}. Stop its servers, and copy to an empty database.`,
     );
   }
+  // The two search indexes share nothing, so the first server to start reads the text from the sessions again.
+  for (const { project } of await db.all(selectDistinct({ project: sessions.project }).from(sessions)))
+    await reindexLater(db, project);
   await removeSetting(db, 'copyingFrom');
   return counts;
 }
@@ -184,7 +180,7 @@ export async function copyStore(source: Context, target: Context, progress: Prog
   await begin(source.db, target);
   const missing = await copySegments(source, target, progress);
   await copySessions(source, target, progress);
-  for (const table of [histories, inbox]) await copyChunks(source.db, target.db, table);
+  for (const table of CHUNKS) await copyChunks(source.db, target.db, table);
   const counts = await inTransaction(target, ({ db }) => finish(source.db, db));
   // Without statistics, the first queries would be planned as for empty tables.
   await target.db.run(sql`analyze sessions, facets, tool_calls, search, rollups`);

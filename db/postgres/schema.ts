@@ -13,6 +13,7 @@ import {
   uniqueIndex,
 } from 'drizzle-orm/pg-core';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import { isGenerated, postgresTypeOf } from '../sql/columns.ts';
 import * as tables from '../sql/tables.ts';
 import { indexedPart } from './dialect.ts';
 
@@ -20,18 +21,17 @@ import { indexedPart } from './dialect.ts';
 
 const typeNamed = (name: string) => customType({ dataType: () => name })();
 
-/** The other numbers come from senders or queries, and may be fractions, or huge. */
-const WHOLE_NUMBERS =
-  /^(key|seq|revision|evidence|verdict|position|sessions|bytes|segment\w+|sessionKey|stream|follows|version|parts?)$/;
-
-function builderFor(name: string, { dataType, primary }: Column) {
-  if (dataType === 'boolean') return boolean();
-  if (dataType === 'buffer') return typeNamed('bytea');
-  // Text sorts by its bytes, as in SQLite, whatever the database's locale.
-  if (dataType !== 'number') return typeNamed('text collate "C"');
-  if (!WHOLE_NUMBERS.test(name)) return doublePrecision();
-  const whole = bigint({ mode: 'number' });
-  return primary && name !== 'sessionKey' ? whole.generatedByDefaultAsIdentity() : whole;
+function builderFor(column: Column) {
+  const builders = {
+    bigint: () =>
+      isGenerated(column) ? bigint({ mode: 'number' }).generatedByDefaultAsIdentity() : bigint({ mode: 'number' }),
+    'double precision': doublePrecision,
+    boolean,
+    bytea: () => typeNamed('bytea'),
+    // Text sorts by its bytes, as in SQLite, whatever the database's locale.
+    text: () => typeNamed('text collate "C"'),
+  };
+  return builders[postgresTypeOf(column)]();
 }
 
 function tableLike<T extends SQLiteTable>(
@@ -39,7 +39,7 @@ function tableLike<T extends SQLiteTable>(
   indexes: (columns: Record<keyof T['$inferSelect'], ExtraConfigColumn>) => PgTableExtraConfigValue[] = () => [],
 ) {
   const columns = Object.entries(getTableColumns(table)).map(([name, column]): [string, PgColumnBuilderBase] => {
-    const typed = builderFor(name, column);
+    const typed = builderFor(column);
     const builder = column.default === undefined ? typed : typed.default(sql.raw(String(column.default)));
     return [name, column.primary ? builder.primaryKey() : column.notNull ? builder.notNull() : builder];
   });
@@ -56,6 +56,14 @@ export const segments = tableLike(tables.segments);
 export const contents = tableLike(tables.contents);
 export const changes = tableLike(tables.changes, (t) => [primaryKey({ columns: [t.revision, t.project] })]);
 export const toolCalls = tableLike(tables.toolCalls, (t) => [primaryKey({ columns: [t.sessionKey, t.position] })]);
+
+export const projects = tableLike(tables.projects);
+export const judges = tableLike(tables.judges, (t) => [primaryKey({ columns: [t.project, t.position] })]);
+export const judgeStates = tableLike(tables.judgeStates, (t) => [primaryKey({ columns: [t.project, t.judge] })]);
+export const alerts = tableLike(tables.alerts, (t) => [uniqueIndex('alerts_by_name').on(t.project, t.name)]);
+export const reviews = tableLike(tables.reviews);
+export const embeddingSpending = tableLike(tables.embeddingSpending);
+export const reindexJobs = tableLike(tables.reindexJobs);
 
 export const inbox = tableLike(tables.inbox);
 export const histories = tableLike(tables.histories, (t) => [index('histories_by_stream').on(t.stream, t.receivedAt)]);

@@ -5,7 +5,7 @@ import { UNREAD_FIELD } from '../../lib/feedback/routine.ts';
 import { reasonBits } from '../../lib/sampling/verdict.ts';
 import { KEEP_REASONS, TIERS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
-import { getCounter } from '../control/settings.ts';
+import { receivedBytes } from '../control/projects.ts';
 import { keepBits } from '../lifecycle/keep-rules.ts';
 import { isUnreadFacet } from '../lifecycle/unread.ts';
 import { listedIn } from '../sessions/population.ts';
@@ -83,7 +83,7 @@ export async function storage(context: Context, project: string): Promise<Omit<S
     ),
     unreadRatings: await unreadRatings(context, project),
     agents: await busiestAgents(context, project),
-    receivedBytes: await getCounter(db, `received ${project}`),
+    receivedBytes: await receivedBytes(db, project),
     databaseBytes: await backend.databaseBytes(),
     archiveBytes: await archiveBytes(db),
     policy,

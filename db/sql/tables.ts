@@ -1,16 +1,19 @@
 import { sql } from 'drizzle-orm';
-import { blob, index, integer, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import { blob, index, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Tokens } from '../../lib/api/session.ts';
 import type { Tally } from '../../lib/rollup.ts';
 import type { SessionFigures } from '../../lib/session/summarize.ts';
 import { OUTCOMES, ROLES, TIERS } from '../../lib/vocabulary.ts';
+import { bigint, double, flag, generatedKey } from './columns.ts';
 
 /* The tables of both backends, with SQLite's indexes. PostgreSQL's are in its own schema. */
 
-const flag = () => integer({ mode: 'boolean' }).notNull();
-const count = () => integer().notNull();
+export * from '../control/tables.ts';
 
-/** The salt, counters, projects' settings and documents, and notes that maintenance leaves for itself. */
+const count = () => double().notNull();
+const whole = () => bigint().notNull();
+
+/** The salt, counters, and notes that maintenance leaves for itself. */
 export const settings = sqliteTable('settings', { name: text().primaryKey(), value: text().notNull() });
 
 export const keys = sqliteTable('keys', {
@@ -20,7 +23,7 @@ export const keys = sqliteTable('keys', {
   name: text(),
   hash: text().notNull(),
   createdAt: count(),
-  revokedAt: integer(),
+  revokedAt: double(),
 });
 
 /** Who does a job that only one server may do, and until when. */
@@ -29,7 +32,7 @@ export const leases = sqliteTable('leases', { name: text().primaryKey(), holder:
 /** The sessions that the latest revisions changed, for live updates. Null stands for too many to name. */
 export const changes = sqliteTable(
   'changes',
-  { revision: count(), project: text().notNull(), sessionIds: text({ mode: 'json' }).$type<string[]>() },
+  { revision: whole(), project: text().notNull(), sessionIds: text({ mode: 'json' }).$type<string[]>() },
   (t) => [uniqueIndex('changes_by_revision').on(t.revision, t.project)],
 );
 
@@ -38,7 +41,7 @@ export const changes = sqliteTable(
  * index, because each would add a page to every acknowledgement's write.
  */
 export const inbox = sqliteTable('inbox', {
-  seq: integer().primaryKey({ autoIncrement: true }),
+  seq: generatedKey(),
   project: text().notNull(),
   kind: text({ enum: ['session', 'trace'] }).notNull(),
   address: text().notNull(),
@@ -47,8 +50,8 @@ export const inbox = sqliteTable('inbox', {
   receivedAt: count(),
   imported: flag(),
   /** For a chunk that copies text from earlier ones: the `seq` of the first of them, and of the last. */
-  stream: integer(),
-  follows: integer(),
+  stream: bigint(),
+  follows: bigint(),
   /** A later chunk may copy from this one. */
   open: flag().default(false),
   /** Building it has failed, so it does not count as work in hand. */
@@ -59,23 +62,23 @@ export const inbox = sqliteTable('inbox', {
 /** Chunks that are built, and stay for a while because their sender's next chunk may copy from them. */
 export const histories = sqliteTable(
   'histories',
-  { seq: integer().primaryKey(), stream: count(), receivedAt: count(), packed: text().notNull() },
+  { seq: bigint().primaryKey(), stream: whole(), receivedAt: count(), packed: text().notNull() },
   (t) => [index('histories_by_stream').on(t.stream, t.receivedAt)],
 );
 
 /** Builds that have begun and not ended, by the `seq` of their first chunk. */
 export const attempts = sqliteTable(
   'build_attempts',
-  { seq: count(), server: text().notNull(), begunAt: count() },
+  { seq: whole(), server: text().notNull(), begunAt: count() },
   (t) => [uniqueIndex('build_attempts_by_chunk').on(t.seq, t.server)],
 );
 
 export const segments = sqliteTable('segments', {
-  key: integer().primaryKey({ autoIncrement: true }),
+  key: generatedKey(),
   project: text().notNull(),
   name: text().notNull(),
   /** 0 once its file is about to be removed. */
-  bytes: count(),
+  bytes: whole(),
   /** It holds bytes that no session points at, or may never have been finished. */
   stale: flag(),
 });
@@ -83,7 +86,7 @@ export const segments = sqliteTable('segments', {
 export const sessions = sqliteTable(
   'sessions',
   {
-    key: integer().primaryKey({ autoIncrement: true }),
+    key: generatedKey(),
     project: text().notNull(),
     id: text().notNull(),
     listed: flag(),
@@ -108,8 +111,8 @@ export const sessions = sqliteTable(
     toolCallCount: count(),
     failedToolCallCount: count(),
     /** Keep reasons as bits: those in its own events, and those fixed by its verdict. */
-    evidence: count(),
-    verdict: count(),
+    evidence: whole(),
+    verdict: whole(),
     draw: real().notNull(),
     pinned: flag(),
     imported: flag(),
@@ -118,14 +121,14 @@ export const sessions = sqliteTable(
     /** Waits count from here: the agent's last new event, or a restore. */
     lastEventAt: count(),
     /** Rises whenever this row or its content changes. */
-    revision: count(),
+    revision: whole(),
     /** Names the state of its events and of the rows made from them. It is a time, so a restore cannot make it come again. */
-    version: count().default(0),
+    version: whole().default(0),
     /** How many packs its events are in: the one in `contents` or a segment, and those in `parts`. */
-    parts: count().default(1),
-    segmentKey: integer(),
-    segmentOffset: integer(),
-    segmentLength: integer(),
+    parts: whole().default(1),
+    segmentKey: bigint(),
+    segmentOffset: bigint(),
+    segmentLength: bigint(),
     agent: text(),
     userId: text(),
     lastTool: text(),
@@ -170,7 +173,7 @@ export function tokensOf(row: Omit<SessionRow, 'key'>): Tokens {
 
 /** The compressed pack of a held or hot session, or the skeleton of a dropped one. */
 export const contents = sqliteTable('contents', {
-  sessionKey: integer().primaryKey(),
+  sessionKey: bigint().primaryKey(),
   pack: blob({ mode: 'buffer' }).notNull(),
 });
 
@@ -178,10 +181,10 @@ export const contents = sqliteTable('contents', {
 export const parts = sqliteTable(
   'parts',
   {
-    sessionKey: count(),
-    part: count(),
+    sessionKey: whole(),
+    part: whole(),
     /** The version of the session that it was added to. */
-    follows: count(),
+    follows: whole(),
     /** It copies text from the parts before it, and is too small to gain from compression. */
     continues: flag(),
     pack: blob({ mode: 'buffer' }).notNull(),
@@ -193,7 +196,7 @@ export const parts = sqliteTable(
 export const facets = sqliteTable(
   'facets',
   {
-    sessionKey: count(),
+    sessionKey: whole(),
     project: text().notNull(),
     field: text().notNull(),
     value: text().notNull(),
@@ -208,8 +211,8 @@ export const facets = sqliteTable(
 export const toolCalls = sqliteTable(
   'tool_calls',
   {
-    sessionKey: count(),
-    position: count(),
+    sessionKey: whole(),
+    position: whole(),
     turn: count(),
     name: text().notNull(),
     durationMs: real(),
@@ -234,7 +237,7 @@ export const rollups = sqliteTable(
     agent: text().notNull(),
     measure: text().$type<Tally['measure']>().notNull(),
     key: text().notNull(),
-    sessions: count(),
+    sessions: whole(),
     amount: real().notNull(),
   },
   (t) => [uniqueIndex('rollups_by_hour').on(t.project, t.series, t.hour, t.agent, t.measure, t.key)],

@@ -1,5 +1,6 @@
 import { eq, type SQL } from 'drizzle-orm';
 import type { Context } from '../../db/context.ts';
+import { withdrawQuotes } from '../../db/control/quotes.ts';
 import { getCounter, setSetting } from '../../db/control/settings.ts';
 import { discardChunks, lastSeq } from '../../db/events/inbox.ts';
 import { deleteWhere } from '../../db/lifecycle/deletion.ts';
@@ -86,6 +87,7 @@ export function openEditor(context: Context, { work, cache, builder, maintenance
       await builder.catchUp();
       const { redacted, ...report } = await reindex(context, work, cache, project, request);
       const thawed = redacted.flatMap(({ tier, key }) => (tier === 'cold' ? key : []));
+      if (request.redact) await withdrawQuotes(context, project, redacted, request.redact);
       if (request.redact) await maintenance.removeRedacted(thawed, { finished: report.nextCursor === null });
       return { ...report, redacted: redacted.length };
     },

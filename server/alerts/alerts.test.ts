@@ -74,7 +74,26 @@ test('one message on firing and one on recovery, over two servers, a restart and
 
   a.calls.length = 0;
   await alertingJob.run(a, 'default');
-  expect(a.calls).toEqual(['getDocument']);
+  expect(a.calls).toEqual(['listAlerts']);
+});
+
+test('a stored alert whose query is no longer valid shows why, and holds up no other', async () => {
+  const { hook, a, add, tick, status } = await setUp(FAILURES);
+  const [stored] = await a.store.alerts.listAlerts(PROJECT);
+  await a.store.alerts.saveAlert({ ...stored, rule: { ...stored.rule, query: 'a or b' } });
+  await putAlert(a.store, PROJECT, 'later', AlertInput.parse({ ...FAILURES, webhookUrl: hook.url }));
+  await add(['failure', 'failure']);
+  await tick();
+  expect(await status()).toMatchObject({ value: null, problem: expect.stringContaining('OR') });
+  expect(hook.kinds()).toEqual(['Firing']);
+});
+
+test('alerts that two servers add and edit at once all hold', async () => {
+  const { hook, a, b } = await setUp(FAILURES);
+  const input = AlertInput.parse({ ...FAILURES, webhookUrl: hook.url });
+  const names = ['k', 'l', 'm', 'watch'];
+  await Promise.all(names.flatMap((name) => [a, b].map(({ store }) => putAlert(store, PROJECT, name, input))));
+  expect((await listAlerts(a.store, PROJECT)).map(({ name }) => name).sort()).toEqual(names);
 });
 
 test('a rate is of the base query, and too few sessions change nothing', async () => {

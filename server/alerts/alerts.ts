@@ -1,29 +1,20 @@
 import { randomUUID } from 'node:crypto';
+import type { StoredAlert } from '../../db/control/alerts.ts';
 import type { Store } from '../../db/store.ts';
-import type { AlertInput, AlertRule, AlertStatus } from '../../lib/api/alerts.ts';
+import type { AlertInput, AlertStatus } from '../../lib/api/alerts.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { isoTime } from '../../lib/units.ts';
-import { SharedDocument } from '../jobs/documents.ts';
+import { SharedRow } from '../jobs/shared-row.ts';
 import { checkRule, measureRule } from './rule.ts';
-import { type Message, masked, post } from './webhook.ts';
+import { masked, post } from './webhook.ts';
 import { contentOf } from './wording.ts';
 
-const MOST_ALERTS = 100;
-
-export interface StoredAlert {
-  name: string;
-  rule: AlertRule;
-  webhookUrl: string;
-  firingSince: number | null;
-  check: { at: number; value: number | null; problem: string | null } | null;
-  /** Oldest first. A message enters in the same write as the change of state that it tells of. */
-  outbox: (Message & { madeAt: number })[];
-  delivery: { at: number; error: string | null; failures: number; retryAt: number } | null;
-}
-
-/** Apart from the settings, which every reader may see. */
-export const alertsDocument = (store: Store, project: string) =>
-  new SharedDocument(store, project, 'alerts', (stored) => (stored ?? { alerts: [] }) as { alerts: StoredAlert[] });
+/** Once the alert is removed, it reads as undefined and a change does nothing. */
+export const alertRow = ({ alerts }: Store, project: string, name: string) =>
+  new SharedRow(
+    () => alerts.getAlert(project, name),
+    (alert) => alerts.saveAlert(alert),
+  );
 
 function statusOf({ name, rule, webhookUrl, firingSince, check, outbox, delivery }: StoredAlert): AlertStatus {
   return {
@@ -43,14 +34,11 @@ function statusOf({ name, rule, webhookUrl, firingSince, check, outbox, delivery
   };
 }
 
-function named(alerts: StoredAlert[], name: string): StoredAlert {
-  const alert = alerts.find((known) => known.name === name);
-  if (alert) return alert;
-  throw new TurnreelError('not_found', `There is no alert "${name}". "turnreel alerts list" shows those there are.`);
-}
+const notFound = (name: string) =>
+  new TurnreelError('not_found', `There is no alert "${name}". "turnreel alerts list" shows those there are.`);
 
 export async function listAlerts(store: Store, project: string): Promise<AlertStatus[]> {
-  return (await alertsDocument(store, project).read()).alerts.map(statusOf);
+  return (await store.alerts.listAlerts(project)).map(statusOf);
 }
 
 /** An alert that is replaced keeps its state, so that an edit neither repeats a message nor swallows a recovery. */
@@ -58,27 +46,28 @@ export async function putAlert(store: Store, project: string, name: string, inpu
   const { webhookUrl, ...rule } = input;
   const now = await store.jobs.clock();
   checkRule(rule, now);
-  const { alerts } = await alertsDocument(store, project).change(({ alerts }) => {
-    const old = alerts.find((known) => known.name === name);
-    if (old) {
+  // It goes round again only if another server adds an alert of this name in between.
+  for (;;) {
+    const replaced = await alertRow(store, project, name).change((old) => {
       Object.assign(old, { rule, webhookUrl: webhookUrl ?? old.webhookUrl, check: null });
       if (old.delivery) old.delivery.retryAt = now;
-      return;
-    }
+    });
+    if (replaced) return statusOf(replaced);
     if (!webhookUrl) throw invalid('A new alert needs a webhook. Give its URL as webhookUrl, or with --webhook.');
-    if (alerts.length >= MOST_ALERTS) throw invalid(`A project can have ${MOST_ALERTS} alerts. Remove one first.`);
-    alerts.push({ name, rule, webhookUrl, firingSince: null, check: null, outbox: [], delivery: null });
-  });
-  return statusOf(named(alerts, name));
+    const added = await store.alerts.addAlert({ project, name, rule, webhookUrl });
+    if (added) return statusOf(added);
+  }
 }
 
 export async function removeAlert(store: Store, project: string, name: string): Promise<void> {
-  await alertsDocument(store, project).change(({ alerts }) => alerts.splice(alerts.indexOf(named(alerts, name)), 1));
+  if (!(await store.alerts.removeAlert(project, name))) throw notFound(name);
 }
 
 /** Posts the present figure once, and changes nothing. */
 export async function testAlert(store: Store, project: string, name: string): Promise<void> {
-  const { rule, webhookUrl } = named((await alertsDocument(store, project).read()).alerts, name);
+  const alert = await store.alerts.getAlert(project, name);
+  if (!alert) throw notFound(name);
+  const { rule, webhookUrl } = alert;
   const now = await store.jobs.clock();
   const content = contentOf('test', { project, name, rule }, await measureRule(store, project, rule, now), now);
   const failure = await post(webhookUrl, { id: randomUUID(), ...content });

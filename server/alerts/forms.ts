@@ -1,18 +1,9 @@
+import type { Content, Piece } from '../../lib/alerts.ts';
 import { clip } from '../../lib/text.ts';
 
 /* The body that each chat service takes. In all of them, what a user wrote stays text: it formats, links and mentions nothing. */
 
-export type MessageKind = 'firing' | 'recovered' | 'test';
-
-/** Our own words, or one line of a user's. */
-export type Piece = string | { quoted: string };
-
-export interface Content {
-  kind: MessageKind;
-  /** The first follows the heading. */
-  lines: Piece[][];
-  link?: string;
-}
+export type { Content, MessageKind, Piece } from '../../lib/alerts.ts';
 
 const LINK_TITLE = 'Open these sessions';
 const HEADINGS = { firing: '🚨 Firing', recovered: '✅ Recovered', test: 'Test' };

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import type { StoredAlert } from '../../db/control/alerts.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { DAY, MINUTE, SECOND } from '../../lib/units.ts';
 import { Lease } from '../jobs/lease.ts';
 import type { Job } from '../jobs/repeat.ts';
 import { logFailure } from '../log.ts';
 import type { Services } from '../services.ts';
-import { alertsDocument, type StoredAlert } from './alerts.ts';
+import { alertRow } from './alerts.ts';
 import { measureRule, passes } from './rule.ts';
 import { post } from './webhook.ts';
 import { contentOf } from './wording.ts';
@@ -22,14 +23,14 @@ const needsCheck = ({ check }: StoredAlert, now: number) => !check || Math.abs(n
 const needsDelivery = ({ outbox, delivery }: StoredAlert, now: number) =>
   outbox.length > 0 && now >= (delivery?.retryAt ?? 0);
 
-/** Measures an alert. The function returned enters the result in it. */
+/** Measures an alert and stores the result, unless its rule has changed meanwhile. */
 async function check({ store, log }: Services, project: string, { name, rule }: StoredAlert, now: number) {
   const reading = await measureRule(store, project, rule, now).catch((error) => {
     logFailure(log, `alerting on ${name}`, error, project);
     return error instanceof TurnreelError ? error.message : "The check failed. The server's log has the cause.";
   });
-  return (alert: StoredAlert): void => {
-    if (alert.name !== name || !isDeepStrictEqual(alert.rule, rule) || !needsCheck(alert, now)) return;
+  await alertRow(store, project, name).change((alert) => {
+    if (!isDeepStrictEqual(alert.rule, rule) || !needsCheck(alert, now)) return;
     if (typeof reading === 'string') {
       alert.check = { at: now, value: null, problem: reading };
       return;
@@ -43,13 +44,12 @@ async function check({ store, log }: Services, project: string, { name, rule }: 
     alert.outbox.push({ id: randomUUID(), ...content, madeAt: now });
     // In pairs, so that firing and recovery still alternate.
     if (alert.outbox.length > MOST_WAITING) alert.outbox.splice(1, 2);
-  };
+  });
 }
 
 /** Posts an alert's messages in order. A stop lets the one in flight end, or the next server would repeat it. */
 async function deliver({ store, log }: Services, project: string, lease: Lease, first: StoredAlert): Promise<void> {
   const { name } = first;
-  const own = ({ alerts }: { alerts: StoredAlert[] }) => alerts.find((known) => known.name === name);
   let alert: StoredAlert | undefined = first;
   while (alert?.outbox.length && needsDelivery(alert, await store.jobs.clock())) {
     const [message] = alert.outbox;
@@ -60,42 +60,33 @@ async function deliver({ store, log }: Services, project: string, lease: Lease, 
     const fields = { project, alert: name, kind: message.kind };
     if (failure) log.warn({ ...fields, reason: failure.error, givenUp }, 'Could not send an alert');
     else log.info(fields, 'Sent an alert');
-    const changed = await alertsDocument(store, project).change((document) => {
-      const latest = own(document);
-      if (!latest) return;
+    alert = await alertRow(store, project, name).change((latest) => {
       const failures = failure ? (latest.delivery?.failures ?? 0) + 1 : 0;
       const wait = failure ? Math.max(FIRST_RETRY_MS * 2 ** (failures - 1), failure.retryAfterMs ?? 0) : 0;
       const error = failure ? `${failure.error}${givenUp ? ' The message was given up after a day.' : ''}` : null;
       latest.delivery = { at, error, failures, retryAt: at + Math.min(wait, LONGEST_RETRY_MS) };
       if (!failure || givenUp) latest.outbox = latest.outbox.filter(({ id }) => id !== message.id);
     });
-    alert = own(changed);
   }
 }
 
 async function attend(services: Services, project: string): Promise<void> {
   const { store } = services;
-  const document = alertsDocument(store, project);
-  const { alerts } = await document.read();
+  const alerts = await store.alerts.listAlerts(project);
   if (alerts.length === 0) return;
   const now = await store.jobs.clock();
   if (!alerts.some((alert) => needsCheck(alert, now) || needsDelivery(alert, now))) return;
 
   const lease = await Lease.take(services, `alerts ${project}`);
   await lease?.during(async () => {
-    const results: ((alert: StoredAlert) => void)[] = [];
     // Read again: another server may have done it all in the meantime.
-    for (const alert of (await document.read()).alerts) {
+    for (const alert of await store.alerts.listAlerts(project)) {
       if (lease.signal.aborted) return;
-      if (needsCheck(alert, now)) results.push(await check(services, project, alert, now));
+      if (needsCheck(alert, now)) await check(services, project, alert, now);
     }
-    const checked = await document.change((latest) => {
-      for (const alert of latest.alerts) for (const enter of results) enter(alert);
-    });
+    const checked = await store.alerts.listAlerts(project);
     // Side by side, so that a webhook that hangs delays no other, and all to their end before the lease goes.
-    const deliveries = await Promise.allSettled(
-      checked.alerts.map((alert) => deliver(services, project, lease, alert)),
-    );
+    const deliveries = await Promise.allSettled(checked.map((alert) => deliver(services, project, lease, alert)));
     for (const delivery of deliveries) if (delivery.status === 'rejected') throw delivery.reason;
   });
 }

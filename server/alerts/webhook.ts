@@ -1,12 +1,10 @@
+import type { Message } from '../../lib/alerts.ts';
 import { SECOND } from '../../lib/units.ts';
 import { tally } from '../metrics/tally.ts';
-import { bodyFor, type Content, type MessageKind } from './forms.ts';
+import { bodyFor } from './forms.ts';
 
 /** Well within a lease, so that no other server can send the same message meanwhile. */
 const TIMEOUT_MS = 10 * SECOND;
-
-/** One that version 0.1 left waiting has only its text, in Slack's markup. */
-export type Message = { id: string } & (Content | { kind: MessageKind; text: string });
 
 export interface Failure {
   error: string;

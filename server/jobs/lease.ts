@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
 import type { Services } from '../services.ts';
 
@@ -9,7 +7,6 @@ export const LEASE_MS = 30 * SECOND;
 const RENEW_EVERY_MS = 5 * SECOND;
 /** Work ends this long after the last renewal was asked for, well before another server may take over. */
 const TRUSTED_MS = 20 * SECOND;
-const RETRY_MS = 50;
 
 type Needs = Pick<Services, 'store' | 'stopping'>;
 
@@ -46,16 +43,6 @@ export class Lease {
     lease.distrust = setTimeout(() => lease.ended.abort(), Math.max(0, trustedMs)).unref();
     lease.renewing = setInterval(() => lease.renew(), RENEW_EVERY_MS).unref();
     return lease;
-  }
-
-  /** Waits long enough to outlast a holder that has died. */
-  static async waitFor(services: Needs, name: string): Promise<Lease> {
-    for (let waited = 0; waited <= LEASE_MS + SECOND && !services.stopping.aborted; waited += RETRY_MS) {
-      const lease = await Lease.take(services, name);
-      if (lease) return lease;
-      await sleep(RETRY_MS);
-    }
-    throw new TurnreelError('unavailable', 'Another change is taking long. Try again shortly.');
   }
 
   get lost(): boolean {

@@ -11,8 +11,8 @@ import { isFrom, queriesOf, sourceOf } from '../../lib/judging/source.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { MINUTE, SECOND } from '../../lib/units.ts';
 import { Asker } from '../asking.ts';
-import type { SharedDocument } from '../jobs/documents.ts';
 import { Lease } from '../jobs/lease.ts';
+import type { SharedRow } from '../jobs/shared-row.ts';
 import { logFailure } from '../log.ts';
 import { CapReached, refusesAll } from '../model-failures.ts';
 import { deletedAmong, narrowed, readTraits } from '../read-sessions.ts';
@@ -38,7 +38,7 @@ const QUEUE_POLL_MS = 250;
 
 /** One judge of one project on this server. All that matters is in its book, which every server shares. */
 export class Bench {
-  private readonly book: SharedDocument<Book>;
+  private readonly book: SharedRow<Book>;
   private readonly leaseName: string;
   private readonly openedAt: number;
   private working?: { shift?: Shift; ended: Promise<unknown> };

@@ -1,30 +1,20 @@
 import { createHash } from 'node:crypto';
+import type { JudgeState } from '../../db/control/judges.ts';
 import type { Store } from '../../db/store.ts';
 import type { JudgeRun } from '../../lib/api/judges.ts';
 import type { CustomPrice, Judge } from '../../lib/api/settings.ts';
-import { emptyLedger, type Ledger } from '../../lib/judging/ledger.ts';
 import { queriesOf } from '../../lib/judging/source.ts';
 import { isoTime } from '../../lib/units.ts';
-import { SharedDocument } from '../jobs/documents.ts';
+import { SharedRow } from '../jobs/shared-row.ts';
 
 /** A judge's ledger, and what servers tell each other about its work. */
-export interface Book extends Ledger {
-  /** What any server needs to carry out `run`. `failing` is the query that the run's count of failures goes by. */
-  demand: { id: string; limit: number; again: boolean; begun: boolean; failing?: string } | null;
-  /** When this rises, whoever is at work stops. */
-  cancellations: number;
-  /** What holds up watching, as long as the settings stay the same. */
-  hitch: { message: string; settings: string; since?: number; until: number } | null;
-}
+export type Book = JudgeState;
 
-export function bookOf(store: Store, project: string, name: string): SharedDocument<Book> {
-  return new SharedDocument(store, project, `judge ${name}`, (stored) => {
-    const book: Book = { ...emptyLedger(), demand: null, cancellations: 0, hitch: null, ...(stored as object | null) };
-    // Older versions stored no demand.
-    if (!book.demand) interrupt(book);
-    return book;
-  });
-}
+export const bookOf = ({ judges }: Store, project: string, name: string) =>
+  new SharedRow(
+    () => judges.getJudgeState(project, name),
+    (book) => judges.saveJudgeState(book),
+  );
 
 export function interrupt(
   { run }: Book,

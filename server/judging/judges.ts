@@ -1,11 +1,10 @@
 import type { JudgeStatus } from '../../lib/api/judges.ts';
-import { type Judge, ProjectSettings } from '../../lib/api/settings.ts';
-import { invalid, TurnreelError } from '../../lib/errors.ts';
+import type { Judge } from '../../lib/api/settings.ts';
+import { TurnreelError } from '../../lib/errors.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { boundTerm } from '../../lib/query/write.ts';
 import { excerpt } from '../../lib/text.ts';
 import { SECOND } from '../../lib/units.ts';
-import { Lease } from '../jobs/lease.ts';
 import type { Job } from '../jobs/repeat.ts';
 import type { Services } from '../services.ts';
 import { Bench } from './bench.ts';
@@ -35,12 +34,7 @@ class Judges {
   /** Adds the judge, or replaces the one of its name. */
   async put(judge: Judge): Promise<JudgeStatus> {
     if (judge.watch !== null) parseQuery(judge.watch);
-    const before = await this.change((judges) =>
-      judges.some(({ name }) => name === judge.name)
-        ? judges.map((old) => (old.name === judge.name ? judge : old))
-        : [...judges, judge],
-    );
-    const old = before.find(({ name }) => name === judge.name);
+    const old = await this.services.store.judges.putJudge(this.project, judge);
     const bench = this.benchOf(judge);
     if (old && JSON.stringify(old) !== JSON.stringify(judge)) await bench.cancel();
     // The store rereads every session in the background. The judge's own must show the new pass score at once.
@@ -53,7 +47,7 @@ class Judges {
 
   async remove(name: string): Promise<void> {
     const { bench } = await this.find(name);
-    await this.change((judges) => judges.filter((judge) => judge.name !== name));
+    await this.services.store.judges.removeJudge(this.project, name);
     await bench.clear();
   }
 
@@ -69,20 +63,6 @@ class Judges {
 
   private async all(): Promise<Judge[]> {
     return (await this.services.store.projects.getSettings(this.project)).judges;
-  }
-
-  /** One at a time among all servers, so that none is lost. Resolves to the list as it was. */
-  private async change(edit: (judges: Judge[]) => Judge[]): Promise<Judge[]> {
-    const lease = await Lease.waitFor(this.services, `judges ${this.project}`);
-    return lease.during(async () => {
-      const before = await this.all();
-      const judges = edit(before);
-      if (!ProjectSettings.shape.judges.safeParse(judges).success)
-        throw invalid('There are too many judges. Remove one first.');
-      if (!(await lease.renew())) throw new TurnreelError('unavailable', 'The store was too slow. Try again.');
-      await this.services.store.projects.updateSettings(this.project, { judges });
-      return before;
-    });
   }
 
   private benchOf({ name }: Judge): Bench {

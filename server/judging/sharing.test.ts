@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Judge } from '../../lib/api/settings.ts';
+import { parseQuery } from '../../lib/query/parse.ts';
 import { MINUTE } from '../../lib/units.ts';
 import { startMockProvider } from '../../test/mock-provider.ts';
 import { openNode } from '../../test/nodes.ts';
@@ -52,7 +53,7 @@ test('two servers watch within one cap, judge nothing twice, and then only glanc
   await tick(a, b);
   a.calls.length = 0;
   await tick(a);
-  expect(a.calls).toEqual(['getSettings', 'getDocument', 'changesSince']);
+  expect(a.calls).toEqual(['getSettings', 'getJudgeState', 'changesSince']);
 
   await store.records(...['w', 'x', 'y', 'z'].map(turn));
   await tick(b, a);
@@ -165,4 +166,25 @@ test("a deleted session's error is forgotten", async () => {
   clock.now += MINUTE;
   await tick(a);
   expect((await statusOn(a)).errors.map(({ sessionId }) => sessionId)).toEqual(['s1']);
+});
+
+test("a redacted session's error is forgotten", async () => {
+  const { mock, store, a } = await setUp(2);
+  await store.records({ ...turn('s0'), input: 'I am ada@example.com' });
+  mock.reply = () => ({ status: 400, message: 'Who is ada at example?' });
+  await start(a);
+  await judgesAtRest(a);
+  await store.writer.reindex(PROJECT, { query: parseQuery(''), redact: ['email'] });
+  expect((await statusOn(a)).errors.map(({ sessionId }) => sessionId)).toEqual(['s1']);
+});
+
+test('a stored watch whose query is no longer valid shows why, and holds up no other judge', async () => {
+  const { store, a } = await setUp(2, { watch: 'id:*' });
+  const judges = [judgeOf({ name: 'old', watch: 'a or b' }), judgeOf({ watch: 'id:*' })];
+  await store.writer.updateSettings(PROJECT, { judges });
+  await tick(a);
+  expect(await judgesOf(a, PROJECT).list()).toMatchObject([
+    { scored: 0, watchProblem: expect.stringContaining('OR') },
+    { scored: 2, watchProblem: null },
+  ]);
 });

@@ -5,9 +5,9 @@ import { TurnreelError } from '../../lib/errors.ts';
 import { addSpending, spentToday } from '../../lib/judging/ledger.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { Asker } from '../asking.ts';
-import type { SharedDocument } from '../jobs/documents.ts';
 import type { Lease } from '../jobs/lease.ts';
 import { poll } from '../jobs/repeat.ts';
+import type { SharedRow } from '../jobs/shared-row.ts';
 import { readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
 import { type Book, interrupt, newRun, openDemand, settingsOf } from './book.ts';
@@ -41,7 +41,7 @@ export class Shift {
     private readonly project: string,
     private readonly judge: Judge,
     private readonly lease: Lease,
-    private readonly book: SharedDocument<Book>,
+    private readonly book: SharedRow<Book>,
     readonly opening: Book,
   ) {
     this.signal = AbortSignal.any([lease.signal, this.cancelled.signal]);

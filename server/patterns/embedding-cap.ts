@@ -1,7 +1,5 @@
-import { addSpending, emptyLedger, type Ledger, spentToday } from '../../lib/judging/ledger.ts';
 import { formatCost } from '../../lib/render/figures.ts';
 import { readUsage } from '../../lib/session/usage.ts';
-import { SharedDocument } from '../jobs/documents.ts';
 import { CapReached } from '../model-failures.ts';
 import { splitModelName } from '../models.ts';
 import type { Services } from '../services.ts';
@@ -18,12 +16,8 @@ export async function payForEmbeddings(services: Services, project: string, name
   const input = Buffer.byteLength(texts.join(''));
   const known = new Pricer(prices).costOf({ ...splitModelName(name), usage: readUsage({ input }) }, now());
   const usd = known ?? input * ASSUMED_USD_PER_TOKEN;
-  const parse = (stored: unknown) => (stored as Pick<Ledger, 'spending'>) ?? { spending: emptyLedger().spending };
-  await new SharedDocument(store, project, 'embeddings', parse).change((ledger) => {
-    if (spentToday(ledger, now()) + usd > embeddingMaxUsd)
-      throw new CapReached(
-        `Embeddings have reached their cap of ${formatCost(embeddingMaxUsd)} a day. Raise the setting embeddingMaxUsd to go on.`,
-      );
-    addSpending(ledger, usd, now());
-  });
+  if (await store.patterns.spendOnEmbeddings(project, { usd, maxUsd: embeddingMaxUsd, at: now() })) return;
+  throw new CapReached(
+    `Embeddings have reached their cap of ${formatCost(embeddingMaxUsd)} a day. Raise the setting embeddingMaxUsd to go on.`,
+  );
 }

@@ -1,6 +1,7 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { Pipeline } from '../../ingest/pipeline.ts';
 import { readTurnRecord } from '../../ingest/turn-records.ts';
+import { parseQuery } from '../../lib/query/parse.ts';
 import { DAY, HOUR, isoTime } from '../../lib/units.ts';
 import { T0 } from '../../test/events.ts';
 import { FAKE_KEYS, REFUSALS, startMockProvider } from '../../test/mock-provider.ts';
@@ -181,7 +182,7 @@ it('stops quoting a deleted session, even one that it did not cite, without bein
   async function storedWithout(id) {
     await store.writer.deleteSession('default', id);
     await reviewJob.run(services, 'default');
-    return JSON.stringify(await store.reader.getDocument('default', 'pattern-review'));
+    return JSON.stringify(await store.reader.getReview('default'));
   }
   expect(await storedWithout('fine-0')).toContain('QUOTED');
   expect(await storedWithout('slow')).not.toMatch(/QUOTED|slow/);
@@ -190,6 +191,35 @@ it('stops quoting a deleted session, even one that it did not cite, without bein
   mock.reply = () => ({ status: 400, message: 'QUOTED' });
   expect((await review()).error).toContain('QUOTED');
   expect(await storedWithout('failed-7')).not.toContain('QUOTED');
+});
+
+it('stops quoting text that has been redacted, also in a review that is under way', async () => {
+  const { store, mock, services, review } = await setUp();
+  const redact = () => store.writer.reindex('default', { query: parseQuery(''), redact: ['email'] });
+  const leak = (turn) => store.records({ session_id: 'failed-3', turn, input: 'ada@example.com', outcome: 'failure' });
+  const reply = (title) => () => JSON.stringify({ patterns: [{ title, sessionIds: ['failed-0'], numbers: [1] }] });
+  const stored = async () => JSON.stringify(await store.reader.getReview('default'));
+  mock.reply = reply('QUOTED');
+  await review();
+  await redact();
+  expect(await stored()).toContain('QUOTED');
+
+  await leak(2);
+  await review();
+  await redact();
+  expect(await stored()).not.toContain('QUOTED');
+  expect((await reviewState(services, 'default')).review.notices).toEqual([expect.stringContaining('redacted')]);
+
+  // No stored session holds this one, as after sampling.
+  mock.reply = reply('Mail to bob@example.com fails');
+  await review();
+  await redact();
+  expect(await stored()).not.toContain('bob@');
+
+  await leak(3);
+  mock.reply = () => redact().then(reply('QUOTED'));
+  expect((await review()).error).toContain('redacted');
+  expect(await stored()).not.toContain('QUOTED');
 });
 
 it('reviews and schedules from the command line, one review at a time', async () => {

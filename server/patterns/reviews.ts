@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { StoredReview } from '../../db/control/patterns.ts';
 import type { ReviewState } from '../../lib/api/patterns.ts';
 import { PatternReview } from '../../lib/api/settings.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
@@ -10,7 +11,7 @@ import { logFailure } from '../log.ts';
 import { refusesAll } from '../model-failures.ts';
 import type { Services } from '../services.ts';
 import type { Reviewer } from './review.ts';
-import { reviewDocument, type StoredReview, withoutDeleted } from './stored.ts';
+import { reviewRow, withoutDeleted } from './stored.ts';
 
 /* Starts a model's reviews, on demand and on schedule, one at a time among all servers. */
 
@@ -39,11 +40,11 @@ function dueAt({ attemptedAt, error, refused }: StoredReview, everyHours: number
 }
 
 async function load(services: Services, project: string): Promise<StoredReview> {
-  const document = reviewDocument(services.store, project);
-  const stored = await document.read();
+  const row = reviewRow(services.store, project);
+  const stored = await row.read();
   // If the lease of a running review can be had, its server is gone.
   const lease = stored.running ? await takeLease(services, project) : undefined;
-  const settled = await lease?.during(() => document.change((latest) => Object.assign(latest, { running: null })));
+  const settled = await lease?.during(() => row.change((latest) => Object.assign(latest, { running: null })));
   return withoutDeleted(services.store, project, settled ?? stored);
 }
 
@@ -57,7 +58,7 @@ export async function reviewState(services: Services, project: string): Promise<
 
 /** The server that is at work on it stops within a second. */
 export async function cancelReview(services: Services, project: string): Promise<void> {
-  await reviewDocument(services.store, project).change((stored) => {
+  await reviewRow(services.store, project).change((stored) => {
     if (stored.running) Object.assign(stored, { running: null, error: CANCELLED });
   });
   // Until then its lease is taken, and the next review would be refused.
@@ -80,14 +81,14 @@ async function begin(services: Services, project: string, lease: Lease, choice: 
   const cancel = new AbortController();
   const stopping = AbortSignal.any([lease.signal, cancel.signal]);
   const reviewer = await openReviewer({ ...services, stopping }, project, choice);
-  const document = reviewDocument(services.store, project);
+  const row = reviewRow(services.store, project);
   const running = { id: randomUUID(), progress: reviewer.progress };
   const attemptedAt = services.now();
-  await document.change((stored) =>
+  await row.change((stored) =>
     Object.assign(stored, { running, attemptedAt, error: INTERRUPTED, refused: false, sentInVain: [] }),
   );
   const enter = (changes: Partial<StoredReview>) =>
-    document.change((stored) => (stored.running?.id === running.id ? Object.assign(stored, changes) : cancel.abort()));
+    row.change((stored) => (stored.running?.id === running.id ? Object.assign(stored, changes) : cancel.abort()));
 
   return async () => {
     const stopReporting = poll(POLL_MS, () => enter({ running }).catch(() => {}));
@@ -141,7 +142,7 @@ async function reviewIfDue(services: Services, project: string): Promise<void> {
     const complete = await begin(services, project, lease, {}).catch(async (error) => {
       if (!(error instanceof TurnreelError) || error.code !== 'invalid') throw error;
       // Nothing was spent, so it stays due, and runs as soon as the key or price is there.
-      await reviewDocument(services.store, project).change((stored) => Object.assign(stored, { error: error.message }));
+      await reviewRow(services.store, project).change((stored) => Object.assign(stored, { error: error.message }));
     });
     await complete?.();
   });

@@ -22,6 +22,83 @@ CREATE TABLE `parts` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `parts_by_session` ON `parts` (`session_key`,`part`);--> statement-breakpoint
+CREATE TABLE `alerts` (
+	`key` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`project` text NOT NULL,
+	`name` text NOT NULL,
+	`version` integer NOT NULL,
+	`rule` text NOT NULL,
+	`webhook_url` text NOT NULL,
+	`firing_since` integer,
+	`check` text,
+	`outbox` text NOT NULL,
+	`delivery` text
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `alerts_by_name` ON `alerts` (`project`,`name`);--> statement-breakpoint
+CREATE TABLE `embedding_spending` (
+	`project` text PRIMARY KEY NOT NULL,
+	`day` text NOT NULL,
+	`usd` real NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `judge_states` (
+	`project` text NOT NULL,
+	`judge` text NOT NULL,
+	`version` integer NOT NULL,
+	`run` text,
+	`demand` text,
+	`cancellations` integer NOT NULL,
+	`hitch` text,
+	`spending` text NOT NULL,
+	`errors` text NOT NULL,
+	PRIMARY KEY(`project`, `judge`)
+);
+--> statement-breakpoint
+CREATE TABLE `judges` (
+	`project` text NOT NULL,
+	`position` integer NOT NULL,
+	`name` text NOT NULL,
+	`rubric` text NOT NULL,
+	`model` text NOT NULL,
+	`pass_score` real NOT NULL,
+	`max_usd` real NOT NULL,
+	`max_output_tokens` integer,
+	`watch` text,
+	PRIMARY KEY(`project`, `position`)
+);
+--> statement-breakpoint
+CREATE TABLE `projects` (
+	`name` text PRIMARY KEY NOT NULL,
+	`settings_version` text,
+	`received_bytes` integer DEFAULT 0 NOT NULL,
+	`prices` text,
+	`limits` text,
+	`failing_scores` text,
+	`pattern_review` text,
+	`embedding_model` text,
+	`embedding_max_usd` real
+);
+--> statement-breakpoint
+CREATE TABLE `reindex_jobs` (
+	`key` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`project` text NOT NULL,
+	`query` text NOT NULL,
+	`cursor` text
+);
+--> statement-breakpoint
+CREATE TABLE `reviews` (
+	`project` text PRIMARY KEY NOT NULL,
+	`version` integer NOT NULL,
+	`attempted_at` integer,
+	`error` text,
+	`refused` integer NOT NULL,
+	`running` text,
+	`review` text,
+	`sent` text NOT NULL,
+	`sent_in_vain` text NOT NULL
+);
+--> statement-breakpoint
 DROP INDEX `inbox_by_address`;--> statement-breakpoint
 ALTER TABLE `inbox` ADD `session_id` text;--> statement-breakpoint
 ALTER TABLE `inbox` ADD `stream` integer;--> statement-breakpoint
@@ -39,7 +116,8 @@ CREATE INDEX `sessions_by_agent` ON `sessions` (`project`,`agent`,`first_event_a
 DROP TABLE `search`;--> statement-breakpoint
 CREATE VIRTUAL TABLE `search` USING fts5(`text`, content = '', contentless_delete = 1, tokenize = 'ascii');--> statement-breakpoint
 INSERT INTO `search` (`search`, `rank`) VALUES ('automerge', 16), ('crisismerge', 32);--> statement-breakpoint
-INSERT INTO `settings` SELECT DISTINCT 'reindex ' || `project`, '[{"query":"-tier:cold"},{"query":"tier:cold"}]' FROM `sessions`;--> statement-breakpoint
+INSERT INTO `reindex_jobs` (`project`, `query`)
+SELECT DISTINCT `project`, `query` FROM `sessions`, (SELECT '-tier:cold' AS `query` UNION SELECT 'tier:cold') AS tiers;--> statement-breakpoint
 DELETE FROM `settings` WHERE `name` = 'instance';--> statement-breakpoint
 -- To read a column, SQLite walks through those before it, so the events must come last.
 CREATE TABLE `new_inbox` (
@@ -59,5 +137,35 @@ CREATE TABLE `new_inbox` (
 INSERT INTO `new_inbox` SELECT `seq`, `project`, `kind`, `address`, `session_id`, `received_at`, `imported`, `stream`, `follows`, `open`, `stuck`, `packed` FROM `inbox`;--> statement-breakpoint
 DROP TABLE `inbox`;--> statement-breakpoint
 ALTER TABLE `new_inbox` RENAME TO `inbox`;--> statement-breakpoint
+-- Projects, judges, alerts and reviews were JSON in `settings`, under names such as "document PROJECT judge NAME".
+INSERT INTO `projects` (`name`, `settings_version`, `prices`, `limits`, `failing_scores`, `pattern_review`, `embedding_model`)
+SELECT substr(`name`, 9), 'upgraded', `value` ->> 'prices', `value` ->> 'limits', `value` ->> 'failingScores', `value` ->> 'patternReview', `value` ->> 'embeddingModel'
+FROM `settings` WHERE `name` LIKE 'project %';--> statement-breakpoint
+INSERT INTO `projects` (`name`, `received_bytes`)
+SELECT substr(`name`, 10), cast(`value` AS integer) FROM `settings` WHERE `name` LIKE 'received %'
+ON CONFLICT (`name`) DO UPDATE SET `received_bytes` = excluded.`received_bytes`;--> statement-breakpoint
+INSERT INTO `judges` (`project`, `position`, `name`, `rubric`, `model`, `pass_score`, `max_usd`, `watch`)
+SELECT substr(s.`name`, 9), j.key, j.value ->> 'name', j.value ->> 'rubric', j.value ->> 'model', j.value ->> 'passScore', j.value ->> 'maxUsd', j.value ->> 'watch'
+FROM `settings` s, json_each(s.`value`, '$.judges') j WHERE s.`name` LIKE 'project %';--> statement-breakpoint
+CREATE TABLE `documents` AS
+SELECT substr(rest, 1, instr(rest, ' ') - 1) AS project, substr(rest, instr(rest, ' ') + 1) AS name, body
+FROM (SELECT substr(`name`, 10) AS rest, `value` AS body FROM `settings` WHERE `name` LIKE 'document %' AND `value` <> 'null');--> statement-breakpoint
+-- No server can take up a run that was stored without its demand.
+UPDATE `documents` SET body = json_set(body, '$.run.state', 'stopped', '$.run.problem', 'The server stopped during this run. Run it again: what was scored is not paid for twice.')
+WHERE name LIKE 'judge %' AND body ->> 'demand' IS NULL AND body ->> '$.run.state' = 'running';--> statement-breakpoint
+INSERT INTO `judge_states` (`project`, `judge`, `version`, `run`, `demand`, `cancellations`, `hitch`, `spending`, `errors`)
+SELECT project, substr(name, 7), 1, body ->> 'run', body ->> 'demand', coalesce(body ->> 'cancellations', 0), body ->> 'hitch', body ->> 'spending', body ->> 'errors'
+FROM `documents` WHERE name LIKE 'judge %';--> statement-breakpoint
+INSERT INTO `alerts` (`project`, `name`, `version`, `rule`, `webhook_url`, `firing_since`, `check`, `outbox`, `delivery`)
+SELECT project, a.value ->> 'name', 1, a.value ->> 'rule', a.value ->> 'webhookUrl', a.value ->> 'firingSince', a.value ->> 'check', a.value ->> 'outbox', a.value ->> 'delivery'
+FROM `documents`, json_each(body, '$.alerts') a WHERE name = 'alerts' ORDER BY project, a.key;--> statement-breakpoint
+-- A review that was stored without the sessions it was sent has at least those that it cites.
+INSERT INTO `reviews` (`project`, `version`, `attempted_at`, `error`, `refused`, `running`, `review`, `sent`, `sent_in_vain`)
+SELECT project, 1, body ->> 'attemptedAt', body ->> 'error', false, body ->> 'running', body ->> 'review',
+	coalesce(body ->> 'sent', (SELECT json_group_array(cited.value) FROM json_each(body, '$.review.patterns') p, json_each(p.value, '$.sessionIds') cited)),
+	coalesce(body ->> 'sentInVain', '[]')
+FROM `documents` WHERE name = 'pattern-review';--> statement-breakpoint
+DROP TABLE `documents`;--> statement-breakpoint
+DELETE FROM `settings` WHERE `name` LIKE 'project %' OR `name` LIKE 'received %' OR `name` LIKE 'document %';--> statement-breakpoint
 DROP TABLE `attempts`;--> statement-breakpoint
 PRAGMA user_version = 3;
