@@ -1,8 +1,9 @@
 import { gzipSync } from 'node:zlib';
-import { Client, compressionAlgorithms, credentials, status } from '@grpc/grpc-js';
-import protobuf from 'protobufjs/minimal.js';
-import { expect, onTestFinished, test } from 'vitest';
+import { status } from '@grpc/grpc-js';
+import { expect, test } from 'vitest';
 import { otlpJson, span } from '../test/events.ts';
+import { grpcSender } from '../test/grpc.ts';
+import { attribute, field, IDS, oneSpan, textValue } from '../test/protobuf.ts';
 import { startServer } from '../test/server.ts';
 
 const OTLP_ROUTES = ['/v1/traces', '/v1/logs', '/api/public/otel/v1/traces', '/otel/v1/traces'];
@@ -17,42 +18,12 @@ const OTHER_ROUTES = [
 const PROTOBUF = { 'content-type': 'application/x-protobuf' };
 const MIB = 1024 * 1024;
 
-const field = (number, ...parts) =>
-  Buffer.from(
-    protobuf.Writer.create()
-      .uint32(number * 8 + 2)
-      .bytes(Buffer.concat(parts))
-      .finish(),
-  );
 const times = (count, bytes) => Buffer.alloc(count * bytes.length, bytes);
-const IDS = Buffer.concat([field(1, Buffer.alloc(16, 1)), field(2, Buffer.alloc(8, 1))]);
-const attribute = (number, key, value) => field(number, field(1, Buffer.from(key)), field(2, value));
-const textValue = (length) => field(1, Buffer.alloc(length, 'x'));
-const oneSpan = (...fields) => field(1, field(2, field(2, IDS, ...fields)));
 
 function nestedValue(levels) {
   let value = textValue(1);
   for (let n = 0; n < levels; n++) value = field(5, field(1, value));
   return value;
-}
-
-async function grpcSender(server) {
-  const port = () => /gRPC.*localhost:(\d+)/.exec(server.output.stdout)?.[1];
-  await expect.poll(port, { timeout: 60_000 }).toBeDefined();
-  const options = { 'grpc.default_compression_algorithm': compressionAlgorithms.gzip, 'grpc.enable_http_proxy': 0 };
-  const client = new Client(`127.0.0.1:${port()}`, credentials.createInsecure(), options);
-  onTestFinished(() => client.close());
-  const path = '/opentelemetry.proto.collector.trace.v1.TraceService/Export';
-  return (body) =>
-    new Promise((resolve) => {
-      client.makeUnaryRequest(
-        path,
-        (bytes) => bytes,
-        String,
-        body,
-        (error, text) => resolve({ code: error?.code ?? status.OK, text: error?.details ?? text }),
-      );
-    });
 }
 
 test('every route and gRPC refuse what is past a limit, say which, and go on', async () => {

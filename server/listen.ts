@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { type AddressInfo, isIPv6, type Server as NetServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { messageOf, TurnreelError } from '../lib/errors.ts';
@@ -18,13 +18,28 @@ export interface Listening {
 
 const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 export const bracketed = (host: string) => (isIPv6(host) ? `[${host}]` : host);
-export const meansLocalhost = (host: string) => host === '127.0.0.1' || host === 'localhost';
+const meansLocalhost = (host: string) => host === '127.0.0.1' || host === 'localhost';
 
-async function listenOn(host: string, port: number, handle: RequestListener): Promise<Server> {
-  // Longer than exporters' usual intervals, so that they do not send into a connection as it closes.
-  const server = createServer({ keepAliveTimeout: 75 * SECOND, maxHeaderSize: 64 * 1024 }, handle);
-  await once(server.listen(port, host), 'listening');
-  return server;
+/** Listens with a server from `create`, and on loopback with a second: "localhost" is ::1 first for many clients. */
+export async function bind<T extends NetServer>(host: string, wantedPort: number, create: () => T, log: Logger) {
+  const listenOn = async (address: string, port: number) => {
+    const server = create();
+    await once(server.listen(port, address), 'listening');
+    return server;
+  };
+  const first = await listenOn(meansLocalhost(host) ? '127.0.0.1' : host, wantedPort);
+  const { port, address } = first.address() as AddressInfo;
+  const servers = [first];
+  // A machine without IPv6 does not need it.
+  if (meansLocalhost(host)) {
+    await listenOn('::1', port).then(
+      (server) => servers.push(server),
+      (error) =>
+        codeOf(error) === 'EADDRINUSE' &&
+        log.warn(`Another program has [::1]:${port}; send to 127.0.0.1, not localhost.`),
+    );
+  }
+  return { servers, port, address };
 }
 
 async function drain(server: Server): Promise<void> {
@@ -41,24 +56,15 @@ export async function listen(
   handle: RequestListener,
   log: Logger,
 ): Promise<Listening> {
-  const first = await listenOn(meansLocalhost(host) ? '127.0.0.1' : host, wantedPort, handle).catch((error) => {
+  // Longer than exporters' usual intervals, so that they do not send into a connection as it closes.
+  const create = () => createServer({ keepAliveTimeout: 75 * SECOND, maxHeaderSize: 64 * 1024 }, handle);
+  const { servers, port, address } = await bind(host, wantedPort, create, log).catch((error) => {
     const cause = codeOf(error) === 'EADDRINUSE' ? 'another program is using that port' : messageOf(error);
     throw new TurnreelError(
       'conflict',
       `Cannot listen on ${host} port ${wantedPort}: ${cause}. Choose another --port or --host.`,
     );
   });
-  const { port, address } = first.address() as AddressInfo;
-  const servers = [first];
-  // "localhost" is ::1 first for many clients. A machine without IPv6 does not need it.
-  if (meansLocalhost(host)) {
-    await listenOn('::1', port, handle).then(
-      (server) => servers.push(server),
-      (error) =>
-        codeOf(error) === 'EADDRINUSE' &&
-        log.warn(`Another program has [::1]:${port}; send to 127.0.0.1, not localhost.`),
-    );
-  }
   const everywhere = address === '0.0.0.0' || address === '::';
   return {
     url: `http://${meansLocalhost(host) || everywhere ? 'localhost' : bracketed(host)}:${port}`,

@@ -4,29 +4,42 @@ import { text } from 'node:stream/consumers';
 import { deflateSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { serveRoutes } from '../../test/routes.ts';
-import { checkJsonSize, MAX_BODY_BYTES, readBody, whileHolding } from './body.ts';
+import { checkJsonSize, readBody } from './body.ts';
+import { Hold, MAX_BODY_BYTES } from './hold.ts';
 
 const counting = (stallMs) =>
-  serveRoutes((app) => app.post('/', async (c) => c.json((await readBody(c, stallMs)).length)));
-const besideTwoHugeBodies = (work) => whileHolding(MAX_BODY_BYTES, () => whileHolding(MAX_BODY_BYTES, work));
+  serveRoutes((app) => app.post('/', async (c) => c.json((await readBody(c, new Hold(stallMs))).length)));
+async function besideTwoHugeBodies(work) {
+  const holds = [new Hold(), new Hold()];
+  try {
+    return holds.every((hold) => hold.growTo(MAX_BODY_BYTES)) ? await work() : undefined;
+  } finally {
+    for (const hold of holds) hold.release();
+  }
+}
 
-test('a sender that stalls in the middle of a body is told so, and loses its connection', async () => {
-  const sending = request(await counting(30), { method: 'POST', headers: { 'content-length': 100 } });
-  sending.write('the start');
-  const [reply] = await once(sending, 'response');
+test('a sender that never falls silent but only trickles is told so, and loses its connection', async () => {
+  const sending = request(await counting(100), { method: 'POST', headers: { 'content-length': 1_000_000 } });
+  const trickle = setInterval(() => sending.write('.'), 5);
+  const [reply] = await once(
+    sending.on('error', () => {}),
+    'response',
+  ).finally(() => clearInterval(trickle));
   expect(reply).toMatchObject({ statusCode: 503, headers: { connection: 'close' } });
-  expect(await text(reply)).toMatch(/stopped arriving/);
+  expect(await text(reply)).toMatch(/too slowly/);
 });
 
 test('while huge bodies fill memory, another is asked to wait and a small one is read', async () => {
   const url = await counting();
   const send = (body, headers) => fetch(url, { method: 'POST', body, headers });
   const large = gzipSync(Buffer.alloc(5_000_000));
-  await besideTwoHugeBodies(async () => {
+  const ran = await besideTwoHugeBodies(async () => {
     const refused = await send(large);
     expect([refused.status, refused.headers.get('retry-after')]).toEqual([503, '5']);
     expect(await (await send(deflateSync('small'), { 'content-encoding': 'deflate' })).json()).toBe(5);
+    return true;
   });
+  expect(ran).toBe(true);
   expect(await (await send(large)).json()).toBe(5_000_000);
   expect((await send(large.subarray(0, 100))).status).toBe(400);
   await expect.poll(() => besideTwoHugeBodies(async () => 'nothing is still held'), { timeout: 60_000 }).toBeDefined();

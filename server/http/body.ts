@@ -4,65 +4,11 @@ import { decodeText, encodingOf, isGzip } from '../../ingest/json-items.ts';
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { hasTooManyValues, MAX_VALUES, tooMany } from '../../lib/limits.ts';
 import { excerpt } from '../../lib/text.ts';
-import { SECOND } from '../../lib/units.ts';
 import type { RequestContext } from './app-types.ts';
+import { Hold, MAX_BODY_BYTES, TooSlow, tooLarge } from './hold.ts';
 
-export const MAX_BODY_BYTES = 64 * 1024 * 1024;
-/** Bodies being read or stored, together. Past this, senders are asked to wait. */
-const MAX_IN_FLIGHT_BYTES = 2 * MAX_BODY_BYTES;
-/** Bodies of an exporter's usual size have room of their own, so that a few huge ones cannot shut them out. */
-const SMALL_BODY_BYTES = 4 * 1024 * 1024;
-const STALL_MS = 30 * SECOND;
-
-let inFlightBytes = 0;
-
-/** One body's share of the bytes in flight. */
-class Hold {
-  private bytes = 0;
-
-  growTo(bytes: number): void {
-    if (bytes > MAX_BODY_BYTES) throw tooLarge();
-    const more = bytes - this.bytes;
-    if (more <= 0) return;
-    if (inFlightBytes + more > MAX_IN_FLIGHT_BYTES + (bytes <= SMALL_BODY_BYTES ? MAX_BODY_BYTES : 0)) {
-      throw new TurnreelError('unavailable', 'Too much is being sent at once. Send it again shortly.');
-    }
-    inFlightBytes += more;
-    this.bytes = bytes;
-  }
-
-  release(): void {
-    inFlightBytes -= this.bytes;
-    this.bytes = 0;
-  }
-}
-
-/** Counts a body that came another way, such as gRPC, among the bytes in flight. */
-export async function whileHolding<T>(bytes: number, work: () => Promise<T>): Promise<T> {
-  const hold = new Hold();
-  hold.growTo(bytes);
-  try {
-    return await work();
-  } finally {
-    hold.release();
-  }
-}
-
-const tooLarge = () =>
-  new TurnreelError('too_large', 'The body is over 64 MiB, after decompression. Send smaller batches.');
-
-async function gather(source: AsyncIterable<Buffer>, onGrowth: (bytes: number) => void): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of source) {
-    bytes += chunk.length;
-    onGrowth(bytes);
-    chunks.push(chunk);
-  }
-  return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks);
-}
-
-async function decompress(raw: Buffer, encoding: string, onGrowth: (bytes: number) => void): Promise<Buffer> {
+/** `encoding` is as the sender named it. */
+export async function decompress(raw: Buffer, encoding: string, hold: Hold): Promise<Buffer> {
   if (!['identity', 'gzip', 'x-gzip', 'deflate'].includes(encoding)) {
     throw new TurnreelError(
       'unsupported',
@@ -70,10 +16,11 @@ async function decompress(raw: Buffer, encoding: string, onGrowth: (bytes: numbe
     );
   }
   if (raw.length === 0 || (encoding === 'identity' && !isGzip(raw))) return raw;
+  const unzip = createUnzip({ chunkSize: Math.min(256 * 1024, 1024 + raw.length * 16) });
   try {
-    const chunkSize = Math.min(256 * 1024, 1024 + raw.length * 16);
-    return await gather(createUnzip({ chunkSize }).end(raw), onGrowth);
+    return await hold.read(unzip.end(raw));
   } catch (error) {
+    unzip.destroy();
     if (error instanceof TurnreelError) throw error;
     // With no Content-Encoding, it is a file that someone compressed earlier.
     if (encoding === 'identity') throw damagedGzip(error);
@@ -83,41 +30,21 @@ async function decompress(raw: Buffer, encoding: string, onGrowth: (bytes: numbe
   }
 }
 
-/** The bytes as they were sent. A sender that falls silent is told so, and its connection is closed. */
-function receive(c: RequestContext, stallMs: number, onGrowth: (bytes: number) => void): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const silence = setTimeout(() => {
-      c.env.outgoing.shouldKeepAlive = false;
-      reject(new TurnreelError('unavailable', `The body stopped arriving for ${stallMs / SECOND} s. Send it again.`));
-    }, stallMs);
-    gather(c.env.incoming.iterator({ destroyOnReturn: false }), (bytes) => {
-      silence.refresh();
-      onGrowth(bytes);
-    })
-      .then(resolve, reject)
-      .finally(() => clearTimeout(silence));
-  });
-}
-
-/** The request's body, decompressed. */
-export async function readBody(c: RequestContext, stallMs = STALL_MS): Promise<Buffer> {
+/** The request's body, decompressed. A sender that is too slow is told so, and its connection is closed. */
+export async function readBody(c: RequestContext, hold = new Hold()): Promise<Buffer> {
   const { incoming, outgoing } = c.env;
   if (Number(incoming.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
-  const hold = new Hold();
-  const onGrowth = (bytes: number) => {
-    if (outgoing.closed) throw invalid('The connection closed before the body was read.');
-    hold.growTo(bytes);
-  };
-  outgoing.once('close', () => hold.release());
+  outgoing.on('close', () => hold.release());
   try {
     const encoding = incoming.headers['content-encoding']?.trim().toLowerCase() || 'identity';
-    const body = await decompress(await receive(c, stallMs, onGrowth), encoding, onGrowth);
+    const body = await decompress(await hold.read(incoming), encoding, hold);
     c.set('bodyBytes', body.length);
     return body;
   } catch (error) {
-    // At once, so that of several large bodies one gets through.
-    hold.release();
+    if (error instanceof TooSlow) outgoing.shouldKeepAlive = false;
     throw error;
+  } finally {
+    if (outgoing.closed) hold.release();
   }
 }
 
