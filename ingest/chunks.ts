@@ -1,6 +1,7 @@
+import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Chunk } from '../db/events/log.ts';
-import { groupBy } from '../lib/collections.ts';
+import { chunked, groupBy } from '../lib/collections.ts';
 import { cleanSessionId } from '../lib/dialects/index.ts';
 import { PackWriter } from '../lib/pack/pack.ts';
 import { type CleanTexts, Redactor } from '../lib/redaction/redactor.ts';
@@ -23,6 +24,7 @@ const HUGE_TEXT = 100_000;
 /** A stream's chunks stay stored until it ends, so one that would go on for ever begins anew. */
 const MAX_STREAM_CHUNKS = 1000;
 const STREAM_BYTES = 48e6;
+const MAX_STREAM_ID = 2 ** 48 - 1;
 
 /** What this server has written of a running trace. Its next chunk need not redact, or store, the same history again. */
 interface Stream {
@@ -30,8 +32,10 @@ interface Stream {
   clean: CleanTexts;
   chunks: number;
   length: number;
-  /** The numbers of its first chunk and of its last, once they are stored. */
-  first?: number;
+  sessionId: string | undefined;
+  /** Random, since a database that is restored from a backup gives out chunk numbers again. */
+  id?: number;
+  /** The number of its last chunk, once that is stored. */
   last?: number;
 }
 
@@ -43,12 +47,12 @@ export interface Draft {
 
 const endsTrace = ({ event }: Arrival) => event.type === 'span' && event.parentSpanId === undefined;
 
-function sessionIdIn(arrivals: Arrival[]): string | undefined {
-  for (const { address, event } of arrivals) {
-    const id = address.kind === 'trace' ? ownSessionId(event) : undefined;
-    if (id) return cleanSessionId(id);
-  }
-  return undefined;
+/** A chunk names its session, so that retention and deletion know whose it is. Spans that name none go with the first. */
+function bySession(arrivals: Arrival[]): Map<string | undefined, Arrival[]> {
+  const named = arrivals.map(({ address, event }) => (address.kind === 'trace' && ownSessionId(event)) || undefined);
+  const first = named.find(Boolean);
+  let place = 0;
+  return groupBy(arrivals, () => named[place++] ?? first);
 }
 
 /** Redacts and packs events for the log. */
@@ -67,30 +71,28 @@ export class ChunkWriter {
     const open: { name: string; stream: Stream; place: number }[] = [];
     for (const [name, all] of groupBy(arrivals, ({ address }) => `${project} ${address.kind} ${address.id}`)) {
       const [{ address }] = all as [Arrival];
-      const sessionId = sessionIdIn(all);
       const mayGoOn = !imported && !all.some(endsTrace);
       if (inFull) this.streams.delete(name);
-      for (let at = 0; at < all.length; at += MAX_CHUNK_EVENTS) {
-        const stream = this.take(name);
-        for (const { event } of all.slice(at, at + MAX_CHUNK_EVENTS)) {
+      const pieces = [...bySession(all)].flatMap(([id, own]) =>
+        chunked(own, MAX_CHUNK_EVENTS).map((events) => ({ sessionId: id && cleanSessionId(id), events })),
+      );
+      for (const piece of pieces) {
+        const { sessionId, events } = piece;
+        const stream = this.take(name, sessionId);
+        for (const { event } of events) {
           const redacted = redactor.event(event, address.id, mayGoOn || stream.chunks > 0 ? stream.clean : undefined);
           stream.writer.add(withholder ? withholder.event(redacted) : redacted);
         }
         const packed = stream.writer.flush();
         stream.length += packed.length;
         stream.chunks++;
-        const isLast = at + MAX_CHUNK_EVENTS >= all.length;
+        const isLast = piece === pieces.at(-1);
         const staysOpen = mayGoOn && isLast && stream.chunks < MAX_STREAM_CHUNKS && this.isWorthKeeping(name, stream);
-        if (staysOpen) open.push({ name, stream, place: chunks.length });
-        chunks.push({
-          address,
-          sessionId,
-          imported,
-          packed,
-          stream: stream.first,
-          follows: stream.last,
-          open: staysOpen,
-        });
+        if (staysOpen) {
+          stream.id ??= randomInt(MAX_STREAM_ID);
+          open.push({ name, stream, place: chunks.length });
+        }
+        chunks.push({ address, sessionId, imported, packed, stream: stream.id, follows: stream.last, open: staysOpen });
       }
     }
     return {
@@ -98,7 +100,6 @@ export class ChunkWriter {
       stored: (seqs) => {
         for (const { name, stream, place } of open) {
           stream.last = seqs[place];
-          stream.first ??= stream.last;
           this.streams.set(name, stream, {
             size: Math.min(2 * (stream.length + stream.writer.longestText), STREAM_BYTES / 2),
           });
@@ -116,9 +117,13 @@ export class ChunkWriter {
     return isSecond;
   }
 
-  private take(name: string): Stream {
+  /** A stream serves one session, so that deleting another does not take it away. */
+  private take(name: string, sessionId: string | undefined): Stream {
     const stream = this.streams.get(name);
     if (stream) this.streams.delete(name);
-    return stream ?? { writer: new PackWriter(), clean: new Map(), chunks: 0, length: 0 };
+    if (!stream || (sessionId && stream.sessionId && sessionId !== stream.sessionId))
+      return { sessionId, writer: new PackWriter(), clean: new Map(), chunks: 0, length: 0 };
+    stream.sessionId ??= sessionId;
+    return stream;
   }
 }

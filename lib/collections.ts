@@ -25,6 +25,10 @@ export function concatMap<T, U>(items: readonly T[], listOf: (item: T) => readon
   return all;
 }
 
+export function chunked<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
+}
+
 export function sumOf<T>(items: Iterable<T>, amount: (item: T) => number): number {
   let total = 0;
   for (const item of items) total += amount(item);

@@ -14,16 +14,14 @@ const LOCK = ['histories'];
 const SEQS = sql.placeholder('seqs');
 
 const present = ({ among }: Dialect) =>
-  sql`select ${inbox.seq} from ${inbox} where ${among(inbox.seq, SEQS)}
-    union all select ${histories.seq} from ${histories} where ${among(histories.seq, SEQS)}`;
+  sql`select ${inbox.seq}, ${inbox.stream} from ${inbox} where ${among(inbox.seq, SEQS)}
+    union all select ${histories.seq}, ${histories.stream} from ${histories} where ${among(histories.seq, SEQS)}`;
 
-/** Those of these chunks that are gone. The others stay until the transaction ends. */
-export async function missingBases(db: Db, seqs: number[]): Promise<Set<number | undefined>> {
-  const missing = new Set(seqs);
-  if (seqs.length === 0) return missing;
+/** The stream of each of these chunks that is still there. They stay until the transaction ends. */
+export async function streamsOf(db: Db, seqs: number[]): Promise<Map<number, number>> {
+  if (seqs.length === 0) return new Map();
   await db.dialect.claim(db, LOCK, 'shared');
-  for (const [seq] of await db.run(present, { seqs })) missing.delete(Number(seq));
-  return missing;
+  return new Map((await db.run(present, { seqs })).map(([seq, stream]) => [Number(seq), Number(stream)]));
 }
 
 /** The built chunks of a stream, in order, up to the one numbered `last`. */
@@ -36,14 +34,14 @@ export async function historyOf(db: Db, stream: number, last: number): Promise<s
 
 const keeping = ({ among }: Dialect) =>
   sql`insert into ${histories} (seq, stream, received_at, packed)
-    select ${inbox.seq}, coalesce(${inbox.stream}, ${inbox.seq}), ${inbox.receivedAt}, ${inbox.packed}
+    select ${inbox.seq}, ${inbox.stream}, ${inbox.receivedAt}, ${inbox.packed}
     from ${inbox} where ${among(inbox.seq, SEQS)}`;
 const closing = ({ among }: Dialect) => sql`delete from ${histories} where ${among(histories.stream, SEQS)}`;
 
 /** Call as built chunks leave the inbox: it keeps those whose stream goes on, and forgets the streams that end. */
 export async function updateHistories(db: Db, chunks: { seq: number; stream: number | null; open: boolean }[]) {
   const ended = new Set(chunks.flatMap(({ stream, open }) => (open ? [] : (stream ?? []))));
-  const kept = chunks.flatMap(({ seq, stream, open }) => (open && !ended.has(stream ?? seq) ? seq : []));
+  const kept = chunks.flatMap(({ seq, stream, open }) => (stream !== null && open && !ended.has(stream) ? seq : []));
   if (kept.length > 0) await db.run(keeping, { seqs: kept });
   if (ended.size > 0) await db.run(closing, { seqs: [...ended] });
 }

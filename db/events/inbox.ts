@@ -1,4 +1,6 @@
-import { and, eq, gt, lte, max, or, type SQL, sql } from 'drizzle-orm';
+import { and, eq, gt, inArray, lte, max, or, type SQL, sql } from 'drizzle-orm';
+import { distinct } from '../../lib/collections.ts';
+import { sessionsHolding } from '../sessions/lookup.ts';
 import { Conflict, type Dialect } from '../sql/backend.ts';
 import { type Db, select } from '../sql/db.ts';
 import { facets, inbox, sessions } from '../sql/tables.ts';
@@ -56,16 +58,32 @@ export async function markStuck(db: Db, waiting: Waiting[]): Promise<void> {
   if (seqs.length > 0) await db.update(inbox, { stuck: true }, db.dialect.among(inbox.seq, seqs));
 }
 
-/** Removes all the chunks of each address that has one up to `last` for any of these session and trace ids. */
+/** Removes the chunks of deleted sessions, by their session and trace ids, from the addresses that have one up to `last`. */
 export async function discardChunks(db: Db, project: string, ids: string[], last: number): Promise<void> {
   const { among } = db.dialect;
+  const { seq, address, sessionId, stream } = inbox;
   const ofProject = eq(inbox.project, project);
-  const named = and(ofProject, lte(inbox.seq, last), or(among(inbox.address, ids), among(inbox.sessionId, ids)));
-  const addresses = (await db.all(select({ address: inbox.address }).from(inbox).where(named))).map(
-    ({ address }) => address,
+  const named = select({ address })
+    .from(inbox)
+    .where(and(ofProject, lte(seq, last), or(among(address, ids), among(sessionId, ids))));
+  const chunks = await db.all(
+    select({ seq, address, sessionId, stream })
+      .from(inbox)
+      .where(and(ofProject, inArray(address, named))),
   );
-  if (addresses.length > 0)
-    await db.run(sql`delete from ${inbox} where ${and(ofProject, among(inbox.address, addresses))}`);
+  if (chunks.length === 0) return;
+  const deleted = new Set<string | null>(ids);
+  const holders = await sessionsHolding(db, project, distinct(chunks.map((chunk) => chunk.address)));
+  // In a trace that another session has a part in, only the streams of the deleted ones go.
+  const shared = new Set([
+    ...holders.map(({ traceId }) => traceId),
+    ...chunks.flatMap((chunk) => (chunk.sessionId === null || deleted.has(chunk.sessionId) ? [] : chunk.address)),
+  ]);
+  const isOwn = (chunk: (typeof chunks)[number]) => !shared.has(chunk.address) || deleted.has(chunk.sessionId);
+  const streams = new Set<number | null>(chunks.flatMap((chunk) => (isOwn(chunk) ? (chunk.stream ?? []) : [])));
+  await db.run(removal, {
+    seqs: chunks.flatMap((chunk) => (isOwn(chunk) || streams.has(chunk.stream) ? chunk.seq : [])),
+  });
 }
 
 /** Leaves out the sessions that have events in the inbox: an acknowledged event counts before it is built. */

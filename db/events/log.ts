@@ -6,7 +6,7 @@ import { addReceivedBytes } from '../control/projects.ts';
 import { Queue } from '../queue.ts';
 import type { Db } from '../sql/db.ts';
 import { inbox } from '../sql/tables.ts';
-import { missingBases } from './histories.ts';
+import { streamsOf } from './histories.ts';
 import { Room } from './room.ts';
 
 /** The events of one request for one trace or session, packed. */
@@ -16,7 +16,7 @@ export interface Chunk {
   sessionId?: string;
   packed: string;
   imported?: boolean;
-  /** For a chunk that copies text from earlier ones: the number of the first of them, and of the last. */
+  /** For a chunk in a stream: the stream's id, and the number of the chunk before it. */
   stream?: number;
   follows?: number;
   /** A later chunk may copy from this one. */
@@ -77,11 +77,13 @@ export class Appender implements EventLog {
   }
 
   private async store(db: Db, requests: Request[]): Promise<Map<Request, number[]>> {
-    const missing = await missingBases(
+    const streams = await streamsOf(
       db,
       requests.flatMap(({ chunks }) => chunks.flatMap(({ follows }) => follows ?? [])),
     );
-    const whole = requests.filter(({ chunks }) => !chunks.some(({ follows }) => missing.has(follows)));
+    const whole = requests.filter(({ chunks }) =>
+      chunks.every(({ follows, stream }) => follows === undefined || streams.get(follows) === stream),
+    );
     const receivedAt = this.context.now();
     const rows = whole.flatMap(({ project, chunks }) =>
       chunks.map(

@@ -49,7 +49,7 @@ export const inbox = sqliteTable('inbox', {
   sessionId: text(),
   receivedAt: count(),
   imported: flag(),
-  /** For a chunk that copies text from earlier ones: the `seq` of the first of them, and of the last. */
+  /** For a chunk in a stream: the stream's id, and the `seq` of the chunk before it. */
   stream: bigint(),
   follows: bigint(),
   /** A later chunk may copy from this one. */

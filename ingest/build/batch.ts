@@ -38,6 +38,11 @@ interface Member {
   decided?: Partial<Lifecycle>;
 }
 
+function everyVersion(content: Content | undefined): StoredEvent[] {
+  const events = new SessionEvents();
+  return content?.parts.flatMap((part) => events.read([part])) ?? [];
+}
+
 const unlessDamaged = (error: unknown) => (error instanceof Damaged ? undefined : Promise.reject(error));
 
 /**
@@ -86,7 +91,7 @@ export class Batch {
       for (const routed of gainers) {
         const member = await this.member(routed.id);
         const isOneChunk =
-          own.length === 1 && first.stream === null && gainers.size === 1 && routed.events.size === events.length;
+          own.length === 1 && first.follows === null && gainers.size === 1 && routed.events.size === events.length;
         const isNew = !member.row && member.arrivedAt.length === 0 && routed.takenFrom.size === 0;
         member.readyPack = isOneChunk && isNew ? first.packed : undefined;
         member.arrivedAt.push(first.receivedAt, own.at(-1)?.receivedAt ?? first.receivedAt);
@@ -107,20 +112,22 @@ export class Batch {
   }
 
   /** Redacts the events of the sessions that are read anew, and returns the rows of those that it changed. */
-  redact(kinds: readonly RedactionKind[]): SessionRow[] {
+  async redact(kinds: readonly RedactionKind[]): Promise<SessionRow[]> {
     const redacted: SessionRow[] = [];
     for (const { id, events } of this.router.opened.values()) {
       const member = this.members.get(id);
       if (!member?.isReread || !member.row) continue;
       const redactor = new Redactor(kinds);
-      for (const stored of events.values()) {
+      const changes = (stored: StoredEvent) => {
         const event = stored.read();
-        if (isDeepStrictEqual(redactor.event(event, id), event)) continue;
-        events.set(stored.id, { ...stored, read: () => redactor.event(stored.read(), id) });
-        member.isRedacted = true;
-      }
+        return !isDeepStrictEqual(redactor.event(event, id), event);
+      };
+      const changed = [...events.values()].filter(changes);
+      for (const stored of changed) events.set(stored.id, { ...stored, read: () => redactor.event(stored.read(), id) });
       // Earlier parts may hold versions of events that have since been replaced.
-      member.repack = member.isRedacted || member.row.parts > 1;
+      member.isRedacted =
+        changed.length > 0 || (member.row.parts > 1 && everyVersion(await member.content()).some(changes));
+      member.repack = member.isRedacted;
       if (member.isRedacted) redacted.push(member.row);
     }
     return redacted;

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { historyOf } from '../../db/events/histories.ts';
-import { addressKey, type InboxRow } from '../../db/events/inbox.ts';
+import type { InboxRow } from '../../db/events/inbox.ts';
 import type { Db } from '../../db/sql/db.ts';
 import type { SessionRow } from '../../db/sql/tables.ts';
 import type { StoredEvent } from '../../lib/events/stored.ts';
@@ -40,7 +40,7 @@ export class BuilderCache {
 
   /** The events of a chunk. One that copies from earlier chunks must be read after those that are in its `batch`. */
   async eventsOf(db: Db, chunk: InboxRow, batch: readonly InboxRow[]): Promise<StoredEvent[]> {
-    const name = (seq: number | null) => `${seq} ${addressKey(chunk)}`;
+    const name = (seq: number | null) => `${chunk.stream} ${seq}`;
     const known = this.streams.get(name(chunk.follows));
     if (known) this.streams.delete(name(chunk.follows));
     const stream = known ?? { reader: new PackReader(), length: 0 };
@@ -49,7 +49,7 @@ export class BuilderCache {
       return stream.reader.read(packed);
     };
     if (!known && chunk.stream !== null) {
-      const unbuilt = batch.filter((other) => (other.stream ?? other.seq) === chunk.stream && other.seq < chunk.seq);
+      const unbuilt = batch.filter((other) => other.stream === chunk.stream && other.seq < chunk.seq);
       const { follows } = unbuilt[0] ?? chunk;
       const built = follows === null ? [] : await historyOf(db, chunk.stream, follows);
       for (const packed of [...built, ...unbuilt.map((other) => other.packed)]) read(packed);

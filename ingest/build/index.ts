@@ -1,3 +1,4 @@
+import { impatient } from '../../db/archive/impatient.ts';
 import { type Context, inTransaction } from '../../db/context.ts';
 import { Maintenance } from '../../db/lifecycle/maintenance.ts';
 import { advanceReindex, nextReindexes } from '../../db/lifecycle/reindex-jobs.ts';
@@ -20,13 +21,15 @@ export interface Server {
 }
 
 /** All of one server's changes to sessions. It has no timers: `runInBackground` calls its `steps`. */
-export function openBuilding(context: Context, server: Server) {
+export function openBuilding(patient: Context, server: Server) {
+  // A change to a cold session reads the archive, and all other building waits meanwhile.
+  const context = { ...patient, archive: patient.archive && impatient(patient.archive, patient.now) };
   const { report } = server;
   const work = new Work(context);
   const cache = new BuilderCache();
   const shares = new Shares(context, server.id);
   const builder = new SessionBuilder(context, { work, cache, shares, report });
-  const maintenance = new Maintenance(context, work, openRewriter(context, cache, report), server);
+  const maintenance = new Maintenance(patient, work, openRewriter(context, cache, report), server);
 
   const upkeep: Upkeep = {
     catchUp: () => builder.catchUp(),
@@ -39,18 +42,18 @@ export function openBuilding(context: Context, server: Server) {
 
   /** Goes on with each project's rebuild, and says how far along its sessions each one is. */
   async function reindexSome() {
-    const progress: { project: string; query: string; done: number }[] = [];
-    for (const { project, job } of await nextReindexes(context.db)) {
-      if (!shares.isOwn(project)) continue;
-      const request = { query: parseQuery(job.query), cursor: job.cursor, limit: SESSIONS_PER_REINDEX_STEP };
-      const { nextCursor } = await reindex(context, work, cache, project, request);
-      await inTransaction(context, ({ db }) => advanceReindex(db, project, job, nextCursor));
-      progress.push({
-        project,
-        query: job.query,
-        done: nextCursor === null ? 1 : await shareDone(context, nextCursor),
-      });
-    }
+    const own = (await nextReindexes(context.db)).filter(({ project }) => shares.isOwn(project));
+    const steps = await Promise.allSettled(
+      own.map(async ({ project, job }) => {
+        const request = { query: parseQuery(job.query), cursor: job.cursor, limit: SESSIONS_PER_REINDEX_STEP };
+        const { nextCursor } = await reindex(context, work, cache, project, request);
+        await inTransaction(context, ({ db }) => advanceReindex(db, project, job, nextCursor));
+        return { project, query: job.query, done: nextCursor === null ? 1 : await shareDone(context, nextCursor) };
+      }),
+    );
+    const progress = steps.flatMap((step) => (step.status === 'fulfilled' ? step.value : []));
+    // A project that cannot go on holds up no other.
+    if (progress.length === 0 && steps[0]?.status === 'rejected') throw steps[0].reason;
     return progress;
   }
 

@@ -63,7 +63,7 @@ async function reindexBatch(
     rows.map(({ id }) => id),
     traceIds,
   );
-  const redacted = redact ? batch.redact(redact) : [];
+  const redacted = redact ? await batch.redact(redact) : [];
   await batch.commit(async (db) => {
     if (redacted.length > 0) await setSetting(db, 'deletedAtRevision', String(await getCounter(db, 'revision')));
   });

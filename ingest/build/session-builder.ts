@@ -1,4 +1,3 @@
-import { impatient } from '../../db/archive/impatient.ts';
 import type { Context } from '../../db/context.ts';
 import { findSuspects, type Suspect, withAttempt } from '../../db/events/attempts.ts';
 import { addressKey, lastSeq, markStuck, readChunks, SCAN_SIZE, scanInbox } from '../../db/events/inbox.ts';
@@ -39,7 +38,6 @@ const buildingOf = ({ chunks: [{ kind, address }] }: Group) => `building the eve
 
 /** Builds the events in the inbox into their sessions. */
 export class SessionBuilder {
-  private readonly context: Context;
   private readonly passes = new Queue();
   private readonly failures = new Map<string, Failure>();
   private suspects = new Map<number, Suspect>();
@@ -47,12 +45,9 @@ export class SessionBuilder {
   private inheritedSeq: number | undefined;
 
   constructor(
-    context: Context,
+    private readonly context: Context,
     private readonly parts: { work: Work; cache: BuilderCache; shares: Shares; report: ReportError },
-  ) {
-    // New events for a cold session read the archive, and all other building waits meanwhile.
-    this.context = { ...context, archive: context.archive && impatient(context.archive, context.now) };
-  }
+  ) {}
 
   /** Builds some of what waits for each session of this server's share. `more` says that some had more than that. */
   async buildSome(): Promise<{ chunks: number; more: boolean }> {
