@@ -3,7 +3,7 @@ import type { Feedback, SessionDetail } from '../api/session.ts';
 import type { Judge } from '../api/settings.ts';
 import { distinct, sumOf } from '../collections.ts';
 import { percentile } from '../statistics.ts';
-import { isFrom } from './source.ts';
+import { isFrom, raterOf } from './source.ts';
 
 /** What the judge and people said of one session. */
 export interface Opinions {
@@ -17,14 +17,13 @@ export interface Opinions {
 }
 type Pair = Required<Omit<Opinions, 'unread'>>;
 
-const AUTOMATIC_SOURCE = /judge|^eval/i;
 const Z_95 = 1.96;
-
-const isByPeople = ({ source }: Feedback) => !AUTOMATIC_SOURCE.test(source ?? '');
 
 export function opinionsOf({ session, turns, feedback }: SessionDetail, judge: Judge, labelName?: string): Opinions {
   const scored = feedback.find((item) => item.judge === judge.name && isFrom(judge, item.source));
-  const ratings = feedback.filter((item) => isByPeople(item) && (!labelName || item.name === labelName));
+  const ratings = feedback.filter(
+    (item) => raterOf(item.source) === 'person' && (!labelName || item.name === labelName),
+  );
   const readAs = (wanted: Feedback['reading']) => ratings.filter(({ reading }) => reading === wanted);
   const label = readAs('negative')[0] ?? readAs('positive')[0];
   const score = Number(scored?.value);

@@ -17,6 +17,9 @@ export function sourceOf(judge: Judge, { turnCount, toolCallCount }: Summary): s
   return `${opening(judge)} ${countOf(turnCount, 'turn')}, ${countOf(toolCallCount, 'tool call')})`;
 }
 
+/** Who gave a rating, as `rater:` finds it. Judges and evaluators name themselves in their source. */
+export const raterOf = (source: Feedback['source']) => (/judge|^eval/i.test(source ?? '') ? 'machine' : 'person');
+
 /** Whether the judge gave this source with its present rubric and model. */
 export const isFrom = (judge: Judge, source: Feedback['source']) => source?.startsWith(opening(judge)) ?? false;
 
