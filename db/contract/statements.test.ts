@@ -1,6 +1,7 @@
 import { eq, sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { openStore } from '../../test/store.ts';
+import { ALL_TABLES } from '../sql/all-tables.ts';
 import { conflictOn, deleteFrom, excluded, insertInto, select, update } from '../sql/db.ts';
 import { segments } from '../sql/tables.ts';
 
@@ -24,4 +25,9 @@ test("drizzle's writes run on either database, and return typed rows", async () 
   await db.run(update(segments).set({ stale: true }).where(eq(segments.key, 1)));
   expect(await db.all(deleteFrom(segments).returning({ stale: segments.stale }))).toEqual([{ stale: true }]);
   expect(await db.all(select().from(segments))).toEqual([]);
+});
+
+test('the migrations make every table and column of the schema', async () => {
+  const { db } = (await openStore().opened).context;
+  for (const table of ALL_TABLES) expect(await db.all(select().from(table).limit(0))).toEqual([]);
 });

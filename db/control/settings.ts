@@ -5,7 +5,7 @@ import { settings } from '../sql/tables.ts';
 import type { StoreLocation } from '../store.ts';
 
 type Counter = 'revision' | 'deletedAtRevision' | 'purgedAtRevision';
-export type SettingName = Counter | 'salt' | 'rollupsOutdated' | 'archiveElsewhere' | 'copyingFrom';
+export type SettingName = Counter | 'salt' | 'rollupsOutdated' | 'archiveElsewhere' | 'archiveFolder' | 'copyingFrom';
 
 const byName = () =>
   select({ value: settings.value })

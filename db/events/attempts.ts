@@ -1,8 +1,8 @@
-import { eq, notInArray, or, sql } from 'drizzle-orm';
+import { eq, notInArray, or } from 'drizzle-orm';
 import { groupBy } from '../../lib/collections.ts';
 import { DAY, SECOND } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
-import { select } from '../sql/db.ts';
+import { deleteFrom, select } from '../sql/db.ts';
 import { attempts, inbox } from '../sql/tables.ts';
 
 /*
@@ -43,13 +43,11 @@ export async function withAttempt<T>(
   build: () => Promise<T>,
 ): Promise<T> {
   const rows = seqs.map((seq) => ({ seq, server, begunAt: now() }));
-  await backend.transaction((db) => db.insert(attempts, rows, 'on conflict do nothing'));
+  await backend.transaction((db) => db.bulkInsert(attempts, rows, 'on conflict do nothing'));
   try {
     return await build();
   } finally {
     const built = notInArray(attempts.seq, select({ seq: inbox.seq }).from(inbox));
-    await backend.transaction((db) =>
-      db.run(sql`delete from ${attempts} where ${or(eq(attempts.server, server), built)}`),
-    );
+    await backend.transaction((db) => db.run(deleteFrom(attempts).where(or(eq(attempts.server, server), built))));
   }
 }

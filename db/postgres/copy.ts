@@ -1,9 +1,16 @@
-import { count, eq, getTableColumns, getTableName, gt, max, sql } from 'drizzle-orm';
+import { count, eq, getTableColumns, getTableName, gt, max, ne, sql } from 'drizzle-orm';
 import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { TurnreelError } from '../../lib/errors.ts';
 import { readIfWhole } from '../archive/segment.ts';
 import { type Context, inTransaction } from '../context.ts';
-import { getCounter, getSetting, removeSetting, requireArchiveUrl, setSetting } from '../control/settings.ts';
+import {
+  getCounter,
+  getSetting,
+  removeSetting,
+  requireArchiveUrl,
+  type SettingName,
+  setSetting,
+} from '../control/settings.ts';
 import type { Segment } from '../lifecycle/archiving.ts';
 import { reindexLater } from '../lifecycle/reindex-jobs.ts';
 import { recountRollups } from '../reports/rollups.ts';
@@ -144,11 +151,9 @@ async function finish(source: Db, db: Db): Promise<CopyReport['counts']> {
   await db.dialect.allowLongPauses?.(db);
   await db.run(deleteFrom(segments));
   for (const table of SMALL) await db.bulkInsert(table, await source.all(select().from(table)));
-  await db.bulkInsert(
-    settings,
-    await source.all(select().from(settings)),
-    'on conflict (name) do update set value = excluded.value',
-  );
+  // The copy has an archive of its own.
+  for (const { name, value } of await source.all(select().from(settings).where(ne(settings.name, 'archiveFolder'))))
+    await setSetting(db, name as SettingName, value);
   for (const column of COPIED.flatMap((table) => Object.values(getTableColumns(table))).filter(isGenerated)) {
     const sequence = sql`pg_get_serial_sequence(${getTableName(column.table)}, ${column.name})`;
     await db.run(sql`select setval(${sequence}, coalesce(max(${column}), 0) + 1, false) from ${column.table}`);

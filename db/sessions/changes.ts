@@ -3,7 +3,7 @@ import type { Changes } from '../../lib/api/reports.ts';
 import { distinct, groupBy } from '../../lib/collections.ts';
 import type { Context } from '../context.ts';
 import { addToCounter, getCounter } from '../control/settings.ts';
-import { type Db, select } from '../sql/db.ts';
+import { type Db, deleteFrom, select, update } from '../sql/db.ts';
 import { changes } from '../sql/tables.ts';
 
 /* Which sessions the latest revisions changed, for live updates. */
@@ -23,18 +23,15 @@ export async function announce(db: Db, changed: { project: string; id?: string }
     const ids = own.flatMap(({ id }) => id ?? []);
     return { revision, project, sessionIds: ids.length === own.length && ids.length < MAX_CHANGED_IDS ? ids : null };
   });
-  await db.insert(changes, rows);
+  await db.bulkInsert(changes, rows);
   if (revision % REVISIONS_KEPT === 0)
-    await db.run(sql`delete from ${changes} where ${lte(changes.revision, revision - REVISIONS_KEPT)}`);
+    await db.run(deleteFrom(changes).where(lte(changes.revision, revision - REVISIONS_KEPT)));
 }
 
 /** An id may itself be what a deletion must remove. The projects' open viewers then reload everything. */
 export async function forgetChangedIds(db: Db, projects: string[]): Promise<void> {
-  await db.update(
-    changes,
-    { sessionIds: null },
-    and(isNotNull(changes.sessionIds), db.dialect.among(changes.project, projects)),
-  );
+  const naming = and(isNotNull(changes.sessionIds), db.dialect.among(changes.project, projects));
+  await db.run(update(changes).set({ sessionIds: null }).where(naming));
 }
 
 /** Null when the revision is the same. It names no session when only other projects have changed. */
