@@ -1,7 +1,7 @@
-import { and, eq, isNotNull, lte, max, notInArray, sql } from 'drizzle-orm';
+import { and, eq, inArray, isNotNull, lte, max, notInArray, sql } from 'drizzle-orm';
 import type { Context } from '../context.ts';
 import type { Dialect } from '../sql/backend.ts';
-import { type Db, select } from '../sql/db.ts';
+import { type Db, deleteFrom, select } from '../sql/db.ts';
 import { histories, inbox } from '../sql/tables.ts';
 
 /*
@@ -57,6 +57,6 @@ export async function forgetHistories({ db, backend }: Context, since: number): 
   if (!(await db.first(quiet))) return;
   await backend.transaction(async (within) => {
     await within.dialect.claim(within, LOCK);
-    await within.run(sql`delete from ${histories} where ${histories.stream} in ${quiet}`);
+    await within.run(deleteFrom(histories).where(inArray(histories.stream, quiet)));
   });
 }

@@ -2,7 +2,7 @@ import { and, eq, gt, inArray, lte, max, or, type SQL, sql } from 'drizzle-orm';
 import { distinct } from '../../lib/collections.ts';
 import { sessionsHolding } from '../sessions/lookup.ts';
 import { Conflict, type Dialect } from '../sql/backend.ts';
-import { type Db, select } from '../sql/db.ts';
+import { type Db, deleteFrom, select, update } from '../sql/db.ts';
 import { facets, inbox, sessions } from '../sql/tables.ts';
 import { updateHistories } from './histories.ts';
 
@@ -55,7 +55,7 @@ export async function removeChunks(db: Db, chunks: InboxRow[]): Promise<void> {
 
 export async function markStuck(db: Db, waiting: Waiting[]): Promise<void> {
   const seqs = waiting.flatMap(({ seq, stuck }) => (stuck ? [] : seq));
-  if (seqs.length > 0) await db.update(inbox, { stuck: true }, db.dialect.among(inbox.seq, seqs));
+  if (seqs.length > 0) await db.run(update(inbox).set({ stuck: true }).where(db.dialect.among(inbox.seq, seqs)));
 }
 
 /** Removes the chunks of deleted sessions, by their session and trace ids, from the addresses that have one up to `last`. */

@@ -103,7 +103,7 @@ export class Appender implements EventLog {
         },
       ),
     );
-    const seqs = (await db.insert(inbox, rows, 'returning seq')).map(([seq]) => Number(seq));
+    const seqs = (await db.bulkInsert(inbox, rows, 'returning seq')).map(([seq]) => Number(seq));
     return new Map(whole.map((request) => [request, seqs.splice(0, request.chunks.length)]));
   }
 }

@@ -8,7 +8,7 @@ import type { Context } from '../context.ts';
 import { encodePart } from '../events/contents.ts';
 import { RollupChanges } from '../reports/rollups.ts';
 import { Conflict, type Dialect } from '../sql/backend.ts';
-import { columnName, type Db } from '../sql/db.ts';
+import { columnName, type Db, update } from '../sql/db.ts';
 import { contents, facets, parts, type SessionRow, segments, sessions, toolCalls } from '../sql/tables.ts';
 import { announce } from './changes.ts';
 import { sessionsById } from './lookup.ts';
@@ -182,7 +182,8 @@ export class Change {
     const left = where(({ before, row }) => before.segmentKey !== row?.segmentKey).flatMap(
       (row) => row.segmentKey ?? [],
     );
-    if (left.length > 0) await db.update(segments, { stale: true }, db.dialect.among(segments.key, left));
+    if (left.length > 0)
+      await db.run(update(segments).set({ stale: true }).where(db.dialect.among(segments.key, left)));
   }
 
   private async writeSessions(db: Db): Promise<Map<Entry, SessionRow>> {
@@ -197,10 +198,10 @@ export class Change {
       saved.set(entry, row);
     }
     const assignments = [...changed].sort().map((name) => `${columnName(name)} = excluded.${columnName(name)}`);
-    await db.insert(sessions, [...saved.values()], `on conflict (key) do update set ${assignments}`);
+    await db.bulkInsert(sessions, [...saved.values()], `on conflict (key) do update set ${assignments}`);
 
     const fresh = this.entries.flatMap((entry) => (!entry.before && entry.row ? { entry, row: entry.row } : []));
-    const keys = await db.insert(
+    const keys = await db.bulkInsert(
       sessions,
       fresh.map(({ row }) => row),
       'returning key',
@@ -212,11 +213,11 @@ export class Change {
   private async insertDependents(db: Db, saved: Map<Entry, SessionRow>): Promise<void> {
     const each = <Row>(rowsOf: (entry: Entry, session: SessionRow) => Row | Row[]) =>
       [...saved].flatMap(([entry, session]) => rowsOf(entry, session));
-    await db.insert(
+    await db.bulkInsert(
       contents,
       each(({ pack }, { key }) => (pack?.bytes && pack.replace ? { sessionKey: key, pack: pack.bytes } : [])),
     );
-    await db.insert(
+    await db.bulkInsert(
       parts,
       each(({ pack, before }, { key: sessionKey }) => {
         if (!before || !pack?.bytes || pack.replace) return [];
@@ -229,7 +230,7 @@ export class Change {
         };
       }),
     );
-    await db.insert(
+    await db.bulkInsert(
       facets,
       each(
         (entry, { key, project }) =>
@@ -237,7 +238,7 @@ export class Change {
           [],
       ),
     );
-    await db.insert(
+    await db.bulkInsert(
       toolCalls,
       each(({ calls }, { key }) => calls?.rows.map((call) => ({ sessionKey: key, ...call })) ?? []),
     );

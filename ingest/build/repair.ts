@@ -6,7 +6,7 @@ import { recountRollups } from '../../db/reports/rollups.ts';
 import { Change } from '../../db/sessions/change.ts';
 import { sessionsById } from '../../db/sessions/lookup.ts';
 import type { Lifecycle } from '../../db/sessions/session-rows.ts';
-import { select } from '../../db/sql/db.ts';
+import { insertInto, select, update } from '../../db/sql/db.ts';
 import { inbox, segments } from '../../db/sql/tables.ts';
 import { sumOf } from '../../lib/collections.ts';
 import { SessionEvents } from '../../lib/pack/session-events.ts';
@@ -37,11 +37,8 @@ async function adoptSegment(context: Context, name: string, bytes: Buffer): Prom
   const { db, now, projects } = context;
   await db.dialect.allowLongPauses?.(db);
   const project = decodeURIComponent(name.split('/')[0] ?? '');
-  const [[key] = []] = await db.insert(
-    segments,
-    [{ project, name, bytes: bytes.length, stale: false }],
-    'returning key',
-  );
+  const segment = { key: db.dialect.newKey, project, name, bytes: bytes.length, stale: false };
+  const key = (await db.first(insertInto(segments).values(segment).returning()))?.key;
   const archivedAt = Date.parse(/\d{4}-\d\d-\d\d/.exec(name.slice(name.lastIndexOf('/') + 1))?.[0] ?? '') || now();
   const salt = (await getSetting(db, 'salt')) ?? '';
   const change = new Change(context);
@@ -54,8 +51,12 @@ async function adoptSegment(context: Context, name: string, bytes: Buffer): Prom
     if (taken.has(id) || (await db.first(sessionsById, { project, ids: [id] }))) {
       // Filing merges the two copies, and ignores the events that it already has.
       const chunk = { project, kind: 'session' as const, address: id, packed: member.packed };
-      await db.insert(inbox, [{ ...chunk, receivedAt: now(), imported: true }]);
-      await db.update(segments, { stale: true }, eq(segments.key, Number(key)));
+      await db.run(insertInto(inbox).values({ ...chunk, seq: db.dialect.newKey, receivedAt: now(), imported: true }));
+      await db.run(
+        update(segments)
+          .set({ stale: true })
+          .where(eq(segments.key, Number(key))),
+      );
       continue;
     }
     taken.add(id);
