@@ -1,5 +1,5 @@
 import { NAME_PART, type SecretName } from './names.ts';
-import { hidden, matchAt, type Reading } from './text.ts';
+import { hidden, lineEnd, matchAt, type Reading } from './text.ts';
 import { AUTH_SCHEME, isSecret, looksRandom } from './values.ts';
 
 /*
@@ -86,7 +86,7 @@ function valueLength(text: string, start: number, assignment: Assignment): numbe
   const { name, separator, indent, after } = assignment;
   if (separator === '=' && /[?&#]/.test(after)) return wordAt(text, start, /[^\s&#"'<>`)]*/y).length;
   const ahead = text.slice(start, start + LOOK_AHEAD);
-  const [whole = ''] = ahead.split(/[\r\n]/, 1);
+  const whole = ahead.slice(0, lineEnd(ahead, 0));
   if (separator === '=' && (after === ';' || /^[^\s;]+; ?[\w ]+=|^[^\s&]+&\w+=/.test(whole))) {
     const ended = after === ';' ? /\{[^}\n]{0,200}\}|[^;\n"']{0,200}(?=;)|[^\s;"']*/y : /[^\s;&]*/y;
     // In a .env file, both characters can be part of the value.

@@ -11,7 +11,6 @@ import {
 } from './names.ts';
 import { bracketedEdits, elementEdits, indentedEdits, sectionEdits } from './nested-values.ts';
 import {
-  applyEdits,
   type Edit,
   editsAround,
   hidden,
@@ -22,6 +21,7 @@ import {
   type Reading,
   unescaped,
 } from './text.ts';
+import { Trail } from './trail.ts';
 import { isSecret, isSecretAfter, isSecretInList } from './values.ts';
 
 /*
@@ -34,8 +34,6 @@ const MAX_QUOTING = 24;
 /** Keeps the work linear: a value that has been read as part of this many others is not read again. */
 const MAX_NAMES_DEEP = 12;
 const LOOK_AROUND = 200;
-/** More than any judgement reads after a name or a value. */
-const LOOK_PAST = 1000;
 
 interface Mention extends SecretName {
   start: number;
@@ -45,13 +43,14 @@ interface Mention extends SecretName {
 const NAME_END = new RegExp(`(?:${NAME_PART.source})(?:[\\w-]|\\.(?=\\w)){0,${MAX_NAME_LENGTH}}`, 'gi');
 const NAME_START = /(?<=((?:\b(?:api|access|secret|private|auth) ){0,2}[\w.-]{0,100}))/iy;
 
-function nextMention(text: string, from: number): Mention | undefined {
+function nextMention(text: string, from: number): (Mention & { foundAt: number }) | undefined {
   for (let found = matchAt(NAME_END, text, from); found; found = NAME_END.exec(text)) {
     const opening = matchAt(NAME_START, text, found.index)?.[1] ?? '';
     const name = opening + found[0];
     const start = found.index - opening.length;
     const certainty = certaintyOf(name);
-    if (certainty && !text.endsWith('[redacted ', start)) return { name, certainty, start, end: start + name.length };
+    if (certainty && !text.endsWith('[redacted ', start))
+      return { name, certainty, start, end: start + name.length, foundAt: found.index };
   }
   return undefined;
 }
@@ -64,7 +63,9 @@ const SEPARATOR =
 const JSON_SEPARATOR = /\s{0,200}:\s*/y;
 const STRING_OPENING = /(?:[bfru@]|[\w.]{0,20}(?:Secret\w{0,10}|\.from)\()?("""|'''|["'`])/y;
 const LINE_OPENING = /^([ \t]*(?:- +)?)(?:(?:export|set|ENV|ARG|declare -x|#) +)?$/;
-const PAIR_OPENING = /(\w+)(?:["']?[ \t]*[:=][ \t]*|>)$/;
+const PAIR_OPENING = /(?<=(\w+)(?:["']?[ \t]*[:=][ \t]*|>))/y;
+const BRANCH_OPENING = /(?<=\?\s+|\bcase |-> )/y;
+const LIST_OPENING = /(?<=[[(]\s*b?)/y;
 const PAIR_FIELD = /[{}]|\n[ \t\d→]*- |\/>|(?<![\w/])(\w{1,30})(?:["']?[ \t]*[:=][ \t]*|>)/g;
 const BLOCK_OPENING = /(?:[&!]\S{1,40} *)?([|>][\d+-]{0,2})?[ \t]*(?:#.{0,200})?\r?\n/y;
 const VALUE_BEFORE_NAME =
@@ -75,40 +76,69 @@ const WORD = /[^\s"'`()[\]{}<>]*[^\s"'`()[\]{}<>.,;:](?![^\s.,;:)`])/y;
 /** Help texts write `--password PASSWORD` and "use --token to sign in". */
 const HELP_WORD = /^(?:[A-Z_]+|[a-z]{1,4}|options?|flags?|argument|instead|[A-Z][a-z]+)$/;
 
+/** `pattern` looks back from the end of `text`. */
+const endOf = (pattern: RegExp, text: string) => matchAt(pattern, text, text.length);
+
+export interface NameScanState {
+  position: number;
+  nestedEnds: readonly number[];
+  stringsFrom: number;
+}
+
 class Scan {
   /** Where the nested values that hold the present position end. */
-  private nestedEnds: number[] = [];
+  private nestedEnds: readonly number[];
   /** Everything before this has been dealt with. */
-  private position = 0;
-  /** The quoted string at or after the present position. */
+  private position: number;
+  /** The quoted string at or after the present position, and where the search for it began. */
   private string: Quoted | undefined;
-  /** Nothing past this had a say in the edits. */
-  reach = 0;
+  private stringsFrom: number;
+  /** Whatever reads further than a short look ahead must call `readTo`, or a resumed scan could miss a secret. */
+  private reach: number;
 
   constructor(
     private readonly text: string,
     private readonly quoting: number,
-  ) {}
+    private readonly trail = new Trail<NameScanState>(),
+  ) {
+    const { resumed } = trail;
+    this.nestedEnds = resumed?.state.nestedEnds ?? [];
+    this.position = resumed?.state.position ?? 0;
+    this.stringsFrom = resumed?.state.stringsFrom ?? 0;
+    this.reach = resumed?.reach ?? 0;
+  }
 
-  edits(): Edit[] {
-    const { text } = this;
-    const found: Edit[][] = [];
-    let mention = nextMention(text, 0);
-    if (mention) this.string = this.nextString(0);
+  run(): Trail<NameScanState> {
+    const { text, trail } = this;
+    let mention = nextMention(text, Math.max(this.position, trail.searchFrom));
+    if (mention) this.string = this.nextString(this.stringsFrom);
     for (; mention; mention = nextMention(text, this.position)) {
       const string = this.stringAround(mention);
       this.position = string?.end ?? mention.end;
-      found.push(string ? this.readString(string, mention) : this.readAfterName(mention, ''));
-      this.reach = Math.max(this.reach, Math.max(this.position, ...this.nestedEnds) + LOOK_PAST);
+      const edits = string ? this.readString(string, mention) : this.readAfterName(mention, '');
+      const { position, nestedEnds, stringsFrom } = this;
+      this.readTo(position);
+      trail.add(mention.foundAt, edits, this.reach, { position, nestedEnds, stringsFrom });
     }
-    return found.flat();
+    return trail;
+  }
+
+  private readTo(end: number): void {
+    this.reach = Math.max(this.reach, end);
+  }
+
+  private quotedFrom(start: number, quote: string): Quoted {
+    const string = quotedFrom(this.text, start, quote);
+    this.readTo(string.end);
+    return string;
   }
 
   private nextString(from: number): Quoted | undefined {
     const { text } = this;
+    this.stringsFrom = from;
     for (let found = matchAt(OPENING_QUOTE, text, from); found; found = OPENING_QUOTE.exec(text)) {
-      if (found[0] === '\\"') return quotedFrom(text, found.index, '"');
-      const string = quotedFrom(text, found.index + 1, found[0]);
+      if (found[0] === '\\"') return this.quotedFrom(found.index, '"');
+      const string = this.quotedFrom(found.index + 1, found[0]);
       // A quote with a word right after it opens a string, so the one before was a stray.
       if (string.closed && /\w/.test(text.charAt(string.end + 1)) && /[ =]/.test(text.charAt(string.end - 1))) continue;
       if (string.closed || text[string.end] !== '\n') return string;
@@ -129,10 +159,11 @@ class Scan {
     const { start, end, quote, closed } = string;
     const content = text.slice(start, end);
     const secret = closed ? secretNamed(content) : undefined;
-    const after = secret ? this.readAfterName({ ...secret, start: start - 1, end: end + 1 }, quote) : [];
+    const name = secret && { name: content, certainty: secret.certainty, start: start - 1, end: end + 1 };
+    const after = name ? this.readAfterName(name, quote) : [];
     if (first.name === content) return after;
     const inner = unescaped(content);
-    const within = quoting < MAX_QUOTING ? new Scan(inner, quoting + 1).edits() : [hidden(0, inner.length)];
+    const within = quoting < MAX_QUOTING ? new Scan(inner, quoting + 1).run().edits() : [hidden(0, inner.length)];
     return within.length > 0 ? editsAround(text, string, within).concat(after) : after;
   }
 
@@ -141,22 +172,26 @@ class Scan {
     const { text } = this;
     const { start, end } = mention;
     const before = this.textBefore(start);
-    const tag = !quote && /<(\w+:)?$/.exec(before.slice(-20));
+    // A pattern that is tied to the end is tried at every place, so the last character is asked first.
+    const last = before.at(-1) ?? '\n';
+    const tag = !quote && '<:'.includes(last) && /<(\w+:)?$/.exec(before.slice(-20));
     const tagEnd = tag && matchAt(/(?:\s[^<>]{0,200})?>/y, text, end)?.[0];
     if (tagEnd) return this.readElement(end + tagEnd.length, (tag[1] ?? '') + mention.name, mention);
-    if (!quote && /(?:^|[\n\t→])\[$/.test(before) && matchAt(/\]\r?\n/y, text, end))
+    if (!quote && last === '[' && /(?:^|[\n\t→])\[$/.test(before) && matchAt(/\]\r?\n/y, text, end))
       return this.readNested(end, () => sectionEdits(text, end, mention));
     const separator = ((quote && matchAt(JSON_SEPARATOR, text, end)) || matchAt(SEPARATOR, text, end))?.[0];
     // The first branch of `a ? "password" : "text"` is no name.
-    if (separator && /(?:\?\s+|\bcase |-> )$/.test(before)) return [];
+    if (separator && endOf(BRANCH_OPENING, before)) return [];
     if (separator) return this.readValue(end + separator.length, mention, separator, before, quote);
-    if (/<input [^<>]*type=$/.test(before) || PAIR_NAME.test(PAIR_OPENING.exec(before.slice(-40))?.[1] ?? ''))
+    const isInput = before.endsWith('type=') && /<input [^<>]*type=$/.test(before);
+    if (isInput || PAIR_NAME.test(endOf(PAIR_OPENING, before.slice(-40))?.[1] ?? ''))
       return this.readPair(mention, before);
     return this.readNextItem(mention, before, quote);
   }
 
   private readValue(at: number, secret: SecretName, separator: string, before: string, quote: string): Edit[] {
     const { text } = this;
+    this.readTo(at);
     const opening = matchAt(STRING_OPENING, text, at);
     if (opening) return this.readQuotedValue(at + opening[0].length, opening, secret);
     if (text.startsWith('[redacted ', at) || matchAt(/(?:true|false|null)(?![^\s,}\]])/y, text, at)) return [];
@@ -164,6 +199,7 @@ class Scan {
     if (matchAt(/\{(?!\{)|\[|\(\s*["']/y, text, at) && after !== ';')
       return this.readNested(at, () => bracketedEdits(text, at, secret));
     const number = quote && matchAt(/-?\d[\d.eE+-]*(?=\s*(?:[,}\]]|$))/y, text, at)?.[0];
+    if (number) this.readTo(at + number.length);
     if (number) return isSecret(number, secret) ? [hidden(at, at + number.length, quote + SECRET_MARK + quote)] : [];
 
     const line = before.slice(before.lastIndexOf('\n') + 1);
@@ -176,23 +212,26 @@ class Scan {
       const shape = { indent, prefixed: prefix.length > 1, isScalar: block[1] !== undefined };
       return this.readNested(at, () => indentedEdits(text, at, secret, shape));
     }
-    const { edits, end } = bareValueEdits(text, at, { ...secret, separator, indent, after });
+    const { name, certainty } = secret;
+    const { edits, end } = bareValueEdits(text, at, { name, certainty, separator, indent, after });
+    this.readTo(end);
     if (edits.length > 0) this.skipTo(end);
     return edits;
   }
 
   private readQuotedValue(start: number, [opening, quote = '"']: RegExpExecArray, secret: SecretName): Edit[] {
     const { text } = this;
-    let { end, closed } = quote.length === 3 ? { end: start, closed: false } : quotedFrom(text, start, quote);
+    let { end, closed } = quote.length === 3 ? { end: start, closed: false } : this.quotedFrom(start, quote);
     if (!closed) {
       // A value of several lines, as a certificate in a .env file is.
       const close = text.indexOf(quote, start);
+      this.readTo(close === -1 ? text.length : close);
       closed = close !== -1 && (quote.length === 3 || matchAt(/[,;]?[ \t]*(?:[\r\n]|$)/y, text, close + 1) !== null);
       if (closed) end = close;
       else if (text[end] === '\n' && !/^\w/.test(text.charAt(start))) return [];
     }
     // YAML and SQL write a quote inside a string twice.
-    while (closed && quote === "'" && text[end + 1] === "'") ({ end, closed } = quotedFrom(text, end + 2, quote));
+    while (closed && quote === "'" && text[end + 1] === "'") ({ end, closed } = this.quotedFrom(end + 2, quote));
     const value = text.slice(start, end);
     const isTemplate = (quote === '`' || opening.startsWith('f')) && value.includes('{');
     if (isTemplate || !isSecret(unescaped(value), secret)) return [];
@@ -222,13 +261,16 @@ class Scan {
   private readNextItem(mention: Mention, before: string, quote: string): Edit[] {
     const { text } = this;
     const isFlag = mention.name.startsWith('-');
-    const mayLead = quote ? /[[(]\s*b?$/.test(before) : mention.certainty === 'certain' || /\wpass$/.test(mention.name);
+    const mayLead = quote
+      ? endOf(LIST_OPENING, before)
+      : mention.certainty === 'certain' || /\wpass$/.test(mention.name);
     const gap = (isFlag || mayLead) && matchAt(quote ? GAP_IN_LIST : GAP_IN_LINE, text, mention.end);
     if (!gap) return [];
     const at = mention.end + gap[0].length;
-    const string = /["'`]/.test(text.charAt(at)) ? quotedFrom(text, at + 1, text.charAt(at)) : undefined;
+    const string = /["'`]/.test(text.charAt(at)) ? this.quotedFrom(at + 1, text.charAt(at)) : undefined;
     const start = string?.start ?? at;
     const end = string?.end ?? at + (matchAt(WORD, text, at)?.[0].length ?? 0);
+    this.readTo(end);
     const item = text.slice(start, end);
     if (string ? !string.closed : isFlag && HELP_WORD.test(item)) return [];
     if (!(quote ? isSecretInList : isSecretAfter)(item, mention)) return [];
@@ -244,8 +286,9 @@ class Scan {
   private readNested(at: number, read: () => Reading): Edit[] {
     this.nestedEnds = this.nestedEnds.filter((end) => end > at);
     if (this.nestedEnds.length >= MAX_NAMES_DEEP) return [];
-    const { edits, end } = read();
-    this.nestedEnds.push(end);
+    const { edits, end, reach = end } = read();
+    this.readTo(Math.max(end, reach));
+    this.nestedEnds = [...this.nestedEnds, end];
     return edits;
   }
 
@@ -268,13 +311,6 @@ export function mentionsSecret(text: string, from: number): boolean {
   return NAME_CUE.test(text) && nextMention(text, from) !== undefined;
 }
 
-export interface Scanned {
-  text: string;
-  /** How much of the start mattered. Another text that shares that much has the same secrets in it. */
-  reach: number;
-}
-
-export function redactNamedValues(text: string): Scanned {
-  const scan = new Scan(text, 0);
-  return { text: applyEdits(text, scan.edits()), reach: scan.reach };
+export function scanNamedValues(text: string, trail: Trail<NameScanState>): void {
+  new Scan(text, 0, trail).run();
 }

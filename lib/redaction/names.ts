@@ -1,3 +1,5 @@
+import { remembering } from './remember.ts';
+
 /**
  * How surely a name stands for a secret, and so which of its values are redacted:
  * `certain` (password) all, `likely` (token) all but short or plain words, `possible` (STRIPE_KEY) only random ones.
@@ -42,9 +44,7 @@ const wordsOf = (name: string) =>
     .trim()
     .toLowerCase();
 
-export function certaintyOf(name: string): Certainty | undefined {
-  const ending = name.slice(-MAX_NAME_LENGTH);
-  if (!NAME_PART.test(ending)) return undefined;
+const certaintyOfEnding = remembering((ending): Certainty | undefined => {
   const words = wordsOf(ending);
   if (NO_SECRET.test(words)) return undefined;
   const isVariable = /^[A-Z\d]+_[A-Z\d_]+$/.test(ending);
@@ -52,7 +52,14 @@ export function certaintyOf(name: string): Certainty | undefined {
   if (LIKELY.test(words)) return ACTION.test(words) ? 'possible' : 'likely';
   if (ABOUT.test(words)) return undefined;
   return WITHIN.test(words) || (isVariable && /\bkey$|\btoken\b/.test(words)) ? 'possible' : undefined;
+});
+
+export function certaintyOf(name: string): Certainty | undefined {
+  const ending = name.slice(-MAX_NAME_LENGTH);
+  return NAME_PART.test(ending) ? certaintyOfEnding(ending) : undefined;
 }
+
+const isAbout = remembering((field) => ABOUT.test(wordsOf(field)));
 
 /** For a text that could be anything, and is a name only if it is short and plain. */
 export function secretNamed(name: unknown): SecretName | undefined {
@@ -63,7 +70,7 @@ export function secretNamed(name: unknown): SecretName | undefined {
 
 /** What a name means for a field inside its value. Under `auth`, say, `user` is no secret. */
 export function certaintyWithin(outer: Certainty | undefined, field: string): Certainty | undefined {
-  return outer === 'certain' || (outer && !ABOUT.test(wordsOf(field))) ? outer : undefined;
+  return outer === 'certain' || (outer && !isAbout(field)) ? outer : undefined;
 }
 
 /** The two fields of a pair such as `{"name": "DB_PASSWORD", "value": "…"}`. */

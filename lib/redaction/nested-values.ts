@@ -72,7 +72,7 @@ interface Line {
 }
 
 /** The lines after `from` that are indented further than `indent`, or are items of a list at it. */
-function linesUnder(text: string, from: number, indent: number, prefixed: boolean): Line[] {
+function linesUnder(text: string, from: number, indent: number, prefixed: boolean): { lines: Line[]; reach: number } {
   const lines: Line[] = [];
   for (let at = text.indexOf('\n', from) + 1; at > 0; at = text.indexOf('\n', at) + 1) {
     const found = matchAt(LINE_PREFIX, text, at)?.[0] ?? '';
@@ -82,10 +82,10 @@ function linesUnder(text: string, from: number, indent: number, prefixed: boolea
     const start = margin + (matchAt(isDiff ? /.[ \t]*/y : /[ \t]*/y, text, margin)?.[0].length ?? 0);
     const end = lineEnd(text, start);
     if (start === end) continue;
-    if (start - margin < indent + (text.startsWith('- ', start) ? 0 : 1)) break;
+    if (start - margin < indent + (text.startsWith('- ', start) ? 0 : 1)) return { lines, reach: start };
     lines.push({ start, end, indent: start - margin });
   }
-  return lines;
+  return { lines, reach: text.length };
 }
 
 const ENTRY = /(?:- +)*(?:["']?([\w$.-]{1,100})["']?:(?: +|(?=[\r\n])|$))?/y;
@@ -99,7 +99,7 @@ export interface Block {
 }
 
 export function indentedEdits(text: string, from: number, secret: SecretName, block: Block): Reading {
-  const lines = linesUnder(text, from, block.indent, block.prefixed);
+  const { lines, reach } = linesUnder(text, from, block.indent, block.prefixed);
   const edits: Edit[] = [];
   const fields: string[] = [];
   let type: string | undefined;
@@ -122,9 +122,12 @@ export function indentedEdits(text: string, from: number, secret: SecretName, bl
     if (/^["'[{]/.test(value)) {
       for (const edit of bracketedEdits(value, 0, inner).edits)
         edits.push(hidden(at + edit.start, at + edit.end, edit.text));
-    } else edits.push(...bareValueEdits(text, at, { ...inner, separator: ': ', indent, after: ' ' }).edits);
+    } else
+      edits.push(
+        ...bareValueEdits(text, at, { name: secret.name, certainty, separator: ': ', indent, after: ' ' }).edits,
+      );
   }
-  return { end: lines.at(-1)?.end ?? from, edits: isSchema(fields, type) ? [] : edits };
+  return { end: lines.at(-1)?.end ?? from, reach, edits: isSchema(fields, type) ? [] : edits };
 }
 
 const SETTING = /(?: *\d+[\t→])? *([\w.-]{1,100}) *= *["']?/y;
@@ -135,14 +138,14 @@ export function sectionEdits(text: string, from: number, secret: SecretName): Re
   let end = from;
   for (let at = text.indexOf('\n', from) + 1; at > 0; at = text.indexOf('\n', at) + 1) {
     const [setting, field = ''] = matchAt(SETTING, text, at) ?? [];
-    if (!setting) break;
+    if (!setting) return { end, reach: at, edits };
     const start = at + setting.length;
     const quote = /["']$/.exec(setting)?.[0];
     end = quote ? quotedFrom(text, start, quote).end : lineEnd(text, start);
     const certainty = certaintyWithin(secret.certainty, field);
     if (certainty && isSecret(text.slice(start, end), { name: secret.name, certainty })) edits.push(hidden(start, end));
   }
-  return { end, edits };
+  return { end, reach: text.length, edits };
 }
 
 const XML_PIECE = /<!\[CDATA\[([^\]]*(?:\](?!\]>)[^\]]*){0,100})\]\]>|<(\/?)[\w:.-]+(?:\s[^<>]*)?\/?>|[^<]+/dy;
@@ -163,5 +166,5 @@ export function elementEdits(text: string, from: number, tag: string, secret: Se
     if (closing !== undefined && !whole.endsWith('/>')) depth += closing ? -1 : 1;
     if (depth === 0) return { end, edits: whole === `</${tag}>` ? edits : [] };
   }
-  return { end, edits: [] };
+  return { end, reach: text.length, edits: [] };
 }

@@ -2,18 +2,14 @@ import { statedSessionId } from '../dialects/index.ts';
 import type { SkeletonEvent, TraceEvent } from '../events/types.ts';
 import { type Json, type JsonObject, setKey } from '../json/values.ts';
 import type { Step } from '../session/step.ts';
-import { commonPrefixLength } from '../text.ts';
 import { markOf, SECRET_MARK } from './mark.ts';
-import { mentionsSecret, redactNamedValues, type Scanned } from './named-values.ts';
 import { certaintyWithin, MAX_NAME_LENGTH, PAIR_NAME, PAIR_VALUE, type SecretName, secretNamed } from './names.ts';
-import { anyOf, type RedactionKind, RULES, type Rule } from './rules.ts';
+import { remembering } from './remember.ts';
+import type { RedactionKind } from './rules.ts';
+import { LOOK_BEHIND, type RedactedText, TextRedactor } from './text-redactor.ts';
 import { isSchema, isSecret, isSecretInList } from './values.ts';
 
-/** No rule needs more than this to recognise a match, so a known-clean prefix is skipped up to here. */
-const LOOK_BEHIND = 512;
 const SHORTEST_MATCH = 6;
-/** One replacement can change how the text around it reads, so a text is redacted until it stays the same. */
-const MAX_PASSES = 4;
 const STRUCTURAL_FIELDS = new Set([
   'type',
   'id',
@@ -28,43 +24,6 @@ const STRUCTURAL_FIELDS = new Set([
 ]);
 const STEP_IDS = new Set(['id', 'sessionId', 'traceId', 'parentId']);
 
-/** Texts often hold JSON, where the "n" of "\n" or the digits of "\u00e9" belong to the escape. */
-const ESCAPE_REST = /^(?:[nrtbf]|u[0-9a-fA-F]{4})/;
-
-/** A bare number in JSON must become a string or stay a number, or the text around it would no longer parse. */
-function numberMark(text: string, start: number, end: number, label: string): string {
-  if (!/^(?:\s|\\+n)*[,\]}]/.test(text.slice(end, end + 80))) return markOf(label);
-  const before = text.slice(Math.max(0, start - 80), start);
-  // A quote has 0, 1, 3, 7… backslashes before it. Any others end the key.
-  const length = /\w(\\*"):\s*$/.exec(before)?.[1]?.length ?? 0;
-  const quote = '"'.padStart(length & -length, '\\');
-  if (length > 0) return quote + markOf(label) + quote;
-  return /(?:[[,]|":)(?:\s|\\+n)*-?$/.test(before) ? '0' : markOf(label);
-}
-
-function applyRule(text: string, { label, pattern, cue, confirm }: Rule): string {
-  if (!occursFrom(cue, text, 0)) return text;
-  let result = '';
-  let copied = 0;
-  pattern.lastIndex = 0;
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const start = Math.max(copied, match.index - (match.groups?.lead?.length ?? 0));
-    const found = text.slice(start, pattern.lastIndex);
-    const before = text.slice(Math.max(0, start - 6), start);
-    if (confirm && !confirm(found)) continue;
-    const kept = match.groups?.keep ?? (before.endsWith('\\') ? (ESCAPE_REST.exec(found)?.[0] ?? '') : '');
-    const replacement = /^\d+$/.test(found) ? numberMark(text, start, pattern.lastIndex, label) : markOf(label);
-    result += text.slice(copied, start) + kept + replacement;
-    copied = pattern.lastIndex;
-  }
-  return copied === 0 ? text : result + text.slice(copied);
-}
-
-function occursFrom(pattern: RegExp, text: string, from: number): boolean {
-  pattern.lastIndex = from;
-  return pattern.test(text);
-}
-
 interface Key {
   /** The key itself, redacted. */
   name: string;
@@ -73,38 +32,61 @@ interface Key {
   role?: 'name' | 'value';
 }
 
+const roleOf = (key: string) => (PAIR_NAME.test(key) ? 'name' : PAIR_VALUE.test(key) ? 'value' : undefined);
+
 function secretWithin(outer: SecretName, key: string): SecretName | undefined {
   const certainty = certaintyWithin(outer.certainty, key);
   return certainty && { name: outer.name, certainty };
 }
 
-/** The latest long text under each key that held nothing to redact. */
-export type CleanTexts = Map<string, Scanned>;
+/** The latest long text in each place of an event, as it was redacted. */
+export type CleanTexts = Map<string, RedactedText>;
+
+/** What all requests share: the compiled rules, and what they make of keys. */
+interface Rulebook {
+  texts: TextRedactor;
+  key(key: string): Key;
+}
+const rulebooks = new Map<string, Rulebook>();
+
+function rulebookOf(kinds: readonly RedactionKind[]): Rulebook {
+  const known = rulebooks.get(kinds.join());
+  if (known) return known;
+  const texts = new TextRedactor(kinds);
+  const secrets = kinds.includes('secrets');
+  const key = remembering(
+    (sent): Key => ({
+      name: texts.redact(sent).text,
+      secret: secrets ? secretNamed(sent.slice(-MAX_NAME_LENGTH)) : undefined,
+      role: secrets ? roleOf(sent) : undefined,
+    }),
+  );
+  rulebooks.set(kinds.join(), { texts, key });
+  return { texts, key };
+}
 
 /** Redacts the events of one request. */
 export class Redactor {
-  private readonly rules: Rule[];
-  private readonly anyCue: RegExp;
-  private readonly anyRule: RegExp;
+  private readonly rulebook: Rulebook;
   private readonly secrets: boolean;
-  private lastClean: CleanTexts = new Map();
-  private readonly ownClean = this.lastClean;
-  private readonly keys = new Map<string, Key>();
+  private known: CleanTexts = new Map();
+  private readonly ownKnown = this.known;
+  /** How many long texts the present event has had under each key. */
+  private readonly places = new Map<string, number>();
   /** The spans of a request share their resource and scope. */
   private readonly shared = new Map<JsonObject, JsonObject>();
   private sessionId: string | undefined;
 
-  constructor(kinds: readonly RedactionKind[]) {
-    this.rules = kinds.flatMap((kind) => RULES[kind]);
+  constructor(private readonly kinds: readonly RedactionKind[]) {
+    this.rulebook = rulebookOf(kinds);
     this.secrets = kinds.includes('secrets');
-    this.anyCue = anyOf(this.rules.map(({ cue }) => cue.source));
-    this.anyRule = anyOf(this.rules.map(({ pattern }) => pattern.source.replace(/\?<\w+>/, '?:')));
   }
 
-  /** `clean` carries what is known of a trace from one request to the next. */
-  event(event: TraceEvent, addressId: string, clean = this.ownClean): TraceEvent {
-    this.lastClean = clean;
-    if (this.rules.length === 0) return event;
+  /** `known` carries what was read of a trace from one request to the next. */
+  event(event: TraceEvent, addressId: string, known = this.ownKnown): TraceEvent {
+    if (this.kinds.length === 0) return event;
+    this.known = known;
+    if (this.places.size > 0) this.places.clear();
     if (event.type === 'skeleton') {
       this.sessionId = event.step.sessionId ?? addressId;
       const step = this.object(event.step, STEP_IDS) as Step;
@@ -151,7 +133,7 @@ export class Redactor {
     if (pair.type === 'feedback' || (typeof value === 'number' && value <= 100)) return undefined;
     if (typeof value === 'string' && /^(?:pass(?:ed)?|fail(?:ed)?|up|down)$/i.test(value)) return undefined;
     return Object.keys(pair)
-      .map((key) => (this.key(key).role === 'name' ? secretNamed(pair[key]) : undefined))
+      .map((key) => (this.rulebook.key(key).role === 'name' ? secretNamed(pair[key]) : undefined))
       .find(Boolean);
   }
 
@@ -161,7 +143,7 @@ export class Redactor {
     for (const key in object) {
       const sent = object[key];
       if (sent === undefined || keptFields?.has(key)) continue;
-      const { name, secret: own, role } = this.key(key);
+      const { name, secret: own, role } = this.rulebook.key(key);
       const secret =
         outer?.certainty === 'certain'
           ? outer
@@ -187,43 +169,16 @@ export class Redactor {
     return copy;
   }
 
-  private key(key: string): Key {
-    let known = this.keys.get(key);
-    if (!known) {
-      known = { name: this.text(key, ''), secret: undefined, role: undefined };
-      if (this.secrets) {
-        known.secret = secretNamed(key.slice(-MAX_NAME_LENGTH));
-        known.role = PAIR_NAME.test(key) ? 'name' : PAIR_VALUE.test(key) ? 'value' : undefined;
-      }
-      this.keys.set(key, known);
-    }
-    return known;
-  }
-
-  /** Every model call repeats the conversation, so what was clean under the same key a moment ago is not read again. */
+  /** Every model call repeats the conversation, so what stood in the same place a moment ago is not read again. */
   private text(text: string, key: string): string {
+    const { texts } = this.rulebook;
     if (text.length < SHORTEST_MATCH) return text;
-    const long = text.length > LOOK_BEHIND;
-    const last = long ? this.lastClean.get(key) : undefined;
-    const shared = last ? commonPrefixLength(last.text, text) : 0;
-    const known = last && (shared >= last.reach || last.text === text) ? last : undefined;
-    const from = known ? Math.max(0, shared - LOOK_BEHIND) : 0;
-    const suspect =
-      (this.secrets && mentionsSecret(text, known ? Math.max(0, shared - MAX_NAME_LENGTH) : 0)) ||
-      (occursFrom(this.anyCue, text, from) && occursFrom(this.anyRule, text, from));
-    const result = suspect ? this.redact(text) : { text, reach: known?.reach ?? 0 };
-    if (long && result.text === text) this.lastClean.set(key, result);
-    return result.text;
-  }
-
-  private redact(sent: string): Scanned {
-    let text = sent;
-    for (let pass = 0; pass < MAX_PASSES; pass++) {
-      const named = this.secrets ? redactNamedValues(text) : { text, reach: 0 };
-      const next = this.rules.reduce(applyRule, named.text);
-      if (next === text) return named;
-      text = next;
-    }
-    return { text, reach: text.length };
+    if (text.length <= LOOK_BEHIND) return texts.redact(text).text;
+    const number = this.places.get(key) ?? 0;
+    this.places.set(key, number + 1);
+    const place = `${number} ${key}`;
+    const redacted = texts.redact(text, this.known.get(place));
+    this.known.set(place, redacted);
+    return redacted.text;
   }
 }

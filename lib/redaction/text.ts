@@ -11,8 +11,9 @@ export interface Edit {
 /** What reading one value came to. */
 export interface Reading {
   edits: Edit[];
-  /** How far the text was read. */
   end: number;
+  /** How far the text was read, where that is past the value's end. */
+  reach?: number;
 }
 
 export const hidden = (start: number, end: number, text = SECRET_MARK): Edit => ({ start, end, text });
