@@ -3,56 +3,68 @@ import { groupBy, recordOf, sumOf } from './collections.ts';
 import { percentileRank } from './statistics.ts';
 import { FINDING_KINDS, OUTCOMES, TOKEN_KINDS } from './vocabulary.ts';
 
-/** What one session adds to the figures of its hour: `sessions` counts it under `key`, `amount` is summed. */
+const SPEND_MEASURES = ['cost', 'tokens', 'model', 'unpriced'] as const;
+type SpendMeasure = (typeof SPEND_MEASURES)[number];
+
+/**
+ * Totals of sessions count all that each spent, at its start. Charts count what was spent in each hour. For most
+ * sessions those are the same. One that spent in a later hour is counted once in each way, under these prefixes.
+ */
+export type Dating = 'at start' | 'when spent';
+
+/** What one session adds to the figures of an hour: `sessions` counts it under `key`, `amount` is summed. */
 export interface Tally {
-  measure: 'outcome' | 'finding' | 'tokens' | 'cost' | 'priced' | 'weight' | 'model' | 'unpriced' | 'latency' | 'tier';
+  measure:
+    | ('outcome' | 'finding' | 'priced' | 'weight' | 'latency' | 'tier' | 'kept' | 'calls' | 'callers')
+    | (SpendMeasure | `${Dating}: ${SpendMeasure}`);
   key: string;
   sessions: number;
   amount: number;
 }
 
+/** The measures that hold a kind of spending, dated in one way. */
+export const datedMeasures = (dating: Dating, measure: SpendMeasure) => [measure, `${dating}: ${measure}`] as const;
+
+/** The tallies that count under one dating, with their prefix taken off. */
+export function dated<T extends Tally>(dating: Dating, tallies: readonly T[]): T[] {
+  const plain = new Map<string, SpendMeasure>(SPEND_MEASURES.map((measure) => [`${dating}: ${measure}`, measure]));
+  return tallies.flatMap((tally) => {
+    const measure = plain.get(tally.measure);
+    return measure ? { ...tally, measure } : tally.measure.includes(':') ? [] : tally;
+  });
+}
+
 /** Latencies are counted in bins that each span 2%, so a bin's middle is within 1% of all that it holds. */
 export const BIN_RATIO = 1.02;
 export const SHORTEST_MS = 0.001;
-const binOf = (ms: number) => Math.ceil(Math.log(Math.max(ms, SHORTEST_MS)) / Math.log(BIN_RATIO));
+export const binOf = (ms: number) => Math.ceil(Math.log(Math.max(ms, SHORTEST_MS)) / Math.log(BIN_RATIO));
 const middleOf = (bin: number) => (2 * BIN_RATIO ** bin) / (BIN_RATIO + 1);
 
-export interface TalliedSession {
-  outcome: string;
-  findings: readonly string[];
+/** What a session spent, in all or in a part of its time. */
+export interface Spend {
   tokens: Period['tokens'];
   tokensPartial?: boolean;
   costUsd: number | null;
   costPartial: boolean;
   modelCosts: readonly (readonly [model: string, costUsd: number | null, lacksCalls?: boolean])[];
-  latencyMs: number | null;
-  senderWeight: number | null;
 }
 
-export function talliesOf({
-  outcome,
-  findings,
-  tokens,
-  tokensPartial,
-  costUsd,
-  costPartial,
-  modelCosts,
-  latencyMs,
-  senderWeight,
-}: TalliedSession): Tally[] {
-  const tally = (measure: Tally['measure'], key: string, amount = 0): Tally => ({ measure, key, sessions: 1, amount });
-  return [
-    tally('outcome', outcome),
-    tally('cost', costPartial ? 'partial' : 'whole', costUsd ?? 0),
-    ...findings.map((kind) => tally('finding', kind)),
-    ...Object.entries(tokens).flatMap(([kind, count]) => (count > 0 ? tally('tokens', kind, count) : [])),
-    ...(tokensPartial ? [tally('tokens', 'partial')] : []),
-    ...modelCosts.flatMap(([model, cost]) => (cost === null ? [] : tally('model', model, cost))),
-    ...modelCosts.flatMap(([model, cost, lacksCalls]) => (cost === null || lacksCalls ? tally('unpriced', model) : [])),
-    ...(latencyMs === null ? [] : [tally('latency', String(binOf(latencyMs)), latencyMs)]),
-    ...(costUsd === null ? [] : [tally('priced', '')]),
-    ...(senderWeight === null ? [] : [tally('weight', '', senderWeight)]),
-  ];
+export function spendTallies(spend: Spend, dating?: Dating): Tally[] {
+  const { tokens, tokensPartial, costUsd, costPartial, modelCosts } = spend;
+  const tally = (measure: SpendMeasure, key: string, amount = 0): Tally => ({
+    measure: dating ? `${dating}: ${measure}` : measure,
+    key,
+    sessions: 1,
+    amount,
+  });
+  const tallies = [tally('cost', costPartial ? 'partial' : 'whole', costUsd ?? 0)];
+  for (const kind of TOKEN_KINDS) if (tokens[kind] > 0) tallies.push(tally('tokens', kind, tokens[kind]));
+  if (tokensPartial) tallies.push(tally('tokens', 'partial'));
+  for (const [model, cost, lacksCalls] of modelCosts) {
+    if (cost !== null) tallies.push(tally('model', model, cost));
+    if (cost === null || lacksCalls) tallies.push(tally('unpriced', model));
+  }
+  return tallies;
 }
 
 type Bin = Pick<Tally, 'key' | 'sessions'>;
@@ -70,7 +82,7 @@ function binsFrom(bins: readonly Bin[], percent: number): Bin[] {
   });
 }
 
-function latencyPercentiles(bins: readonly Bin[]): Period['latencyMs'] {
+export function latencyPercentiles(bins: readonly Bin[]): Period['latencyMs'] {
   const at = (percent: number) => {
     const [bin] = binsFrom(bins, percent);
     return bin ? middleOf(Number(bin.key)) : null;

@@ -14,14 +14,15 @@ import {
 import type { Scope, Scopes } from './scope.ts';
 
 const AXIS = 'Started';
+const SPENDING_AXIS = 'Spent';
 const NO_USAGE = 'No token counts were sent in this range.';
 
 /** Models with no bar: those without a price, and free ones. */
-function UndrawnModels({ period, href }: Scope) {
+function UndrawnModels({ period, activeHref }: Scope) {
   return period.costByModel.map(
     ({ model, costUsd, costPartial }) =>
       !costUsd && (
-        <LegendEntry key={model} href={href(modelTerm(model))}>
+        <LegendEntry key={model} href={activeHref(modelTerm(model))}>
           <SeriesName series={{ label: modelLabel(model), colour: 'var(--color-line)' }} />{' '}
           <span className="text-muted">
             <Cost usd={costUsd} partial={costPartial} />
@@ -40,7 +41,7 @@ export function ChartGrid({ scopes }: { scopes: Scopes }) {
         hint="Counted when they started"
         axis={AXIS}
         data={outcomeChart(scopes)}
-        empty="No sessions in this range."
+        empty="No session began in this range."
       />
       <ChartPanel
         id="findings"
@@ -53,8 +54,8 @@ export function ChartGrid({ scopes }: { scopes: Scopes }) {
       <ChartPanel
         id="cost"
         title="Cost by model"
-        hint="As sent, or from the price table"
-        axis={AXIS}
+        hint="Counted when each call was made"
+        axis={SPENDING_AXIS}
         data={costChart(scopes)}
         empty="No call in this range has a cost. Send one with each call, or add your models' prices."
       >
@@ -72,7 +73,7 @@ export function ChartGrid({ scopes }: { scopes: Scopes }) {
         id="tokens"
         title="Tokens"
         hint="Output includes reasoning"
-        axis={AXIS}
+        axis={SPENDING_AXIS}
         data={tokenChart(scopes)}
         empty={NO_USAGE}
       />
@@ -80,7 +81,7 @@ export function ChartGrid({ scopes }: { scopes: Scopes }) {
         id="cache"
         title="Cache share"
         hint="Input tokens read from the provider's cache"
-        axis={AXIS}
+        axis={SPENDING_AXIS}
         data={cacheChart(scopes)}
         empty={NO_USAGE}
       />

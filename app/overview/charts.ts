@@ -17,15 +17,23 @@ interface Measure extends Omit<Series, 'marks' | 'total'> {
   term: (period: Period) => string;
 }
 
-type Style = Omit<ChartData, 'columns' | 'series'> & { sort?: string };
+type Style = Omit<ChartData, 'columns' | 'series'> & {
+  sort?: string;
+  /** It shows cost or tokens, which count when they were spent. */
+  spending?: boolean;
+};
 
-function chartOf({ total, buckets, columns }: Scopes, { sort, ...style }: Style, measures: Measure[]): ChartData {
+function chartOf(
+  { total, buckets, columns }: Scopes,
+  { sort, spending, ...style }: Style,
+  measures: Measure[],
+): ChartData {
   const series = measures.flatMap(({ value: valueIn, atLeast, term, ...name }) => {
-    const markOf = ({ period, href }: Scope) => {
+    const markOf = ({ period, href, activeHref }: Scope) => {
       const value = valueIn(period);
       // A line passes through zero; a bar of no height is no mark.
       if (value === null || (value <= 0 && style.kind === 'bars')) return null;
-      return { value, atLeast: atLeast?.(period), href: href(term(period), sort) };
+      return { value, atLeast: atLeast?.(period), href: (spending ? activeHref : href)(term(period), sort) };
     };
     const overall = markOf(total);
     return overall ? { ...name, total: overall, marks: buckets.map(markOf) } : [];
@@ -91,7 +99,7 @@ export function costChart(scopes: Scopes): ChartData {
   ];
   return chartOf(
     scopes,
-    { kind: 'bars', format: formatCost, formatTick: costTick, sort: '-cost' },
+    { kind: 'bars', format: formatCost, formatTick: costTick, sort: '-cost', spending: true },
     groups.map((models, position) =>
       modelsMeasure(models, {
         label: models.length === 1 ? modelLabel(models[0] ?? '') : countOf(models.length, 'other model'),
@@ -131,7 +139,7 @@ const TOKEN_SERIES: { field: FieldName; label: string; value: Measure['value'] }
 export const tokenChart = (scopes: Scopes) =>
   chartOf(
     scopes,
-    { kind: 'bars', format: formatCompact, whole: true, sort: '-tokens' },
+    { kind: 'bars', format: formatCompact, whole: true, sort: '-tokens', spending: true },
     TOKEN_SERIES.map(({ field, label, value }, position) => ({
       key: field,
       label,
@@ -145,7 +153,7 @@ export const tokenChart = (scopes: Scopes) =>
 export const cacheShare = ({ tokens }: Period) => (tokens.input > 0 ? tokens.cached / tokens.input : null);
 
 export const cacheChart = (scopes: Scopes) =>
-  chartOf(scopes, { kind: 'lines', format: formatPercent, sort: '-tokens' }, [
+  chartOf(scopes, { kind: 'lines', format: formatPercent, sort: '-tokens', spending: true }, [
     {
       key: 'share',
       label: 'Cached',

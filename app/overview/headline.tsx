@@ -10,10 +10,11 @@ function costDetail({ costUsd, costPartial, costByModel, sessions }: Period, pri
   const unpriced = costByModel.filter((own) => own.costUsd === null).length;
   if (!priced) return 'No cost was sent, and no price is known';
   if (unpriced > 0) return `${countOf(unpriced, 'model')} unpriced`;
-  return costPartial ? 'Some calls are unpriced' : `${formatCost(costUsd / sessions)} a session`;
+  if (costPartial) return 'Some calls are unpriced';
+  return sessions > 0 ? `${formatCost(costUsd / sessions)} a session` : 'In sessions begun earlier';
 }
 
-function CostTile({ period, href }: Scope) {
+function CostTile({ period, activeHref: href }: Scope) {
   const { costUsd, costPartial, costByModel } = period;
   const priced = costUsd > 0 || costByModel.some((own) => own.costUsd !== null);
   return (
@@ -23,7 +24,7 @@ function CostTile({ period, href }: Scope) {
   );
 }
 
-function TokenTile({ period, href }: Scope) {
+function TokenTile({ period, activeHref: href }: Scope) {
   const { tokens, tokensPartial } = period;
   const cached = cacheShare(period);
   const counted = tokens.input + tokens.output > 0;
@@ -40,12 +41,15 @@ function TokenTile({ period, href }: Scope) {
   );
 }
 
-export function Headline({ period, href }: Scope) {
+export function Headline(scope: Scope) {
+  const { period, href } = scope;
   const { sessions, outcomes, latencyMs } = period;
   const open = outcomes.running + outcomes.paused + outcomes.incomplete;
+  const share = (part: number) => (sessions > 0 ? formatPercent(part / sessions) : '–');
+  const unfinished = open > 0 ? `${formatCount(open)} not finished` : 'All finished';
   return (
     <Tiles label="Totals" className="sm:grid-cols-3 lg:grid-cols-6">
-      <Tile label="Sessions" href={href()} detail={open > 0 ? `${formatCount(open)} not finished` : 'All finished'}>
+      <Tile label="Sessions" href={href()} detail={sessions > 0 ? unfinished : 'None began in this range'}>
         {formatCount(sessions)}
       </Tile>
       <Tile
@@ -53,24 +57,30 @@ export function Headline({ period, href }: Scope) {
         href={href(fieldTerm('outcome', 'success'))}
         detail={countOf(outcomes.success, 'session')}
       >
-        {formatPercent(outcomes.success / sessions)}
+        {share(outcomes.success)}
       </Tile>
       <Tile
         label="Failed or abandoned"
         href={href(anyOf([fieldTerm('outcome', 'failure'), fieldTerm('outcome', 'abandoned')]))}
         detail={countOf(outcomes.failure + outcomes.abandoned, 'session')}
       >
-        {formatPercent((outcomes.failure + outcomes.abandoned) / sessions)}
+        {share(outcomes.failure + outcomes.abandoned)}
       </Tile>
-      <CostTile period={period} href={href} />
+      <CostTile {...scope} />
       <Tile
         label="Latency P95"
         href={latencyMs.p95 === null ? href() : href(slowerTerm(latencyMs.p95), '-latency')}
-        detail={latencyMs.p50 === null ? 'No timings were sent' : `P50 ${formatDuration(latencyMs.p50)}`}
+        detail={
+          latencyMs.p50 === null
+            ? sessions > 0
+              ? 'No timings were sent'
+              : 'No sessions to time'
+            : `P50 ${formatDuration(latencyMs.p50)}`
+        }
       >
         <Duration ms={latencyMs.p95} />
       </Tile>
-      <TokenTile period={period} href={href} />
+      <TokenTile {...scope} />
     </Tiles>
   );
 }

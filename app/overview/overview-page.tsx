@@ -30,7 +30,6 @@ const RANGES = [
 ];
 
 function AgentPicker({ agent, onChoose }: { agent: AgentChoice; onChoose: (agent: AgentChoice) => void }) {
-  // Not live: unlike the charts, this reads every session.
   const { data, refetch } = useQuery({
     queryKey: ['agents'],
     queryFn: () => get<Groups>('/api/groups', { by: 'agent', limit: MOST_AGENTS }),
@@ -105,7 +104,8 @@ export function OverviewPage() {
         <Loading>Loading the overview…</Loading>
       );
     }
-    if (scopes.total.period.sessions > 0) {
+    const { sessions, costByModel } = scopes.total.period;
+    if (sessions > 0 || costByModel.length > 0) {
       return (
         <Updating when={isPlaceholderData} className="flex flex-col gap-3">
           <Headline {...scopes.total} />
@@ -117,7 +117,7 @@ export function OverviewPage() {
       <NothingSent title="No sessions yet">Connect an agent or load the demo, and the charts appear here.</NothingSent>
     ) : (
       <Message title="No sessions in this range" action={showAll}>
-        Sessions count at the time they started, so imported ones may lie further back.
+        Sessions count at the time they ran, so imported ones may lie further back.
       </Message>
     );
   }

@@ -1,6 +1,6 @@
 import type { Overview, Period } from '../../lib/api/reports.ts';
 import { narrowQuery } from '../../lib/query/edit.ts';
-import { boundTerm, fieldTerm, queryTime, startedBetween } from '../../lib/query/write.ts';
+import { activeBetween, boundTerm, fieldTerm, queryTime, startedBetween } from '../../lib/query/write.ts';
 import { DAY, isoTime } from '../../lib/units.ts';
 import { withParams } from '../_api/client.ts';
 import type { Column } from '../_charts/series.ts';
@@ -9,7 +9,10 @@ import { formatTime, formatUtc } from '../_lib/format.ts';
 /** Some figures, and the way to the sessions that they count. */
 export interface Scope {
   period: Period;
+  /** To those that began in the period. */
   href: (term?: string, sort?: string) => string;
+  /** To those that were at work in it, which its cost and tokens come from. */
+  activeHref: Scope['href'];
 }
 
 export interface Scopes {
@@ -52,26 +55,32 @@ export function scopesOf({ total, buckets, bucketMs, from, to, future }: Overvie
     (time: string | null): Scope['href'] =>
     (term, sort) =>
       withParams('/', { q: narrowQuery('', term, ofAgent, time), sort });
-  const futureHref = hrefWithin(boundTerm('started', '>=', queryTime(Date.parse(future.from))));
+  const hrefsBetween = (start: number, end: number) => ({
+    href: hrefWithin(startedBetween(start, end)),
+    activeHref: hrefWithin(activeBetween(start, end)),
+  });
+  const later = (field: 'started' | 'active') => hrefWithin(boundTerm(field, '>=', queryTime(Date.parse(future.from))));
+  const futureHrefs = { href: later('started'), activeHref: later('active') };
+  const allTimeHrefs = { href: hrefWithin(null), activeHref: hrefWithin(null) };
   const rangeStart = from === null ? -Infinity : Date.parse(from);
   const starts = buckets.map(({ start }) => Date.parse(start));
   const steps = buckets.map((period, n): { scope: Scope; column: Column } => {
     const key = period.start;
     if (period.end === null)
-      return { scope: { period, href: futureHref }, column: { key, tick: 'Later', label: 'Dated in the future' } };
+      return { scope: { period, ...futureHrefs }, column: { key, tick: 'Later', label: 'Dated in the future' } };
     // The range may begin inside the first bucket, which then counts only that part.
     const start = Math.max(Date.parse(period.start), rangeStart);
     const end = Date.parse(period.end);
     const tick = tickOf(start, starts[n - 1], buckets.length * bucketMs);
     return {
-      scope: { period, href: hrefWithin(startedBetween(start, end)) },
+      scope: { period, ...hrefsBetween(start, end) },
       column: { key, tick, label: formatSpan(start, end), title: formatUtc(isoTime(start)) },
     };
   });
   return {
-    total: { period: total, href: hrefWithin(to && startedBetween(rangeStart, Date.parse(to))) },
+    total: { period: total, ...(to === null ? allTimeHrefs : hrefsBetween(rangeStart, Date.parse(to))) },
     buckets: steps.map(({ scope }) => scope),
     columns: steps.map(({ column }) => column),
-    future: { sessions: future.sessions, counted: to === null, href: futureHref() },
+    future: { sessions: future.sessions, counted: to === null, href: futureHrefs.href() },
   };
 }

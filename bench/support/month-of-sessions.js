@@ -38,14 +38,18 @@ function toolUse(random) {
   };
 }
 
+const trialOf = (n) => ({ experiment: `experiment-${Math.floor(n / 25)}`, task_id: `task-${n % 25}` });
+
 function recordsOf(number, startedAt) {
   const random = new Random(3, number);
   const model = random.favour(MODELS);
   const turns = random.chance(0.002) ? random.between(10, 40) : 1 + random.rank(4);
+  // A few conversations go on for days.
+  const pauseMs = number % 200 === 1 ? DAY / 2 : 2000;
   const records = times(turns, (i) => ({
     session_id: `session-${number}`,
     turn: i + 1,
-    timestamp: startedAt + i * 2000,
+    timestamp: Math.min(startedAt + i * pauseMs, Date.now()),
     model_call: {
       model,
       tokens_in: random.around(1500 * (i + 1), 0.7),
@@ -61,6 +65,7 @@ function recordsOf(number, startedAt) {
     metadata: { plan: random.favour(PLANS) },
     tags: random.chance(0.05) ? ['beta'] : undefined,
   });
+  if (number % 200 === 0) Object.assign(records[0], trialOf(number / 200));
   Object.assign(records.at(-1), {
     outcome: random.chance(0.97) ? 'success' : random.favour(['failure', 'abandoned', 'paused']),
     feedback: random.chance(0.05) ? { name: 'helpful', value: random.chance(0.85) ? 1 : 0 } : undefined,
@@ -87,7 +92,8 @@ export async function ensureStore(folder, wanted, copies) {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (readdirSync(folder).length > 0)
     throw new Error(`${folder} is not a store that this benchmark finished building. Give --data an empty folder.`);
-  const [now, sessions] = [Date.now(), Math.ceil(wanted / copies)];
+  const now = Date.now();
+  const sessions = Math.ceil(wanted / copies);
   const startOf = (number) => Math.round(now - DAYS * DAY * (1 - number / sessions));
   let sent = 0;
   for (const { untilDay, flags } of AGES) {

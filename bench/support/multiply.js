@@ -31,7 +31,8 @@ function multiplySegments(db, folder) {
   const place = db.prepare('update sessions set segment_offset = ?, segment_length = ? where key = ?');
   for (const segment of db.prepare('select key, name from segments where not stale').all()) {
     const path = join(folder, 'archive', segment.name);
-    const [original, written] = [readFileSync(path), []];
+    const original = readFileSync(path);
+    const written = [];
     let size = 0;
     for (const { key, id, segment_offset: offset, segment_length: length } of members.all(segment.key)) {
       const text = String(gunzipSync(original.subarray(offset, offset + length)));
@@ -65,7 +66,7 @@ export function multiplyStore(folder, copies, userCount) {
       latency_ms: 'varied(latency_ms)',
       total_tokens: 'round(varied(total_tokens))',
     });
-    for (const table of ['contents', 'facets', 'tool_calls'])
+    for (const table of ['contents', 'parts', 'facets', 'tool_calls'])
       multiplyTable(db, table, 'session_key', { session_key: keyOfCopy('session_key') });
     multiplySearchIndex(db, keyOfCopy);
     multiplySegments(db, folder);

@@ -32,6 +32,8 @@ const CIRCUMSTANCES: Partial<Record<KeepReason, (baseline: Baseline, context: Co
     inArray(sessions.outcome, mostlyIncomplete ? ['paused'] : ['paused', 'incomplete']),
 };
 
+const ALL_REASONS = reasonBits(KEEP_REASONS);
+
 const literal = (bits: number) => sql.raw(String(bits));
 const bitIf = (test: SQL, reason: KeepReason) =>
   sql`(case when ${test} then ${literal(reasonBits([reason]))} else 0 end)`;
@@ -70,11 +72,18 @@ async function circumstanceBits(
 /** A session's reasons to be kept, as bits: as things stand while it is held, else as its verdict found. */
 export async function keepBits(context: Context, project: string, scope: Scope = {}): Promise<SQL<number>> {
   const { tier, pinned, imported, evidence, verdict } = sessions;
-  const own = sql`(${evidence} & ${literal(reasonBits(KEEP_REASONS))}) | ${bitIf(sql`${imported}`, 'import')}`;
+  const own = sql`(${evidence} & ${literal(ALL_REASONS)}) | ${bitIf(sql`${imported}`, 'import')}`;
   return sql`(${bitIf(sql`${pinned}`, 'pinned')} | case ${tier}
     when 'held' then ${own} | ${await circumstanceBits(context, project, scope)}
     when 'dropped' then 0
     else ${own} | ${verdict} end)`;
+}
+
+/** `keepBits` of a session that has had its verdict, for rollups, which count rows in memory. Null while it is held. */
+export function settledKeepBits({ tier, pinned, imported, evidence, verdict }: Omit<SessionRow, 'key'>): number | null {
+  if (tier === 'held') return null;
+  const found = (evidence & ALL_REASONS) | (imported ? reasonBits(['import']) : 0) | verdict;
+  return (pinned ? reasonBits(['pinned']) : 0) | (tier === 'dropped' ? 0 : found);
 }
 
 /** `keepBits` of some sessions. */

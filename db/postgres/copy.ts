@@ -13,7 +13,7 @@ import {
 } from '../control/settings.ts';
 import type { Segment } from '../lifecycle/archiving.ts';
 import { reindexLater } from '../lifecycle/reindex-jobs.ts';
-import { recountRollups } from '../reports/rollups.ts';
+import { recountRollups } from '../reports/recount.ts';
 import { sessionBatches } from '../sessions/batches.ts';
 import { total } from '../sql/aggregates.ts';
 import { ALL_TABLES } from '../sql/all-tables.ts';

@@ -91,6 +91,7 @@ export const sessions = tableLike(tables.sessions, (t) => {
     index('sessions_pinned').on(t.project).where(sql`${t.pinned}`),
     index('sessions_running').on(t.lastEventAt).where(sql`${t.outcome} = 'running'`),
     index('sessions_in_parts').on(t.lastEventAt).where(sql`${t.parts} > 1 and ${t.segmentKey} is null`),
+    index('sessions_long').on(t.project, t.startedAt).where(sql`${t.spanMs} >= 3600000`),
     index('sessions_by_segment').on(t.segmentKey).where(sql`${t.segmentKey} is not null`),
   ];
 });

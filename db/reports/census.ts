@@ -8,7 +8,9 @@ import { rollups } from '../sql/tables.ts';
 const counts = () =>
   select({ key: rollups.key, sessions: rollups.sessions })
     .from(rollups)
-    .where(and(eq(rollups.project, sql.placeholder('project')), eq(rollups.series, 'census')));
+    .where(
+      and(eq(rollups.project, sql.placeholder('project')), eq(rollups.series, 'census'), eq(rollups.measure, 'tier')),
+    );
 
 export function countsBy<K extends string>(keys: readonly K[], rows: { key: string; sessions: number }[]) {
   return recordOf(keys, (key) => sumOf(rows, (row) => (row.key === key ? row.sessions : 0)));

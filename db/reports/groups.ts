@@ -8,7 +8,7 @@ import { type Grouping, RANGE_STARTS } from '../../lib/query/grouping.ts';
 import { parseQuery, type Query } from '../../lib/query/parse.ts';
 import { isQuoted, unquoted } from '../../lib/query/syntax.ts';
 import { boundTerm, fieldTerm, prefixTerm, startedBetween } from '../../lib/query/write.ts';
-import type { Tally } from '../../lib/rollup.ts';
+import { datedMeasures, type Tally } from '../../lib/rollup.ts';
 import { bucketEdges } from '../../lib/time-buckets.ts';
 import { DAY, QUARTER_HOUR } from '../../lib/units.ts';
 import { OUTCOMES } from '../../lib/vocabulary.ts';
@@ -21,6 +21,7 @@ import { countWhere, FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
 import { isWholeInRollups, rolledUp } from './rolled-up.ts';
+import { inSeries } from './rollup-ranges.ts';
 import { LACKS_PRICES } from './stats.ts';
 
 export interface GroupRequest {
@@ -52,6 +53,8 @@ function fixedGroups({ field }: Grouping): { key: string | null; query: string }
   const named = (key: string | null) => ({ key, query: fieldTerm(field, key) });
   if (field === 'kept') return [...words, null].map(named);
   if (field === 'pinned') return words.map(named);
+  if (field === 'active')
+    return ['1h', '24h', '7d'].map((ago) => ({ key: `in the last ${ago}`, query: boundTerm(field, '>', `-${ago}`) }));
   const ranges = RANGE_STARTS[field]?.map((start, i, starts) => {
     const end = starts[i + 1];
     const from = boundTerm(field, '>=', start);
@@ -132,45 +135,59 @@ async function groupsByDay({ db }: Context, filter: SQL, query: Query, timeZone 
   });
 }
 
-/** Every page that offers a choice of agents asks for this. */
-async function groupsByAgent({ db }: Context, range: SQL | undefined, limit: number) {
-  const sumWhere = (field: Column, measure: Tally['measure'], ...keys: string[]) =>
-    sql<number>`coalesce(sum(${field}) filter (where ${and(eq(rollups.measure, measure), keys.length > 0 ? inArray(rollups.key, keys) : undefined)}), 0)`;
-  const all = sumWhere(rollups.sessions, 'outcome');
-  const rows = await db.all(
+/** Sums rollups by the name in their `agent` column. */
+function sumByName({ db }: Context, range: SQL | undefined, limit: number) {
+  const sumWhere = (field: Column, measures: readonly Tally['measure'][], ...keys: string[]) => {
+    const chosen = and(inArray(rollups.measure, measures), keys.length > 0 ? inArray(rollups.key, keys) : undefined);
+    return sql<number>`coalesce(sum(${field}) filter (where ${chosen}), 0)`;
+  };
+  const { sessions, amount } = rollups;
+  const all = sumWhere(sessions, ['outcome']);
+  const cost = datedMeasures('at start', 'cost');
+  return db.all(
     select({
-      agent: rollups.agent,
+      name: rollups.agent,
       sessions: all,
-      ...recordOf(OUTCOMES, (outcome) => sumWhere(rollups.sessions, 'outcome', outcome)),
-      costUsd: sql<
-        number | null
-      >`case when ${sumWhere(rollups.sessions, 'priced')} > 0 then ${sumWhere(rollups.amount, 'cost')} end`,
-      unpriced: sumWhere(rollups.sessions, 'cost', 'partial'),
-      tokens: sumWhere(rollups.amount, 'tokens', 'input', 'output'),
+      ...recordOf(OUTCOMES, (outcome) => sumWhere(sessions, ['outcome'], outcome)),
+      costUsd: sql<number | null>`case when ${sumWhere(sessions, ['priced'])} > 0 then ${sumWhere(amount, cost)} end`,
+      unpriced: sumWhere(sessions, cost, 'partial'),
+      tokens: sumWhere(amount, datedMeasures('at start', 'tokens'), 'input', 'output', 'total'),
       meanLatencyMs: sql<
         number | null
-      >`${sumWhere(rollups.amount, 'latency')} / nullif(${sumWhere(rollups.sessions, 'latency')}, 0)`,
+      >`${sumWhere(amount, ['latency'])} / nullif(${sumWhere(sessions, ['latency'])}, 0)`,
     })
       .from(rollups)
       .where(range)
       .groupBy(rollups.agent)
+      .having(sql`${all} > 0`)
       .orderBy(desc(all), rollups.agent)
       .limit(limit),
   );
-  return rows.map((row) => groupOf(row.agent || null, fieldTerm('agent', row.agent || null), row));
+}
+
+/** The groups that pages ask for first: by agent and by model. Undefined if rollups cannot give them exactly. */
+async function rolledUpGroups(context: Context, project: string, { query, by: { field }, limit }: GroupRequest) {
+  const rolled = field === 'agent' || field === 'model' ? await rolledUp(context, project, query) : undefined;
+  if (!rolled || (field === 'agent' ? rolled.rest : !rolled.isEverything)) return undefined;
+  if (field === 'agent') {
+    // Rollups count an empty name as none.
+    const blank = and(eq(sessions.project, project), context.db.dialect.same(sessions.agent, ''));
+    if (await context.db.first(select({ key: sessions.key }).from(sessions).where(blank).limit(1))) return undefined;
+  }
+  const rows = await sumByName(context, field === 'agent' ? rolled.byAgent : inSeries(project, 'models'), limit);
+  const found = rows.map((row) => {
+    const key: string | null = field === 'agent' ? row.name || null : JSON.parse(row.name);
+    return groupOf(key, fieldTerm(field, key), row);
+  });
+  return found.every(({ key }) => key === null || isWholeInRollups(key)) ? found : undefined;
 }
 
 const largestFirst = (found: Groups['groups']) => found.sort((a, b) => b.sessions - a.sessions);
 
-async function allGroups(context: Context, project: string, { query, by, limit }: GroupRequest) {
-  const rolled = by.field === 'agent' ? await rolledUp(context, project, query) : undefined;
-  if (rolled && !rolled.rest) {
-    const byAgent = await groupsByAgent(context, rolled.byAgent, limit);
-    // Rollups count an empty name as none.
-    const blank = and(eq(sessions.project, project), context.db.dialect.same(sessions.agent, ''));
-    const hasBlank = await context.db.first(select({ key: sessions.key }).from(sessions).where(blank).limit(1));
-    if (!hasBlank && byAgent.every(({ key }) => key === null || isWholeInRollups(key))) return byAgent;
-  }
+async function allGroups(context: Context, project: string, request: GroupRequest) {
+  const { query, by, limit } = request;
+  const rolled = await rolledUpGroups(context, project, request);
+  if (rolled) return rolled;
   const filter = await filterFor(context, project, query);
   if (by.field === 'started') return largestFirst(await groupsByDay(context, filter, query, by.timeZone));
   const fixed = fixedGroups(by);

@@ -1,17 +1,18 @@
-import { and, eq, gte, lt, max, min, notInArray, type SQL, sql } from 'drizzle-orm';
+import { and, eq, inArray, lt, max, min, type SQL, sql } from 'drizzle-orm';
 import type { Overview } from '../../lib/api/reports.ts';
-import { countWhile, groupBy } from '../../lib/collections.ts';
-import { periodOf } from '../../lib/rollup.ts';
+import { countWhile, groupBy, sumOf } from '../../lib/collections.ts';
+import { dated, periodOf, spendTallies, type Tally } from '../../lib/rollup.ts';
 import { bucketSizeFor } from '../../lib/statistics.ts';
 import { bucketEdges } from '../../lib/time-buckets.ts';
-import { DAY, HOUR, isoTime } from '../../lib/units.ts';
+import { DAY, HOUR, isoTime, QUARTER_HOUR } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
+import { activeIn } from '../sessions/active.ts';
 import { FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import { type Db, select } from '../sql/db.ts';
-import { rollups, type SessionRow, sessions } from '../sql/tables.ts';
+import { rollups, sessions } from '../sql/tables.ts';
 import { MAX_EXACT_SESSIONS } from './rolled-up.ts';
-import { coveringFrom, hourlyFrom, rollupName } from './rollup-ranges.ts';
-import { talliesOfRow } from './tallies.ts';
+import { coveringFrom, HOURS_PER_DAY, hourlyFrom, rollupName } from './rollup-ranges.ts';
+import { spendBySlot, startTallies } from './tallies.ts';
 
 export interface OverviewRequest {
   rangeMs?: number;
@@ -24,10 +25,12 @@ export interface OverviewRequest {
 /** Few enough that each mark is wide enough to click. */
 const CHART_BUCKETS = 40;
 
-/** Sums rollups by bucket. `ends` are the times at which the buckets end; later rows go in one bucket more. */
-function talliesByBucket(db: Db, rows: SQL | undefined, ends: number[]) {
-  const cases = ends.map((end, n) => sql`when ${rollups.hour} < ${sql.raw(`${Math.ceil(end / HOUR)} then ${n}`)}`);
-  return db.all(
+type InBucket = Tally & { bucket: number };
+
+/** Sums rollups by bucket. `ends` are the hours at which the buckets end; later rows go in one bucket more. */
+async function talliesByBucket(db: Db, rows: SQL | undefined, ends: number[]): Promise<InBucket[]> {
+  const cases = ends.map((end, n) => sql`when ${rollups.hour} < ${sql.raw(`${end} then ${n}`)}`);
+  const sums = await db.all(
     select({
       bucket: sql<number>`case ${sql.join(cases, sql` `)} else ${sql.raw(String(ends.length))} end`,
       measure: rollups.measure,
@@ -39,29 +42,79 @@ function talliesByBucket(db: Db, rows: SQL | undefined, ends: number[]) {
       .where(rows)
       .groupBy(FIRST_COLUMN, rollups.measure, rollups.key),
   );
+  return dated('when spent', sums);
 }
 
-/** The sessions that began in these hours, unless they are too many to read one by one. */
-async function sessionsOfHours(db: Db, project: string, agent: OverviewRequest['agent'], hours: number[]) {
+const negated = (tallies: InBucket[]) =>
+  tallies.map((tally) => ({ ...tally, sessions: -tally.sessions, amount: -tally.amount }));
+
+/** Adds up the tallies of one bucket, measure and key. Those that cancel out are left out. */
+function netOf(tallies: InBucket[]): InBucket[] {
+  return [...groupBy(tallies, ({ bucket, measure, key }) => `${bucket} ${measure} ${key}`).values()].flatMap((same) => {
+    const sessions = sumOf(same, (tally) => tally.sessions);
+    return same[0] && sessions > 0 ? { ...same[0], sessions, amount: sumOf(same, (tally) => tally.amount) } : [];
+  });
+}
+
+/**
+ * As `talliesByBucket`, for buckets of whole days in any zone. Daily rows are far fewer than hourly ones, but follow
+ * UTC. So each bucket takes the UTC days nearest to it, and the hours by which its end differs are moved across.
+ */
+async function talliesByDays(db: Db, rows: Record<'covering' | 'hourly', SQL | undefined>, ends: number[]) {
+  const midnights = ends.map((end) => Math.round(end / HOURS_PER_DAY) * HOURS_PER_DAY);
+  const differing = ends.flatMap((end, n) => {
+    const midnight = midnights[n] ?? end;
+    return Array.from({ length: Math.abs(end - midnight) }, (_, i) => Math.min(end, midnight) + i);
+  });
+  const moved = and(rows.hourly, inArray(rollups.hour, differing));
+  const misplaced = await talliesByBucket(db, moved, midnights);
+  return [
+    ...(await talliesByBucket(db, rows.covering, midnights)),
+    ...(await talliesByBucket(db, moved, ends)),
+    ...negated(misplaced),
+  ];
+}
+
+/** What rollups hold for these hours, with the time of each part, unless their sessions are too many to read. */
+async function talliesOfHours(context: Context, project: string, agent: OverviewRequest['agent'], hours: number[]) {
   const ofAgent = agent === undefined ? undefined : sql`coalesce(${sessions.agent}, '') = ${agent ?? ''}`;
-  const rows: SessionRow[] = [];
+  const found: { time: number; tallies: Tally[] }[] = [];
+  let room = MAX_EXACT_SESSIONS;
   for (const hour of hours) {
-    const within = and(gte(sessions.startedAt, hour * HOUR), lt(sessions.startedAt, (hour + 1) * HOUR));
-    const found = and(eq(sessions.project, project), eq(sessions.listed, true), within, ofAgent);
-    rows.push(
-      ...(await db.all(
-        select()
-          .from(sessions)
-          .where(found)
-          .limit(MAX_EXACT_SESSIONS + 1 - rows.length),
-      )),
+    const { test, keys } = await activeIn(context, project, { from: hour * HOUR, to: (hour + 1) * HOUR });
+    const active = and(sql`${sessions.key} in (${keys})`, sql`${sessions.listed}`, test, ofAgent);
+    const rows = await context.db.all(
+      select()
+        .from(sessions)
+        .where(active)
+        .limit(room + 1),
     );
-    if (rows.length > MAX_EXACT_SESSIONS) return undefined;
+    room -= rows.length;
+    if (room < 0) return undefined;
+    const parts = rows.flatMap((row) => [
+      { time: row.startedAt, tallies: startTallies(row) },
+      ...spendBySlot(row, QUARTER_HOUR).map(([time, spend]) => ({ time, tallies: spendTallies(spend) })),
+    ]);
+    found.push(...parts.filter(({ time }) => Math.floor(time / HOUR) === hour));
   }
-  return rows;
+  return found;
 }
 
-export async function overview({ db, now }: Context, project: string, request: OverviewRequest): Promise<Overview> {
+async function sessionsBegunIn(db: Db, hourly: SQL | undefined, hours: number[]): Promise<number> {
+  const begun = and(hourly, inArray(rollups.hour, hours), eq(rollups.measure, 'outcome'));
+  return (
+    (
+      await db.first(
+        select({ sessions: total(rollups.sessions) })
+          .from(rollups)
+          .where(begun),
+      )
+    )?.sessions ?? 0
+  );
+}
+
+export async function overview(context: Context, project: string, request: OverviewRequest): Promise<Overview> {
+  const { db, now } = context;
   const { rangeMs, agent, timeZone } = request;
   const fromHour = rangeMs === undefined ? undefined : Math.floor((now() - rangeMs) / HOUR);
   const thisHour = Math.floor(now() / HOUR);
@@ -81,24 +134,28 @@ export async function overview({ db, now }: Context, project: string, request: O
   const splitHours = exactEdges
     .flatMap((edge) => (edge % HOUR === 0 ? [] : Math.floor(edge / HOUR)))
     .filter((hour) => hour >= first && hour <= last);
-  const split = await sessionsOfHours(db, project, agent, splitHours);
+  const areFew = (await sessionsBegunIn(db, hourly, splitHours)) <= MAX_EXACT_SESSIONS;
+  const split = areFew ? await talliesOfHours(context, project, agent, splitHours) : undefined;
   const edges = split ? exactEdges : exactEdges.map((edge) => Math.ceil(edge / HOUR) * HOUR);
   const futureFrom = (thisHour + 1) * HOUR;
   const ends = edges.slice(1).map((end) => Math.min(end, futureFrom));
 
-  // Daily rows are far fewer, and serve where each day lies in one bucket. Today's may hold future sessions.
-  const today = (Math.floor(now() / DAY) * DAY) / HOUR;
-  const parts = edges.every((edge) => edge % DAY === 0)
-    ? [
-        and(coveringFrom(project, family, fromHour), ofAgent, lt(rollups.hour, today)),
-        and(hourly, gte(rollups.hour, today)),
-      ]
-    : [and(hourly, split && notInArray(rollups.hour, splitHours))];
-  let tallies = (split ?? []).flatMap((row) => {
-    const bucket = countWhile(ends, (end) => end <= row.startedAt);
-    return talliesOfRow(row).map((tally) => ({ ...tally, bucket }));
-  });
-  for (const part of parts) tallies = tallies.concat(await talliesByBucket(db, part, ends));
+  const endHours = ends.map((end) => Math.ceil(end / HOUR));
+  const covering = and(coveringFrom(project, family, fromHour), ofAgent);
+  const counted =
+    bucketMs >= DAY
+      ? await talliesByDays(db, { covering, hourly }, endHours)
+      : await talliesByBucket(db, hourly, endHours);
+  // A split hour was counted whole in the bucket that it begins in.
+  const recounted = split ? await talliesByBucket(db, and(hourly, inArray(rollups.hour, splitHours)), endHours) : [];
+  const tallies = netOf([
+    ...counted,
+    ...negated(recounted),
+    ...(split ?? []).flatMap(({ time, tallies }) => {
+      const bucket = countWhile(ends, (end) => end <= time);
+      return tallies.map((tally) => ({ ...tally, key: rollupName(tally.key), bucket }));
+    }),
+  ]);
 
   const byBucket = groupBy(tallies, ({ bucket }) => bucket);
   const past = ends.map((end, n) => ({
@@ -114,6 +171,6 @@ export async function overview({ db, now }: Context, project: string, request: O
     to: allTime ? null : future.start,
     future: { from: future.start, sessions: future.sessions },
     total: periodOf(tallies.filter(({ bucket }) => allTime || bucket < ends.length)),
-    buckets: allTime && future.sessions > 0 ? [...past, future] : past,
+    buckets: allTime && byBucket.has(ends.length) ? [...past, future] : past,
   };
 }

@@ -12,6 +12,8 @@ export const MAX_EXACT_SESSIONS = 5000;
 
 /** A query's sessions in two parts: the whole hours, as conditions on rollups, and the rest. */
 export interface RolledUp {
+  /** The query is empty. */
+  isEverything: boolean;
   hourly: SQL | undefined;
   /** The same sessions in fewer rows, some of which cover a day. */
   covering: SQL | undefined;
@@ -37,16 +39,15 @@ function agentOf(term: Query): string | undefined {
 /** Undefined unless the project is large, and the query asks for no more than an agent and a start, as pages do at first. */
 export async function rolledUp(context: Context, project: string, query: Query): Promise<RolledUp | undefined> {
   const terms = query.type === 'and' ? query.terms : [query];
-  const [starts, agents] = [
-    terms.flatMap((term) => startOf(context, term) ?? []),
-    terms.flatMap((term) => agentOf(term) ?? []),
-  ];
+  const starts = terms.flatMap((term) => startOf(context, term) ?? []);
+  const agents = terms.flatMap((term) => agentOf(term) ?? []);
   if (starts.length + agents.length < terms.length) return undefined;
   if ((await census(context, project)).sessions <= MAX_EXACT_SESSIONS) return undefined;
   const hour = starts.length > 0 ? Math.floor(Math.max(...starts) / HOUR) + 1 : undefined;
   const ofAgent = and(...agents.map((agent) => eq(rollups.agent, agent)));
   const family = ofAgent ? 'started' : 'overall';
   return {
+    isEverything: terms.length === 0,
     hourly: and(hourlyFrom(project, family, hour), ofAgent),
     covering: and(coveringFrom(project, family, hour), ofAgent),
     byAgent: and(coveringFrom(project, 'started', hour), ofAgent),

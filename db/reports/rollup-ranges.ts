@@ -7,6 +7,12 @@ export const HOURS_PER_DAY = 24;
 /** Agents and models as rollups name them: short enough for any index. */
 export const rollupName = (name: string | null) => clip(name ?? '', 300);
 
+/** As JSON, because a session that called no model differs from one whose model has no name. */
+export const modelName = (model: string | null) => JSON.stringify(model === null ? null : rollupName(model));
+
+export const inSeries = (project: string, series: 'census' | 'models' | 'tools') =>
+  and(eq(rollups.project, project), eq(rollups.series, series));
+
 export function hourlyFrom(project: string, family: RollupFamily, hour: number | undefined): SQL | undefined {
   const since = hour === undefined ? undefined : gte(rollups.hour, hour);
   return and(eq(rollups.project, project), eq(rollups.series, `${family} hourly`), since);

@@ -1,45 +1,70 @@
 import { and, eq, sql } from 'drizzle-orm';
 import { distinct } from '../../lib/collections.ts';
-import type { Tally } from '../../lib/rollup.ts';
+import { binOf, type Tally } from '../../lib/rollup.ts';
 import { HOUR } from '../../lib/units.ts';
-import { removeSetting } from '../control/settings.ts';
-import { sessionBatches } from '../sessions/batches.ts';
+import { settledKeepBits } from '../lifecycle/keep-rules.ts';
 import type { Db } from '../sql/db.ts';
-import { rollups, type SessionRow } from '../sql/tables.ts';
-import { HOURS_PER_DAY, rollupName } from './rollup-ranges.ts';
-import { talliesOfRow } from './tallies.ts';
+import { rollups, type toolCalls } from '../sql/tables.ts';
+import { HOURS_PER_DAY, modelName, rollupName } from './rollup-ranges.ts';
+import { groupTallies, type Row, spendTalliesByHour, startTallies, tally } from './tallies.ts';
 
-const RECOUNT_BATCH_SIZE = 1000;
 const ADD = `on conflict (project, series, hour, agent, measure, key)
   do update set sessions = rollups.sessions + excluded.sessions, amount = rollups.amount + excluded.amount`;
 
 type Rollup = typeof rollups.$inferSelect;
+export type CountedCall = Pick<typeof toolCalls.$inferSelect, 'name' | 'durationMs' | 'error'>;
 
 /** What some changes to sessions do to the rollups: gathered in memory, and written once. */
 export class RollupChanges {
   private readonly pending = new Map<string, Rollup>();
 
-  count(row: Omit<SessionRow, 'key'>, sign: 1 | -1): void {
+  /** How many rows it holds. */
+  get size(): number {
+    return this.pending.size;
+  }
+
+  count(row: Row, sign: 1 | -1): void {
     const { project } = row;
-    const tier: Tally = { measure: 'tier', key: row.listed ? row.tier : 'unlisted', sessions: 1, amount: 0 };
-    this.add(project, 'census', 0, '', [tier], sign);
+    const bytes = row.packBytes + (row.segmentLength ?? 0);
+    this.add(project, 'census', 0, '', [tally('tier', row.listed ? row.tier : 'unlisted', bytes)], sign);
     if (!row.listed) return;
-    const tallies = talliesOfRow(row);
-    const baseline = tallies.filter(({ measure }) => measure === 'outcome' || measure === 'latency');
+    const keepBits = settledKeepBits(row);
+    if (keepBits) this.add(project, 'census', 0, '', [tally('kept', String(keepBits))], sign);
+
     const agent = rollupName(row.agent);
+    const tallies = startTallies(row);
+    const baseline = tallies.filter(({ measure }) => measure === 'outcome' || measure === 'latency');
     this.add(project, 'started hourly', Math.floor(row.startedAt / HOUR), agent, tallies, sign);
+    for (const [hour, spent] of spendTalliesByHour(row)) this.add(project, 'started hourly', hour, agent, spent, sign);
     this.add(project, 'arrived hourly', Math.floor(row.firstEventAt / HOUR), agent, baseline, sign);
+
+    const models = row.details.modelCosts.map(([model]) => model);
+    const figures = groupTallies(row);
+    for (const model of models.length > 0 ? models : [null])
+      this.add(project, 'models', 0, modelName(model), figures, sign);
+  }
+
+  /** A call counts under the bin of its duration, with an amount of 1 if it failed. */
+  countCall(project: string, { name, durationMs, error }: CountedCall, sign: 1 | -1): void {
+    const bin = durationMs === null ? '' : String(binOf(durationMs));
+    this.add(project, 'tools', 0, rollupName(name), [tally('calls', bin, error === null ? 0 : 1)], sign);
+  }
+
+  /** Counts a session among those that called a tool. */
+  countCaller(project: string, tool: string, sign: 1 | -1): void {
+    this.add(project, 'tools', 0, rollupName(tool), [tally('callers', '')], sign);
   }
 
   async save(db: Db): Promise<void> {
     for (const hourly of this.changed()) this.addWider(hourly);
     const all = this.changed();
-    const [rising, falling] = [all.filter((row) => row.sessions >= 0), all.filter((row) => row.sessions < 0)];
-    await db.insert(rollups, rising, ADD);
-    const lowered = await db.insert(rollups, falling, `${ADD} returning sessions, project, series, hour`);
+    const rising = all.filter((row) => row.sessions >= 0);
+    const falling = all.filter((row) => row.sessions < 0);
+    await db.bulkInsert(rollups, rising, ADD);
+    const lowered = await db.bulkInsert(rollups, falling, `${ADD} returning sessions, project, series, hour, agent`);
     for (const emptied of distinct(lowered.map(([left, ...at]) => (left === 0 ? JSON.stringify(at) : undefined)))) {
-      const [project, series, hour] = JSON.parse(emptied);
-      await db.run(removeEmpty, { project, series, hour });
+      const [project, series, hour, agent] = JSON.parse(emptied);
+      await db.run(removeEmpty, { project, series, hour, agent });
     }
   }
 
@@ -71,18 +96,8 @@ export class RollupChanges {
 }
 
 function removeEmpty() {
-  const place = (['project', 'series', 'hour'] as const).map((name) => eq(rollups[name], sql.placeholder(name)));
+  const place = (['project', 'series', 'hour', 'agent'] as const).map((name) =>
+    eq(rollups[name], sql.placeholder(name)),
+  );
   return sql`delete from ${rollups} where ${and(...place, eq(rollups.sessions, 0))}`;
-}
-
-/** Works the rollups out anew from the sessions. Call in a transaction, while nothing else writes. */
-export async function recountRollups(db: Db): Promise<void> {
-  await db.dialect.allowLongPauses?.(db);
-  await db.run(sql`delete from ${rollups}`);
-  for await (const rows of sessionBatches(db, RECOUNT_BATCH_SIZE)) {
-    const changes = new RollupChanges();
-    for (const row of rows) changes.count(row, 1);
-    await changes.save(db);
-  }
-  await removeSetting(db, 'rollupsOutdated');
 }

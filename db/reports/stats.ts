@@ -1,17 +1,20 @@
 import { and, count, eq, isNotNull, type SQL, sql } from 'drizzle-orm';
 import type { Stats } from '../../lib/api/figures.ts';
 import { recordOf, sumOf } from '../../lib/collections.ts';
-import type { Query } from '../../lib/query/parse.ts';
-import { BIN_RATIO, periodOf, SHORTEST_MS, type Tally } from '../../lib/rollup.ts';
+import { type Query, topTerms } from '../../lib/query/parse.ts';
+import { timeRangeOf } from '../../lib/query/time-range.ts';
+import { BIN_RATIO, dated, periodOf, SHORTEST_MS, type Tally } from '../../lib/rollup.ts';
 import { percentile } from '../../lib/statistics.ts';
 import { OUTCOMES, TOKEN_KINDS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
+import { isActiveTerm } from '../sessions/active.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { searchNotice } from '../sessions/summaries.ts';
 import { countWhere, FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
 import { MAX_EXACT_SESSIONS, rolledUp } from './rolled-up.ts';
+import { spentIn } from './spent.ts';
 
 /** A session whose cost leaves out some or all of its calls. */
 export const LACKS_PRICES = sql`(${sessions.costPartial} or (${sessions.costUsd} is null and ${sessions.modelCallCount} > 0))`;
@@ -81,7 +84,7 @@ export async function stats(context: Context, project: string, query: Query): Pr
   );
   const filter = rolled ? rolled.rest : await filterFor(context, project, query);
   const tallies = [
-    ...(rolled ? await context.db.all(summed.where(rolled.covering).groupBy(measure, key)) : []),
+    ...(rolled ? dated('at start', await context.db.all(summed.where(rolled.covering).groupBy(measure, key))) : []),
     ...(filter ? await talliesWhere(context, project, filter) : []),
   ];
   const sum = (wanted: Tally['measure'], field: 'sessions' | 'amount' = 'sessions') =>
@@ -90,8 +93,12 @@ export async function stats(context: Context, project: string, query: Query): Pr
   if (filter && !exact) tallies.push(...(await latencyBins(context, filter)));
   const { costByModel, costUsd, costPartial, latencyMs, ...counts } = periodOf(tallies);
   const estimatedTotal = Math.round(counts.sessions - sum('weight') + sum('weight', 'amount'));
+  const active = topTerms(query).filter(isActiveTerm);
+  const spent = { costUsd, tokens: counts.tokens.input + counts.tokens.output };
+  const range = timeRangeOf(active, context.now());
   return {
     ...counts,
+    ...(filter && active.length > 0 && { spentInRange: await spentIn(context, filter, range, spent) }),
     costUsd: sum('priced') > 0 ? costUsd : null,
     costPartial: sum('priced') > 0 && costPartial,
     latencyMs: exact ? await exactLatencies(context, filter) : latencyMs,

@@ -8,12 +8,12 @@ import type { Context } from '../context.ts';
 import { receivedBytes } from '../control/projects.ts';
 import { keepBits } from '../lifecycle/keep-rules.ts';
 import { isUnreadFacet } from '../lifecycle/unread.ts';
-import { listedIn } from '../sessions/population.ts';
-import { FIRST_COLUMN, total } from '../sql/aggregates.ts';
+import { FIRST_COLUMN } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
-import { contents, facets, sessions } from '../sql/tables.ts';
+import { facets, rollups, sessions } from '../sql/tables.ts';
 import { archiveBytes } from '../sql/usage.ts';
 import { census } from './census.ts';
+import { inSeries } from './rollup-ranges.ts';
 
 const AGENTS_SHOWN = 50;
 
@@ -58,24 +58,26 @@ async function unreadRatings({ db }: Context, project: string): Promise<Storage[
 
 export async function storage(context: Context, project: string): Promise<Omit<Storage, 'problems'>> {
   const { db, backend, policy } = context;
-  const byTier = await db.all(
-    select({ tier: sessions.tier, bytes: total(sql`coalesce(${sessions.segmentLength}, length(${contents.pack}))`) })
-      .from(sessions)
-      .leftJoin(contents, eq(contents.sessionKey, sessions.key))
-      .where(listedIn(project))
-      .groupBy(sessions.tier),
+  const { measure, key, sessions: number, amount } = rollups;
+  const counted = await db.all(
+    select({ measure, key, sessions: number, bytes: amount }).from(rollups).where(inSeries(project, 'census')),
   );
-  const byReasons = await db.all(
+  const { unindexed } = db.dialect;
+  const held = await db.all(
     select({ bits: await keepBits(context, project), sessions: count() })
       .from(sessions)
-      .where(listedIn(project))
+      .where(
+        and(eq(sessions.tier, 'held'), sql`${unindexed(sessions.project)} = ${project}`, eq(sessions.listed, true)),
+      )
       .groupBy(FIRST_COLUMN),
   );
+  const settled = counted.flatMap((row) => (row.measure === 'kept' ? { ...row, bits: Number(row.key) } : []));
+  const byReasons = [...held, ...settled];
   const { tiers, unlisted } = await census(context, project);
   return {
     tiers: recordOf(TIERS, (tier) => ({
       sessions: tiers[tier],
-      bytes: byTier.find((row) => row.tier === tier)?.bytes ?? 0,
+      bytes: counted.find((row) => row.key === tier)?.bytes ?? 0,
     })),
     unlisted,
     keptFor: recordOf(KEEP_REASONS, (reason) =>

@@ -1,15 +1,20 @@
-import { and, count, countDistinct, desc, eq, isNotNull, isNull, type SQL, sql } from 'drizzle-orm';
+import { and, type Column, count, countDistinct, desc, eq, isNotNull, isNull, ne, type SQL, sql } from 'drizzle-orm';
 import type { ToolCallPage, ToolFigures } from '../../lib/api/reports.ts';
+import { groupBy } from '../../lib/collections.ts';
 import type { Query } from '../../lib/query/parse.ts';
 import { decodeCursor, encodeCursor, type Sort } from '../../lib/query/sort.ts';
+import { latencyPercentiles, type Tally } from '../../lib/rollup.ts';
 import { percentile } from '../../lib/statistics.ts';
 import { isoTime } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
 import { idOrder } from '../sessions/paging.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { searchNotice } from '../sessions/summaries.ts';
+import { total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
-import { sessions, toolCalls } from '../sql/tables.ts';
+import { rollups, sessions, toolCalls } from '../sql/tables.ts';
+import { isWholeInRollups, rolledUp } from './rolled-up.ts';
+import { inSeries } from './rollup-ranges.ts';
 
 export interface ToolCallRequest {
   query: Query;
@@ -65,7 +70,32 @@ export async function listToolCalls(
   };
 }
 
-export async function toolFigures(context: Context, project: string, query: Query): Promise<ToolFigures> {
+/** Of all the project's sessions. Undefined if rollups cannot tell the tools' names apart. */
+async function rolledUpTools({ db }: Context, project: string): Promise<ToolFigures['tools'] | undefined> {
+  const { agent: name, measure, key, sessions, amount } = rollups;
+  const inTools = inSeries(project, 'tools');
+  const sumOf = (column: Column, wanted: Tally['measure']) =>
+    total(sql`case when ${measure} = ${wanted} then ${column} end`);
+  const calls = sumOf(sessions, 'calls');
+  const tools = await db.all(
+    select({ name, calls, failed: sumOf(amount, 'calls'), sessions: sumOf(sessions, 'callers') })
+      .from(rollups)
+      .where(inTools)
+      .groupBy(name)
+      .orderBy(desc(calls), name)
+      .limit(MAX_TOOLS),
+  );
+  const names = tools.map((tool) => tool.name);
+  if (!names.every(isWholeInRollups)) return undefined;
+  const timed = and(inTools, db.dialect.among(name, names), eq(measure, 'calls'), ne(key, ''));
+  const bins = groupBy(await db.all(select({ name, key, sessions }).from(rollups).where(timed)), (bin) => bin.name);
+  return tools.map((tool) => {
+    const { p50, p95 } = latencyPercentiles(bins.get(tool.name) ?? []);
+    return { ...tool, p50Ms: p50, p95Ms: p95 };
+  });
+}
+
+async function toolsAmong(context: Context, filter: SQL): Promise<ToolFigures['tools']> {
   const rows = await context.db.all(
     select({
       name: toolCalls.name,
@@ -76,14 +106,19 @@ export async function toolFigures(context: Context, project: string, query: Quer
     })
       .from(sessions)
       .crossJoin(toolCalls)
-      .where(and(ofSession, await filterFor(context, project, query)))
+      .where(and(ofSession, filter))
       .groupBy(toolCalls.name)
       .orderBy(desc(count()), toolCalls.name)
       .limit(MAX_TOOLS),
   );
-  const tools = rows.map(({ durations, ...row }) => {
+  return rows.map(({ durations, ...row }) => {
     const ascending = Float64Array.from(durations?.split(',') ?? [], Number).sort();
     return { ...row, p50Ms: percentile(ascending, 50), p95Ms: percentile(ascending, 95) };
   });
+}
+
+export async function toolFigures(context: Context, project: string, query: Query): Promise<ToolFigures> {
+  const rolled = (await rolledUp(context, project, query))?.isEverything && (await rolledUpTools(context, project));
+  const tools = rolled || (await toolsAmong(context, await filterFor(context, project, query)));
   return { tools, ...(await searchNotice(context, project, query)) };
 }

@@ -7,6 +7,7 @@ import type { Facet } from '../../lib/session/facets.ts';
 import type { Context } from '../context.ts';
 import { encodePart } from '../events/contents.ts';
 import { RollupChanges } from '../reports/rollups.ts';
+import { countToolChanges } from '../reports/tool-rollups.ts';
 import { Conflict, type Dialect } from '../sql/backend.ts';
 import { columnName, type Db, update } from '../sql/db.ts';
 import { contents, facets, parts, type SessionRow, segments, sessions, toolCalls } from '../sql/tables.ts';
@@ -73,11 +74,13 @@ export class Change {
     const idle = now() - lifecycle.lastEventAt >= policy.idle;
     const count = !before || pack?.replace ? 1 : before.parts + (pack ? 1 : 0);
     const row = sessionRowOf(lifecycle, lifecycle.tier === 'cold' ? place : undefined, digest, idle);
+    const bytes = pack && encodePart(pack, row.tier === 'dropped');
+    const packBytes = (pack?.replace ? 0 : (before?.packBytes ?? 0)) + (bytes?.length ?? 0);
     this.entries.push({
       ...delta,
       before,
-      row: Object.assign(row, { version: this.versionAfter(before), parts: count }),
-      pack: pack && { ...pack, bytes: encodePart(pack, row.tier === 'dropped') },
+      row: Object.assign(row, { version: this.versionAfter(before), parts: count, packBytes }),
+      pack: pack && { ...pack, bytes },
     });
   }
 
@@ -87,7 +90,14 @@ export class Change {
 
   /** Lets go of the content that the archive now holds. */
   freeze(before: SessionRow, place: SegmentPlace): void {
-    const row = { ...before, ...place, tier: 'cold' as const, parts: 1, version: this.versionAfter(before) };
+    const row = {
+      ...before,
+      ...place,
+      tier: 'cold' as const,
+      parts: 1,
+      packBytes: 0,
+      version: this.versionAfter(before),
+    };
     this.entries.push({ before, row, pack: { replace: true }, search: titleOnly(before.title) });
   }
 
@@ -118,10 +128,11 @@ export class Change {
    */
   async save(db: Db): Promise<SessionRow[]> {
     if (this.entries.length === 0) return [];
+    const rollups = new RollupChanges();
+    await countToolChanges(db, rollups, this.entries);
     await this.removeOutdated(db);
     const saved = await this.writeSessions(db);
     await this.insertDependents(db, saved);
-    const rollups = new RollupChanges();
     for (const { before, row } of this.entries) {
       if (before) rollups.count(before, -1);
       if (row) rollups.count(row, 1);

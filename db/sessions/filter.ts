@@ -2,12 +2,15 @@ import { and, type Column, eq, inArray, isNotNull, or, SQL, type SQLWrapper, sql
 import { MAX_ID_LENGTH } from '../../lib/events/types.ts';
 import type { FieldName } from '../../lib/query/fields.ts';
 import { type FieldTerm, isTimeTerm, type Query } from '../../lib/query/parse.ts';
+import { isWholeDay } from '../../lib/query/term.ts';
+import { timeRangeOf } from '../../lib/query/time-range.ts';
 import { clip } from '../../lib/text.ts';
 import { DAY } from '../../lib/units.ts';
 import { isOneOf, KEEP_REASONS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
 import type { Condition } from '../sql/backend.ts';
 import { facets, sessions } from '../sql/tables.ts';
+import { activeIn, isActiveTerm } from './active.ts';
 import { keptFor } from './kept.ts';
 import { percentileOf } from './population.ts';
 import { holdingText } from './text-search.ts';
@@ -83,7 +86,9 @@ class Filter {
         const texts = query.terms.flatMap((term) => (term.type === 'text' ? term.text : []));
         const timeRange = [...this.timeRange, ...query.terms.filter(isTimeTerm)];
         const within = new Filter(this.context, this.project, this.pagedBy, timeRange);
-        const parts = await within.each(query.terms.filter((term) => term.type !== 'text'));
+        const parts = await within.each(query.terms.filter((term) => term.type !== 'text' && !isActiveTerm(term)));
+        const active = query.terms.filter(isActiveTerm);
+        if (active.length > 0) parts.push(compiled(await this.active(active)));
         if (texts.length > 0) parts.push(await this.search(texts));
         return {
           test: and(...parts.map(({ test }) => test)) ?? sql`true`,
@@ -132,6 +137,24 @@ class Filter {
     return compiled(await holdingText(this.context, this.project, texts, this.pagedBy !== undefined));
   }
 
+  /** Bounds that stand side by side make one range, so they must hold for the same event. */
+  private async active(terms: FieldTerm[]): Promise<Condition> {
+    const found = await activeIn(this.context, this.project, timeRangeOf(terms, this.context.now()));
+    const inOrderOfStart = (this.pagedBy ?? sessions.startedAt) === sessions.startedAt;
+    return inOrderOfStart ? found : { ...found, bound: undefined };
+  }
+
+  /** The sessions that a percentile ranks among. */
+  private async inTimeRange(): Promise<SQL | undefined> {
+    const conditions: SQL[] = [];
+    for (const term of this.timeRange.filter(({ field }) => field === 'started'))
+      conditions.push((await this.comparison(sessions.startedAt, term))(sessions.startedAt));
+    const active = this.timeRange.filter(isActiveTerm);
+    if (active.length === 0) return and(...conditions);
+    const { test, bound } = await activeIn(this.context, this.project, timeRangeOf(active, this.context.now()));
+    return and(...conditions, bound, test);
+  }
+
   private async field(term: FieldTerm): Promise<Condition> {
     const { field, operand } = term;
     const { unindexed } = this.context.db.dialect;
@@ -140,6 +163,7 @@ class Filter {
       if (word === 'false') return { test: eq(sessions.pinned, false) };
       return { test: sql`${unindexed(sessions.pinned)} = true`, keys: this.keysWhere(sql`${sessions.pinned} = true`) };
     }
+    if (field === 'active') return this.active([term]);
     if (field === 'kept')
       return keptFor(this.context, this.project, isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
     const part = TOKEN_PARTS[field];
@@ -175,7 +199,7 @@ class Filter {
   }
 
   private async comparison(column: Column, term: FieldTerm): Promise<(subject: Column | SQL) => SQL> {
-    const { field, comparison, operand, value } = term;
+    const { field, comparison, operand } = term;
     const against =
       (bound: number | null, operator: string = comparison) =>
       (subject: Column | SQL) =>
@@ -196,16 +220,11 @@ class Filter {
       case 'ago':
         return against(this.context.now() - operand.ms, fromThenOn);
       case 'percentile': {
-        const range: SQL[] = [];
-        for (const time of this.timeRange)
-          range.push((await this.comparison(sessions.startedAt, time))(sessions.startedAt));
-        return against(
-          await percentileOf(this.context, this.project, and(...range), column, operand.percent),
-          fromThenOn,
-        );
+        const range = await this.inTimeRange();
+        return against(await percentileOf(this.context, this.project, range, column, operand.percent), fromThenOn);
       }
       case 'number': {
-        const isDay = field === 'started' && !value.includes(':');
+        const isDay = isWholeDay(term);
         const [from, before] = [against(operand.number, '>='), against(operand.number + DAY, '<')];
         if (isDay && comparison === '<=') return before;
         return isDay && comparison === '=' ? (day) => sql`(${from(day)} and ${before(day)})` : against(operand.number);

@@ -25,8 +25,8 @@ export function sessionRowOf(
   place: SegmentPlace | undefined,
   { listed, figures, evidence, sampledOut }: Digest,
   idle: boolean,
-): Omit<SessionRow, 'key' | 'version' | 'parts'> {
-  const { tokens, models, modelCosts, traceIds, findings, tags, strip, problem } = figures;
+): Omit<SessionRow, 'key' | 'version' | 'parts' | 'packBytes'> {
+  const { tokens, models, modelCosts, traceIds, findings, tags, strip, problem, activity } = figures;
   return {
     project: lifecycle.project,
     id: lifecycle.id,
@@ -44,6 +44,8 @@ export function sessionRowOf(
     listed,
     outcome: figures.outcome === 'running' && (idle || lifecycle.imported) ? 'incomplete' : figures.outcome,
     startedAt: figures.startedAt ?? lifecycle.firstEventAt,
+    // Where events have no time, their arrival stands in for it.
+    spanMs: activity?.spanMs ?? Math.max(0, lifecycle.lastEventAt - lifecycle.firstEventAt),
     latencyMs: figures.latencyMs,
     costUsd: figures.costUsd,
     costPartial: figures.costPartial,
@@ -70,6 +72,6 @@ export function sessionRowOf(
     trial: figures.trial,
     senderWeight: figures.senderWeight,
     title: figures.title,
-    details: { models, modelCosts, traceIds, findings, tags, strip, problem },
+    details: { models, modelCosts, traceIds, findings, tags, strip, problem, slices: activity?.slices },
   };
 }

@@ -12,7 +12,7 @@ import { type ValueAdvice, valueAdvice } from './value-advice.ts';
 function summaryOf(row: SessionRow, keepBits: number): Summary {
   const { id, title, agent, userId, outcome, latencyMs, runCount, turnCount, modelCallCount, toolCallCount } = row;
   const { failedToolCallCount, lastTool, costUsd, costPartial, tier, pinned, experiment, taskId, trial } = row;
-  const { modelCosts, ...details } = row.details;
+  const { modelCosts, slices, ...details } = row.details;
   return {
     ...{ id, title, agent, userId, outcome, startedAt: isoTime(row.startedAt), latencyMs },
     ...{ runCount, turnCount, modelCallCount, toolCallCount, failedToolCallCount, lastTool },

@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import { blob, index, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Tokens } from '../../lib/api/session.ts';
 import type { Tally } from '../../lib/rollup.ts';
+import type { Activity } from '../../lib/session/activity.ts';
 import type { SessionFigures } from '../../lib/session/summarize.ts';
 import { OUTCOMES, ROLES, TIERS } from '../../lib/vocabulary.ts';
 import { bigint, double, flag, generatedKey } from './columns.ts';
@@ -93,6 +94,8 @@ export const sessions = sqliteTable(
     tier: text({ enum: TIERS }).notNull(),
     outcome: text({ enum: OUTCOMES }).notNull(),
     startedAt: real().notNull(),
+    /** From its start to its agent's last event, by the sender's clock. */
+    spanMs: real().notNull().default(0),
     latencyMs: real(),
     costUsd: real(),
     costPartial: flag(),
@@ -126,6 +129,8 @@ export const sessions = sqliteTable(
     version: whole().default(0),
     /** How many packs its events are in: the one in `contents` or a segment, and those in `parts`. */
     parts: whole().default(1),
+    /** The size of those that are in the database. */
+    packBytes: whole().default(0),
     segmentKey: bigint(),
     segmentOffset: bigint(),
     segmentLength: bigint(),
@@ -138,7 +143,10 @@ export const sessions = sqliteTable(
     senderWeight: real(),
     title: text(),
     details: text({ mode: 'json' })
-      .$type<Pick<SessionFigures, 'modelCosts' | 'models' | 'traceIds' | 'findings' | 'tags' | 'strip' | 'problem'>>()
+      .$type<
+        Pick<SessionFigures, 'modelCosts' | 'models' | 'traceIds' | 'findings' | 'tags' | 'strip' | 'problem'> &
+          Pick<Activity, 'slices'>
+      >()
       .notNull(),
   },
   (t) => [
@@ -158,6 +166,7 @@ export const sessions = sqliteTable(
     index('sessions_pinned').on(t.project).where(sql`pinned = true`),
     index('sessions_running').on(t.lastEventAt).where(sql`outcome = 'running'`),
     index('sessions_in_parts').on(t.lastEventAt).where(sql`parts > 1 and segment_key is null`),
+    index('sessions_long').on(t.project, t.startedAt, t.spanMs).where(sql`span_ms >= 3600000`),
     index('sessions_by_segment').on(t.segmentKey).where(sql`segment_key is not null`),
   ],
 );
@@ -165,6 +174,10 @@ export type SessionRow = typeof sessions.$inferSelect;
 
 /** Sessions that are in the database and wait to be packed whole. The literal lets the partial index be used. */
 export const IN_PARTS = sql`${sessions.parts} > 1 and ${sessions.segmentKey} is null`;
+
+/** Sessions that lasted an hour or more, as the partial index has it. */
+export const LONG_MS = 3_600_000;
+export const IS_LONG = sql`${sessions.spanMs} >= 3600000`;
 
 export function tokensOf(row: Omit<SessionRow, 'key'>): Tokens {
   const { inputTokens: input, cachedTokens: cached, cacheWriteTokens: cacheWrite, outputTokens: output } = row;
@@ -226,14 +239,15 @@ export const toolCalls = sqliteTable(
 /** For charts, by when sessions `started`, and the same `overall`, without agents. For baselines, by when they `arrived`. */
 export type RollupFamily = 'started' | 'overall' | 'arrived';
 
-/** Figures of every session, whatever its tier. The `census` of tiers has no hour. */
+/** Figures of every session, whatever its tier. The `census` of tiers, `models` and `tools` have no hour. */
 export const rollups = sqliteTable(
   'rollups',
   {
     project: text().notNull(),
-    series: text().$type<`${RollupFamily} ${'hourly' | 'daily'}` | 'census'>().notNull(),
+    series: text().$type<`${RollupFamily} ${'hourly' | 'daily'}` | 'census' | 'models' | 'tools'>().notNull(),
     /** The first of the hours it covers, counted from 1970. */
     hour: count(),
+    /** In `models` and `tools`, the model or tool. */
     agent: text().notNull(),
     measure: text().$type<Tally['measure']>().notNull(),
     key: text().notNull(),

@@ -1,23 +1,24 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import Database from 'better-sqlite3';
-import { drizzle } from 'drizzle-orm/better-sqlite3';
-import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
-import { refuseNewerFormat } from '../sql/backend.ts';
+import { FORMAT_VERSION, refuseNewerFormat } from '../sql/backend.ts';
 import { databasePath } from './files.ts';
+import { migrateTables, type Progress } from './migrate.ts';
 
 interface Opened {
   client: Database.Database;
   close(): void;
 }
 
-function checkFormat(path: string): void {
-  if (!existsSync(path)) return;
+/** Returns the format, or 0 for a store that is not set up. */
+function checkFormat(path: string): number {
+  if (!existsSync(path)) return 0;
   const client = new Database(path, { readonly: true });
   try {
-    refuseNewerFormat(Number(client.pragma('user_version', { simple: true })), path);
+    const format = Number(client.pragma('user_version', { simple: true }));
+    refuseNewerFormat(format, path);
+    return format;
   } catch (error) {
     if (!(error instanceof Database.SqliteError && /NOTADB|CORRUPT/.test(error.code))) throw error;
     const cure = 'Go back to a backup; without one, move it away and run "turnreel doctor --repair".';
@@ -68,7 +69,7 @@ function prepareToWrite(client: Database.Database): void {
   client.pragma('journal_size_limit = 16000000');
 }
 
-export function openAsOwner(dataDir: string): Opened {
+export function openAsOwner(dataDir: string, onUpgrade?: Progress): Opened {
   let lock: Database.Database | undefined;
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
@@ -81,7 +82,10 @@ export function openAsOwner(dataDir: string): Opened {
     client.pragma('auto_vacuum = INCREMENTAL');
     client.pragma('journal_mode = WAL');
     prepareToWrite(client);
-    migrate(drizzle({ client }), { migrationsFolder: fileURLToPath(new URL('./migrations', import.meta.url)) });
+    // A migration sorts and rewrites whole tables, which need not fit in memory.
+    client.pragma('temp_store = FILE');
+    migrateTables(client, onUpgrade);
+    client.pragma('temp_store = MEMORY');
     return {
       client,
       close() {
@@ -97,6 +101,18 @@ export function openAsOwner(dataDir: string): Opened {
       `Cannot use ${dataDir} for data: ${messageOf(error)}. Check the folder, or choose another with --data.`,
     );
   }
+}
+
+/** Does what the owner's opening would do to an older store, and tells how far it has come. */
+export function upgradeTables(dataDir: string, onProgress: Progress): void {
+  let format: number;
+  try {
+    format = checkFormat(databasePath(dataDir));
+  } catch {
+    // Opening it reports what is wrong.
+    return;
+  }
+  if (format > 0 && format < FORMAT_VERSION) openAsOwner(dataDir, onProgress).close();
 }
 
 export function openForWriting(dataDir: string): Opened {

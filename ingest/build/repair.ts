@@ -2,7 +2,7 @@ import { eq } from 'drizzle-orm';
 import { type FoundMember, membersIn } from '../../db/archive/members.ts';
 import { type Context, inTransaction } from '../../db/context.ts';
 import { addToCounter, getSetting } from '../../db/control/settings.ts';
-import { recountRollups } from '../../db/reports/rollups.ts';
+import { recountRollups } from '../../db/reports/recount.ts';
 import { Change } from '../../db/sessions/change.ts';
 import { sessionsById } from '../../db/sessions/lookup.ts';
 import type { Lifecycle } from '../../db/sessions/session-rows.ts';

@@ -17,6 +17,10 @@ export const Stats = z
     costPartial: z.boolean(),
     tokensPartial: z.boolean().describe('Some calls reported no usage'),
     latencyMs: Percentiles.describe('Exact up to 5,000 sessions, and within 1% beyond'),
+    spentInRange: z
+      .object({ costUsd: z.number(), tokens: z.number() })
+      .optional()
+      .describe("Present when the query has active: terms; the other figures count each session's whole life"),
     senderSampled: z
       .object({
         sessions: z.number(),

@@ -21,6 +21,7 @@ export const FIELDS = {
   tokens: { kind: 'number', ranked: true, description: 'Input plus output tokens', example: 'tokens:>10000' },
   turns: { kind: 'number', ranked: true, description: 'Number of turns', example: 'turns:>20' },
   started: { kind: 'time', description: 'When the session began', example: 'started:>-7d' },
+  active: { kind: 'time', description: 'When its agent was at work', example: 'active:>-1h' },
   agent: { kind: 'text', description: "The top agent's name", example: 'agent:helper' },
   model: { kind: 'text', description: 'Any model called', example: 'model:gpt-4o' },
   user: { kind: 'text', description: 'The user id', example: 'user:u-7' },

@@ -10,6 +10,7 @@ const FIELD_SYNONYMS: Partial<Record<FieldName, string>> = {
   id: 'session sessionid sid conversation conversationid thread threadid run runid',
   trace: 'traceid',
   started: 'start startedat starttime date day time timestamp created createdat when since after from before until',
+  active: 'activity updated updatedat lastactive lastseen ended endedat',
   cost: 'price spend spent usd costusd totalcost dollars',
   tokens: 'token totaltokens usage',
   turns: 'turncount steps messages length',

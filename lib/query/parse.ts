@@ -183,6 +183,6 @@ export function fieldTerms(query: Query, { negated = true } = {}): FieldTerm[] {
   return leavesOf(query, { negated }).filter((term) => term.type === 'field');
 }
 
-/** A percentile ranks among the sessions of the `started:` terms that stand beside it, or beside brackets around it. */
-export const isTimeTerm = (term: Query): term is FieldTerm & { field: 'started' } =>
-  term.type === 'field' && term.field === 'started';
+/** A percentile ranks among the sessions of the time terms that stand beside it, or beside brackets around it. */
+export const isTimeTerm = (term: Query): term is FieldTerm & { field: 'started' | 'active' } =>
+  term.type === 'field' && (term.field === 'started' || term.field === 'active');

@@ -106,4 +106,4 @@ export function readCondition(name: string, comparison: Comparison, value: strin
 
 /** A date with no time of day, which stands for a UTC day. */
 export const isWholeDay = ({ field, operand, value }: Condition) =>
-  field === 'started' && operand.type === 'number' && !value.includes(':');
+  FIELDS[field].kind === 'time' && operand.type === 'number' && !value.includes(':');

@@ -29,9 +29,14 @@ export function boundTerm(field: FieldName, comparison: Comparison, bound: strin
 /** An instant as it reads best in a query. */
 export const queryTime = (ms: number) => isoTime(ms).replace('.000Z', 'Z');
 
+const between = (field: FieldName) => (from: number, to: number) =>
+  `${boundTerm(field, '>=', queryTime(from))} ${boundTerm(field, '<', queryTime(to))}`;
+
 /** The sessions that began at `from` or later, and before `to`. */
-export const startedBetween = (from: number, to: number) =>
-  `${boundTerm('started', '>=', queryTime(from))} ${boundTerm('started', '<', queryTime(to))}`;
+export const startedBetween = between('started');
+
+/** The sessions with an event at `from` or later, and before `to`. */
+export const activeBetween = between('active');
 
 /** Any of these queries, of which there must be one at least. */
 export const anyOf = (terms: string[]) => (terms.length === 1 ? terms.join('') : `(${terms.join(' OR ')})`);

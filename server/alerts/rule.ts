@@ -18,7 +18,7 @@ function inWindow({ window, delay }: AlertRule, now: number, ...queries: string[
   const end = now - (parseDuration(delay) ?? 0);
   const start = end - (parseDuration(window) ?? 0);
   const bracketed = queries.filter((query) => query.trim()).map((query) => `(${query})`);
-  return [`started:>${isoTime(start)}`, `started:<=${isoTime(end)}`, ...bracketed].join(' ');
+  return [`active:>${isoTime(start)}`, `active:<=${isoTime(end)}`, ...bracketed].join(' ');
 }
 
 /** Throws `invalid` for what the schema cannot see. */
@@ -40,8 +40,9 @@ export async function measureRule(
   now: number,
 ): Promise<Reading> {
   const query = inWindow(rule, now, rule.baseQuery, rule.query);
-  const { sessions, costUsd } = await store.reports.stats(project, parseQuery(query));
-  if (rule.measure !== 'rate') return { value: rule.measure === 'cost' ? (costUsd ?? 0) : sessions, sessions, query };
+  const { sessions, spentInRange } = await store.reports.stats(project, parseQuery(query));
+  if (rule.measure !== 'rate')
+    return { value: rule.measure === 'cost' ? (spentInRange?.costUsd ?? 0) : sessions, sessions, query };
   const base = await store.reports.stats(project, parseQuery(inWindow(rule, now, rule.baseQuery)));
   // Sessions can be deleted between the two reads.
   const baseSessions = Math.max(sessions, base.sessions);

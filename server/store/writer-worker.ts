@@ -8,8 +8,8 @@ import { serveCalls } from './rpc.ts';
 /* The thread that acknowledges events. It does nothing slow, so that no sender waits for another's session. */
 
 if (parentPort) {
-  serveCalls(parentPort, async () => {
-    const context = await openAsOwner(workerData, { randomHex: () => randomBytes(16).toString('hex') });
+  serveCalls(parentPort, async ({ inform }) => {
+    const context = await openAsOwner(workerData, { inform, randomHex: () => randomBytes(16).toString('hex') });
     const events = new Appender(context);
     const close = () => events.commit().then(() => context.backend.close());
     return { events, ...openControl(context), thread: { close } };
