@@ -22,6 +22,7 @@ const FILTERS = [
   (random) => `outcome:failure agent:${random.pick(AGENTS)} started:>-${random.pick([1, 7, 30])}d`,
   (random) => `model:${random.pick(MODELS)} tool:${random.pick(TOOLS)} cost:>0.01`,
   (random) => `agent:${random.pick(AGENTS)} -outcome:success`,
+  (random) => random.pick(['active:>-1h', 'active:>-7d', 'active:>-9d active:<-8d']),
 ];
 
 const SEARCHES = [
@@ -32,31 +33,69 @@ const SEARCHES = [
   (random) => `${random.favour(WORDS)} agent:${random.pick(AGENTS)}`,
 ];
 
-const listPath = (q, sort = '-started', limit = 50) => `/api/sessions?${new URLSearchParams({ q, sort, limit })}`;
+const ZONES = ['Europe/Berlin', 'America/Los_Angeles', 'Asia/Kolkata', 'UTC'];
 
-/** Each kind of request: its name, its target in milliseconds, how many a round has, and a maker of paths. */
+const pathTo = (route, params = {}) => `/api/${route}?${new URLSearchParams(params)}`;
+const listPath = (q, sort = '-started', limit = 50) => pathTo('sessions', { q, sort, limit });
+const sessionsPage = (timeZone) => [listPath(''), pathTo('stats'), pathTo('histogram', { timeZone }), pathTo('fields')];
+
+/** What each page asks for when it opens. A browser asks for all at once, and the page is timed until the last reply. */
+const PAGES = [
+  ['Sessions', sessionsPage],
+  ['Sessions by model', (timeZone) => [...sessionsPage(timeZone), pathTo('groups', { by: 'model', timeZone })]],
+  ['Overview', (timeZone) => [pathTo('overview', { range: '7d', timeZone }), pathTo('groups', { by: 'agent' })]],
+  ['Overview of 30 days', (timeZone) => [pathTo('overview', { range: '30d', timeZone })]],
+  ['Tool calls', () => [pathTo('tools'), pathTo('tool-calls', { limit: 100 })]],
+  ['Storage', () => [pathTo('storage')]],
+  ['Evals', () => [pathTo('experiments')]],
+];
+
+/** They compare the newest 10,000 sessions, however many are stored. */
+const ANALYSES = [
+  ['Patterns', () => [pathTo('patterns')]],
+  ['Topics', () => [pathTo('topics')]],
+];
+
+const FIGURES = [
+  (q) => pathTo('stats', { q }),
+  (q) => pathTo('histogram', { q, timeZone: ZONES[0] }),
+  (q) => pathTo('tools', { q }),
+  (q, random) => pathTo('groups', { q, by: random.pick(['model', 'agent', 'tool', 'outcome', 'cost', 'started']) }),
+];
+
+export const LISTS = {
+  name: 'Filtered and sorted list',
+  targetMs: 50,
+  perRound: 3,
+  paths: (random) => [listPath(random.pick(FILTERS)(random), random.pick(SORTS))],
+};
+
+export const ANY_FIGURES = {
+  name: 'Figures for a query',
+  targetMs: 1500,
+  perRound: 0.4,
+  isHeavy: true,
+  paths: (random) => [random.pick(FIGURES)(random.pick(FILTERS)(random), random)],
+};
+
+/** Each kind of request: its name, its target in milliseconds, how many a round has on average, and a maker of paths. */
 export async function queryMix(url) {
   const opening = async (tier) => {
     const { sessions } = await getJson(url + listPath(`tier:${tier}`, '-tokens', 500));
     if (sessions.length === 0) throw new Error(`The store has no ${tier} session. Build a larger one.`);
-    const path = (random) => `/api/sessions/${random.pick(sessions).id}`;
-    return { name: `Open a ${tier} session`, targetMs: 50, perRound: 1, path };
+    const paths = (random) => [`/api/sessions/${random.pick(sessions).id}`];
+    return { name: `Open a ${tier} session`, targetMs: 50, perRound: 1, paths };
   };
+  const firstView =
+    (perRound) =>
+    ([name, pathsIn]) => ({ name: `${name} page`, targetMs: 300, perRound, paths: (random) => pathsIn(random.pick(ZONES)) });
   return [
-    {
-      name: 'Filtered and sorted list',
-      targetMs: 50,
-      perRound: 3,
-      path: (random) => listPath(random.pick(FILTERS)(random), random.pick(SORTS)),
-    },
+    LISTS,
     await opening('hot'),
     await opening('cold'),
-    {
-      name: '30-day overview',
-      targetMs: 200,
-      perRound: 1,
-      path: (random) => `/api/overview?range=30d${random.chance(0.5) ? '' : `&agent=${random.pick(AGENTS)}`}`,
-    },
-    { name: 'Text search', targetMs: 200, perRound: 1, path: (random) => listPath(random.pick(SEARCHES)(random)) },
+    { name: 'Text search', targetMs: 200, perRound: 1, paths: (random) => [listPath(random.pick(SEARCHES)(random))] },
+    ...PAGES.map(firstView(0.2)),
+    ...ANALYSES.map((page) => ({ ...firstView(0.03)(page), isHeavy: true })),
+    ANY_FIGURES,
   ];
 }

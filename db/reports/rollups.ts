@@ -16,11 +16,13 @@ export type CountedCall = Pick<typeof toolCalls.$inferSelect, 'name' | 'duration
 
 /** What some changes to sessions do to the rollups: gathered in memory, and written once. */
 export class RollupChanges {
-  private readonly pending = new Map<string, Rollup>();
+  private readonly rows: Rollup[] = [];
+  /** The same rows by place, measure and key. One joined key for each would cost more than the rest of counting. */
+  private readonly byPlace = new Map<string, Map<string, Map<string, Rollup>>>();
 
   /** How many rows it holds. */
   get size(): number {
-    return this.pending.size;
+    return this.rows.length;
   }
 
   count(row: Row, sign: 1 | -1): void {
@@ -69,7 +71,7 @@ export class RollupChanges {
   }
 
   private changed(): Rollup[] {
-    return [...this.pending.values()].filter((change) => change.sessions !== 0 || change.amount !== 0);
+    return this.rows.filter((change) => change.sessions !== 0 || change.amount !== 0);
   }
 
   private addWider(change: Rollup): void {
@@ -83,16 +85,29 @@ export class RollupChanges {
   }
 
   private add(project: string, series: Rollup['series'], hour: number, agent: string, tallies: Tally[], sign: number) {
-    const place = `${project}\n${series}\n${hour}\n${agent.length}\n${agent}`;
+    const byMeasure = within(this.byPlace, `${project}\n${series}\n${hour}\n${agent}`);
     for (const { measure, key: name, sessions, amount } of tallies) {
       const key = rollupName(name);
-      const id = `${place}${measure}\n${key}`;
-      const change = this.pending.get(id) ?? { project, series, hour, agent, measure, key, sessions: 0, amount: 0 };
+      const byKey = within(byMeasure, measure);
+      let change = byKey.get(key);
+      if (!change) {
+        change = { project, series, hour, agent, measure, key, sessions: 0, amount: 0 };
+        byKey.set(key, change);
+        this.rows.push(change);
+      }
       change.sessions += sign * sessions;
       change.amount += sign * amount;
-      this.pending.set(id, change);
     }
   }
+}
+
+function within<Value>(maps: Map<string, Map<string, Value>>, key: string): Map<string, Value> {
+  let map = maps.get(key);
+  if (!map) {
+    map = new Map();
+    maps.set(key, map);
+  }
+  return map;
 }
 
 function removeEmpty() {
