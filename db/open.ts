@@ -23,7 +23,10 @@ async function openMigrated(options: StoreOptions, now: Environment['now'], info
     const { upgradeTables } = await import('./sqlite/connection.ts');
     upgradeTables(options.dataDir, progressOf('changing its tables', inform));
   }
-  const waiting = setInterval(() => inform?.('Waiting for PostgreSQL, which may be upgrading the store'), WAITING_TOLD_MS);
+  const waiting = setInterval(
+    () => inform?.('Waiting for PostgreSQL, which may be upgrading the store'),
+    WAITING_TOLD_MS,
+  );
   return openContext(options, { access: 'owner', now }).finally(() => clearInterval(waiting));
 }
 

@@ -88,7 +88,12 @@ export async function queryMix(url) {
   };
   const firstView =
     (perRound) =>
-    ([name, pathsIn]) => ({ name: `${name} page`, targetMs: 300, perRound, paths: (random) => pathsIn(random.pick(ZONES)) });
+    ([name, pathsIn]) => ({
+      name: `${name} page`,
+      targetMs: 300,
+      perRound,
+      paths: (random) => pathsIn(random.pick(ZONES)),
+    });
   return [
     LISTS,
     await opening('hot'),
