@@ -103,13 +103,16 @@ ALTER TABLE "inbox" ADD COLUMN "stream" bigint;--> statement-breakpoint
 ALTER TABLE "inbox" ADD COLUMN "follows" bigint;--> statement-breakpoint
 ALTER TABLE "inbox" ADD COLUMN "open" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "inbox" ADD COLUMN "stuck" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "sessions" ADD COLUMN "span_ms" double precision DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "sessions" ADD COLUMN "tokens_partial" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "sessions" ADD COLUMN "resent_records" double precision DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "sessions" ADD COLUMN "version" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "sessions" ADD COLUMN "parts" bigint DEFAULT 1 NOT NULL;--> statement-breakpoint
+ALTER TABLE "sessions" ADD COLUMN "pack_bytes" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 CREATE UNIQUE INDEX "alerts_by_name" ON "alerts" USING btree ("project","name");--> statement-breakpoint
 CREATE INDEX "histories_by_stream" ON "histories" USING btree ("stream","received_at");--> statement-breakpoint
 CREATE INDEX "sessions_in_parts" ON "sessions" USING btree ("last_event_at") WHERE "sessions"."parts" > 1 and "sessions"."segment_key" is null;--> statement-breakpoint
+CREATE INDEX "sessions_long" ON "sessions" USING btree ("project","started_at") WHERE "sessions"."span_ms" >= 3600000;--> statement-breakpoint
 -- Turnreel now splits words, and reads ratings, by other rules. Every session is rebuilt in the background.
 INSERT INTO "reindex_jobs" ("project", "query")
 SELECT DISTINCT "project", "query" FROM "sessions", (SELECT '-tier:cold' AS "query" UNION SELECT 'tier:cold') AS tiers;--> statement-breakpoint
@@ -160,4 +163,7 @@ DROP TABLE "documents";--> statement-breakpoint
 DROP FUNCTION readable_json, json_field, text_field;--> statement-breakpoint
 DELETE FROM "settings" WHERE "name" LIKE 'project %' OR "name" LIKE 'received %' OR "name" LIKE 'document %';--> statement-breakpoint
 DROP TABLE "attempts";--> statement-breakpoint
+UPDATE "sessions" SET "pack_bytes" = length("pack") FROM "contents" WHERE "session_key" = "key";--> statement-breakpoint
+-- The rollups gain series that SQL cannot work out, so they are recounted when the store opens.
+INSERT INTO "settings" SELECT 'rollupsOutdated', 'true' FROM "sessions" LIMIT 1 ON CONFLICT DO NOTHING;--> statement-breakpoint
 UPDATE "format" SET "version" = 3;

@@ -106,12 +106,23 @@ ALTER TABLE `inbox` ADD `follows` integer;--> statement-breakpoint
 ALTER TABLE `inbox` ADD `open` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `inbox` ADD `stuck` integer DEFAULT false NOT NULL;--> statement-breakpoint
 DROP INDEX `sessions_by_agent`;--> statement-breakpoint
+DROP INDEX `sessions_by_user`;--> statement-breakpoint
+DROP INDEX `sessions_by_last_tool`;--> statement-breakpoint
+DROP INDEX `sessions_by_experiment`;--> statement-breakpoint
+DROP INDEX `sessions_by_task`;--> statement-breakpoint
+ALTER TABLE `sessions` ADD `span_ms` real DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `sessions` ADD `tokens_partial` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `sessions` ADD `resent_records` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `sessions` ADD `version` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `sessions` ADD `parts` integer DEFAULT 1 NOT NULL;--> statement-breakpoint
+ALTER TABLE `sessions` ADD `pack_bytes` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 CREATE INDEX `sessions_in_parts` ON `sessions` (`last_event_at`) WHERE parts > 1 and segment_key is null;--> statement-breakpoint
+CREATE INDEX `sessions_long` ON `sessions` (`project`,`started_at`,`span_ms`) WHERE span_ms >= 3600000;--> statement-breakpoint
 CREATE INDEX `sessions_by_agent` ON `sessions` (`project`,`agent`,`first_event_at`,`listed`);--> statement-breakpoint
+CREATE INDEX `sessions_by_user` ON `sessions` (`project`,`user_id`) WHERE user_id is not null;--> statement-breakpoint
+CREATE INDEX `sessions_by_last_tool` ON `sessions` (`project`,`last_tool`) WHERE last_tool is not null;--> statement-breakpoint
+CREATE INDEX `sessions_by_experiment` ON `sessions` (`project`,`experiment`) WHERE experiment is not null;--> statement-breakpoint
+CREATE INDEX `sessions_by_task` ON `sessions` (`project`,`task_id`) WHERE task_id is not null;--> statement-breakpoint
 -- Turnreel now splits words itself, and reads ratings by other rules. Every session is rebuilt in the background.
 DROP TABLE `search`;--> statement-breakpoint
 CREATE VIRTUAL TABLE `search` USING fts5(`text`, content = '', contentless_delete = 1, tokenize = 'ascii');--> statement-breakpoint
@@ -168,4 +179,7 @@ FROM `documents` WHERE name = 'pattern-review';--> statement-breakpoint
 DROP TABLE `documents`;--> statement-breakpoint
 DELETE FROM `settings` WHERE `name` LIKE 'project %' OR `name` LIKE 'received %' OR `name` LIKE 'document %';--> statement-breakpoint
 DROP TABLE `attempts`;--> statement-breakpoint
+UPDATE `sessions` SET `pack_bytes` = length(`pack`) FROM `contents` WHERE `session_key` = `key`;--> statement-breakpoint
+-- The rollups gain series that SQL cannot work out, so they are recounted when the store opens.
+INSERT OR IGNORE INTO `settings` SELECT 'rollupsOutdated', 'true' FROM `sessions` LIMIT 1;--> statement-breakpoint
 PRAGMA user_version = 3;
