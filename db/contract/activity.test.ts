@@ -36,7 +36,7 @@ test('what a session spends today counts today, whenever it began, in every tier
     expect(await store.ids('active:>-7d')).toEqual(['old']);
     expect(await store.ids('active:>-7d active:<-3d')).toEqual([]);
     expect(await store.ids(`active:${isoTime(T0 - 8 * DAY).slice(0, 10)}`)).toEqual(['old']);
-    expect(await store.ids('-active:<-9d')).toEqual(['old']);
+    expect(await store.ids('-active:<-11d')).toEqual(['old']);
     expect(await store.stats('active:>-7d')).toMatchObject({ costUsd: 52, spentInRange: { costUsd: 50, tokens: 501 } });
   };
   await check();
@@ -56,7 +56,7 @@ test('an embedding call counts when it was made', async () => {
     'gen_ai.request.model': 'text-embedding-3-small',
     'gen_ai.usage.input_tokens': 2_000_000,
   };
-  await store.spans(chat({ id: 2, start: 0 }), span({ id: 3, start: 8 * DAY, ...embedding }));
+  await store.spans(chat({ id: 2 }), span({ id: 3, at: 8 * DAY, ...embedding }));
   store.advance(8 * DAY);
   expect((await week(store)).costByModel).toMatchObject([{ model: 'text-embedding-3-small', costUsd: 0.04 }]);
 });
