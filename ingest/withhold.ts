@@ -1,13 +1,12 @@
 import { hash } from 'node:crypto';
-import { detectAbandonment } from '../lib/detect/abandonment.ts';
-import type { Subject } from '../lib/detect/detector.ts';
+import { givingUpIn } from '../lib/detect/abandonment.ts';
+import { plainQuotes } from '../lib/detect/wording.ts';
 import { readLog, readSpan } from '../lib/dialects/index.ts';
 import type { FeedbackEvent, TraceEvent } from '../lib/events/types.ts';
 import { asNumber, canonicalJson, type Json } from '../lib/json/values.ts';
 import { MessageReader } from '../lib/messages/reader.ts';
 import { joinText, type Message, type Part } from '../lib/messages/types.ts';
 import { readRecord } from '../lib/records/read-record.ts';
-import type { SessionRun } from '../lib/session/model.ts';
 import { type Call, emptyStep, type StatedFeedback, type Step } from '../lib/session/step.ts';
 import { errorInResult } from '../lib/session/tool-errors.ts';
 import { turnFrom } from '../lib/session/turns.ts';
@@ -38,13 +37,9 @@ function markResult<T extends Json | undefined>(result: T): T | string {
 
 function markAnswer(answer: string): string {
   if (isOneOf(MARKS, answer)) return answer;
-  const runOf = (response: string): SessionRun => {
-    const turn = { ...turnFrom(emptyStep(''), ''), response };
-    return { id: '', turns: [turn], steps: [], paused: false };
-  };
-  const givesUp = (...runs: SessionRun[]) => detectAbandonment({ runs } as unknown as Subject).length > 0;
-  if (!givesUp(runOf(answer))) return WITHHELD;
-  return givesUp(runOf(answer), runOf(WITHHELD)) ? GAVE_UP : GAVE_UP_IF_LAST;
+  const givingUp = givingUpIn(plainQuotes(answer), [turnFrom(emptyStep(''), '')]);
+  if (!givingUp) return WITHHELD;
+  return givingUp.onlyIfLast ? GAVE_UP_IF_LAST : GAVE_UP;
 }
 
 function outlineMessage(message: Message, markText: (text: string) => string): Message {

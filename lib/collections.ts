@@ -49,3 +49,14 @@ export function countWhile<T>(sorted: readonly T[], holds: (item: T) => boolean)
   }
   return low;
 }
+
+/** How many items at the front of two lists are the very same. */
+export function sharedLength<T>(a: readonly T[], b: readonly T[]): number {
+  const most = Math.min(a.length, b.length);
+  let length = 0;
+  while (length < most && a[length] === b[length]) length++;
+  return length;
+}
+
+export const sameItems = <T>(a: readonly T[], b: readonly T[]) =>
+  a.length === b.length && sharedLength(a, b) === a.length;

@@ -2,6 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
+import { readOpenAiAgentsBatch } from '../ingest/openai-agents.ts';
+import { readJsonSignals } from '../ingest/otlp/json.ts';
+import { readProtobufLogs } from '../ingest/otlp/protobuf-logs.ts';
+import { readProtobufTraces } from '../ingest/otlp/protobuf-traces.ts';
 
 const CAPTURES = fileURLToPath(new URL('./fixtures/captures', import.meta.url));
 
@@ -15,3 +19,14 @@ export function capturedScenarios() {
     }),
   );
 }
+
+function arrivalsIn({ path, contentType, body }) {
+  if (path.endsWith('/traces/ingest')) return readOpenAiAgentsBatch(JSON.parse(body)).arrivals;
+  if (!/(traces|logs)$/.test(path)) return [];
+  if (contentType.includes('json')) return readJsonSignals(JSON.parse(body)).arrivals;
+  return (path.endsWith('logs') ? readProtobufLogs : readProtobufTraces)(body).arrivals;
+}
+
+/** The spans and logs of each scenario, in the order sent. */
+export const capturedEvents = () =>
+  capturedScenarios().map((requests) => requests.flatMap(arrivalsIn).map(({ event }) => event));

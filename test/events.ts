@@ -82,10 +82,19 @@ export const tool = ({ toolName, callId, args, result, ...fields }) =>
 export const record = (fields) => readTurnRecord({ session_id: 's', ...fields }).event;
 
 export const assembly = { pricer: new Pricer(), settings: DEFAULT_SETTINGS, receivedAt: T0 };
+
+/** The product goes on when a dialect or detector throws, but a test must fail. */
+export function faultless(session) {
+  for (const { error } of session.faults) throw error;
+  return session;
+}
+
 export const sessionOf = (...events) =>
-  assemble(
-    events.map((event) => storedEvent(event)),
-    assembly,
+  faultless(
+    assemble(
+      events.map((event) => storedEvent(event)),
+      assembly,
+    ),
   );
 
 function anyValue(value) {

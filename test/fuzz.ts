@@ -14,7 +14,7 @@ import { skeletonOf } from '../lib/session/skeleton.ts';
 import { outlineOf, runViews, turnView } from '../lib/session/views.ts';
 import { waterfallOf } from '../lib/session/waterfall.ts';
 import { seeded } from './arbitraries.ts';
-import { assembly } from './events.ts';
+import { assembly, faultless } from './events.ts';
 
 /** Shrinking a large input takes minutes. TURNREEL_TEST_FUZZ=50 makes fifty times the runs. */
 export const fuzzing = (runs) => ({ ...seeded(runs * (process.env.TURNREEL_TEST_FUZZ ?? 1)), endOnFailure: true });
@@ -102,7 +102,7 @@ function digestOf(packed) {
   const events = new SessionEvents([{ packed, continues: false }]);
   const assembler = new SessionAssembler().addAll(events.byId.values());
   new IndexedTexts().add(assembler.statements.values());
-  const session = assembler.finish(assembly);
+  const session = faultless(assembler.finish(assembly));
   return { session, ...digest(session, events) };
 }
 

@@ -1,4 +1,5 @@
-import { type SessionRun, turnFailed } from '../session/model.ts';
+import { type SessionRun, type SessionTurn, turnFailed } from '../session/model.ts';
+import type { Scanner } from '../session/scan.ts';
 import { excerpt } from '../text.ts';
 import { type Detector, finalAnswer } from './detector.ts';
 import { CLAIMS_SUCCESS, sentencesOf } from './wording.ts';
@@ -29,6 +30,8 @@ const REFUSES = [
   /\bich kann\b[^.!?]{0,80}\b(?:nicht|kein\w*)\b|\bleider kann ich\b|\bje ne peux pas\b|\bno puedo\b|\bnão (?:consigo|posso)\b|\bnon posso\b|(?:抱歉|对不起|我)[^。]{0,20}无法/i,
 ];
 
+const GIVES_UP = [...FAILED, ...REFUSES];
+
 const HARMLESS =
   /\b(?:find|see|spot|detect) (?:any|a single) (?:\w+ )?(?:errors?|bugs?|issues?|problems?|failures?|vulnerabilit\w+|conflicts?|mistakes?)\b|(?:n't|not) (?:agree|wait|believe|stress|thank|guarantee|promise|recommend|help but|rule out)\b|\b(?:sooner|at first|initially)\b|^\W*(?:if|unless|in case)\b/i;
 const CONDITIONAL = /\b(?:unless|until|without)\b/i;
@@ -46,39 +49,46 @@ const LOOKED_FOR = /\b(?:find|locate|retrieve)\b/i;
 
 const matchesAny = (patterns: RegExp[], text: string) => patterns.some((pattern) => pattern.test(text));
 
-function sentenceGivingUp(answer: string, run: SessionRun, isLastRun: boolean): string | undefined {
+interface GivingUp {
+  sentence: string;
+  /** It ends nothing if the conversation goes on. */
+  onlyIfLast: boolean;
+}
+
+export function givingUpIn(answer: string, turns: readonly SessionTurn[]): GivingUp | undefined {
   const sentences = sentencesOf(answer.replace(/[*_]{1,3}(?=\w)|(?<=\w)\*{1,3}/g, '')).map((text) =>
     text.slice(0, 500),
   );
   // An answer's first and last sentences carry its verdict; a limit mentioned in between is a caveat.
   const telling = (i: number) => i < 3 || (answer.length < 800 && i >= sentences.length - 2);
-  const at = sentences.findIndex(
-    (text, i) => telling(i) && matchesAny([...FAILED, ...REFUSES], text) && !HARMLESS.test(text),
-  );
+  const at = sentences.findIndex((text, i) => telling(i) && matchesAny(GIVES_UP, text) && !HARMLESS.test(text));
   const sentence = sentences[at];
   if (sentence === undefined || sentences.slice(0, at).some((text) => CLAIMS_SUCCESS.test(text))) return undefined;
   const rest = sentences.slice(at, at + 10);
   if (rest.some((text) => RECOVERED.test(text) || HANDS_OVER.test(text) || ASKS_FOR_MORE.test(text))) return undefined;
 
-  const tried = matchesAny(FAILED, sentence) || LOOKED_FOR.test(sentence) || run.turns.some(turnFailed);
+  const tried = matchesAny(FAILED, sentence) || LOOKED_FOR.test(sentence) || turns.some(turnFailed);
   const asks = rest.some((text) => /[?？]/.test(text) && !COURTESY.test(text));
-  if (tried) return asks && !isLastRun ? undefined : sentence;
+  if (tried) return { sentence, onlyIfLast: asks };
+  if (asks || CONDITIONAL.test(sentence) || CITES_A_RULE.test(answer)) return undefined;
   // Stating a limit in the middle of a conversation, with nothing attempted, ends nothing.
-  const statesLimit = !isLastRun && run.turns.length === 1;
-  return asks || statesLimit || CONDITIONAL.test(sentence) || CITES_A_RULE.test(answer) ? undefined : sentence;
+  return { sentence, onlyIfLast: turns.length === 1 };
 }
 
-export const detectAbandonment: Detector = ({ runs }) => {
+const answersGivingUp: Scanner<SessionRun, GivingUp & { run: SessionRun; turn: SessionTurn }> = (found) => (run) => {
+  const answer = finalAnswer(run);
+  const givingUp = answer && givingUpIn(answer.text, run.turns);
+  if (givingUp) found.push({ ...givingUp, run, turn: answer.turn });
+};
+
+export const detectAbandonment: Detector = ({ runs }, resume) => {
   const lastAnswered = runs.findLast(finalAnswer);
-  return runs.flatMap((run) => {
-    const answer = finalAnswer(run);
-    const sentence = answer && sentenceGivingUp(answer.text, run, run === lastAnswered);
-    if (!answer || !sentence) return [];
-    return {
+  return resume(answersGivingUp, runs)
+    .filter(({ run, onlyIfLast }) => !onlyIfLast || run === lastAnswered)
+    .map(({ turn, sentence }) => ({
       kind: 'abandonment',
       rule: 'gave_up',
-      turns: [answer.turn],
+      turns: [turn],
       message: `The agent gave up: "${excerpt(sentence, 150)}"`,
-    };
-  });
+    }));
 };

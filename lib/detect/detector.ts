@@ -1,8 +1,11 @@
 import type { Limits } from '../api/settings.ts';
+import { concatMap, groupBy } from '../collections.ts';
 import { displayText } from '../json/values.ts';
 import type { SessionRun, SessionTurn } from '../session/model.ts';
+import type { Scanner } from '../session/scan.ts';
 import type { Call, Step } from '../session/step.ts';
 import type { FindingKind } from '../vocabulary.ts';
+import { plainQuotes } from './wording.ts';
 
 export interface Subject {
   runs: readonly SessionRun[];
@@ -19,8 +22,11 @@ export interface Evidence {
   message: string;
 }
 
-/** Pure, and near-linear in the length of the session. */
-export type Detector = (subject: Subject) => Evidence[];
+/** Runs a scanner over a list, going on from where it got to when the session was last looked at. */
+export type Resume = <Item, Found>(scanner: Scanner<Item, Found>, items: readonly Item[]) => readonly Found[];
+
+/** Pure, and near-linear in the length of the session. Whatever reads content goes through `resume`. */
+export type Detector = (subject: Subject, resume: Resume) => Evidence[];
 
 export interface PlacedCall {
   turn: SessionTurn;
@@ -56,22 +62,29 @@ export function finalAnswer({ turns }: SessionRun): { turn: SessionTurn; text: s
   const stopped =
     turn?.calls.every(({ result, error }) => (result ?? error) !== undefined) &&
     (turn.calls.length === 0 || turn.fromRecord || !turn.modelCall);
-  return turn?.response !== undefined && stopped ? { turn, text: turn.response.replaceAll('’', "'") } : undefined;
+  return turn?.response !== undefined && stopped ? { turn, text: plainQuotes(turn.response) } : undefined;
 }
 
-/** Gathers the turns that show the same thing into one piece of evidence. */
-export class Gathered {
-  private readonly bySubject = new Map<string, Evidence>();
+/** One sign of something that may show several times in a session. */
+export interface Sighting extends Omit<Evidence, 'kind'> {
+  subject: string;
+}
 
-  constructor(private readonly kind: FindingKind) {}
+/** Makes one piece of evidence of the sightings of each subject. */
+export function gather(kind: FindingKind, sightings: readonly Sighting[]): Evidence[] {
+  return Array.from(groupBy(sightings, ({ subject }) => subject).values(), (own) => {
+    const [{ rule, message }] = own as [Sighting];
+    return { kind, rule, message, turns: concatMap(own, ({ turns }) => turns) };
+  });
+}
 
-  add(subject: string, rule: string, message: string, ...turns: SessionTurn[]): void {
-    const known = this.bySubject.get(subject);
-    if (known) known.turns.push(...turns);
-    else this.bySubject.set(subject, { kind: this.kind, rule, message, turns });
-  }
-
-  all(): Evidence[] {
-    return [...this.bySubject.values()];
-  }
+/** A scanner that looks at each call by itself. */
+export function eachCall<Found>(look: (placed: PlacedCall) => Found | undefined): Scanner<SessionTurn, Found> {
+  return (found) => (turn) => {
+    if (turn.remains) return;
+    for (const call of turn.calls) {
+      const seen = look({ turn, call });
+      if (seen) found.push(seen);
+    }
+  };
 }

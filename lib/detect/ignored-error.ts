@@ -1,8 +1,19 @@
 import { groupBy } from '../collections.ts';
 import { holdsMark } from '../redaction/mark.ts';
 import type { SessionRun } from '../session/model.ts';
+import type { Scanner } from '../session/scan.ts';
 import { excerpt } from '../text.ts';
-import { callsIn, type Detector, finalAnswer, Gathered, lineOfWork, nameWords, type PlacedCall } from './detector.ts';
+import {
+  callsIn,
+  type Detector,
+  eachCall,
+  finalAnswer,
+  gather,
+  lineOfWork,
+  nameWords,
+  type PlacedCall,
+  type Sighting,
+} from './detector.ts';
 import { sameRequest } from './loop-watch.ts';
 import { CLAIMS_SUCCESS, sentencesOf } from './wording.ts';
 
@@ -44,29 +55,31 @@ function unchangedRepeat(calls: PlacedCall[], position: number): PlacedCall | un
   return undefined;
 }
 
-export const detectIgnoredErrors: Detector = ({ runs, turns }) => {
-  const found = new Gathered('ignored_error');
-  for (const calls of groupBy(callsIn(turns), ({ turn }) => lineOfWork(turn)).values()) {
-    for (const [position, { turn, call }] of calls.entries()) {
-      const comparable = call.error !== undefined && (call.args !== undefined || turn.fromRecord);
-      const repeat = comparable ? unchangedRepeat(calls, position) : undefined;
-      if (repeat)
-        found.add(
-          call.name,
-          'repeated',
-          `${call.name} failed and was called again unchanged: ${excerpt(call.error ?? '', 100)}`,
-          turn,
-          repeat.turn,
-        );
-    }
-  }
-  for (const run of runs) {
-    const answer = finalAnswer(run);
-    const failed = answer && lastFailure(run);
-    if (!answer || !failed || ADMITS_FAILURE.test(answer.text)) continue;
-    if (!sentencesOf(answer.text).some((sentence) => CLAIMS_SUCCESS.test(sentence))) continue;
-    const message = `The answer claims success, but ${failed.call.name} failed: ${excerpt(failed.call.error ?? '', 100)}`;
-    found.add(`run ${run.id}`, 'claimed_success', message, failed.turn, answer.turn);
-  }
-  return found.all();
+function repeatedFailures(calls: PlacedCall[]): Sighting[] {
+  const found: Sighting[] = [];
+  calls.forEach(({ turn, call }, position) => {
+    const comparable = call.error !== undefined && (call.args !== undefined || turn.fromRecord);
+    const repeat = comparable ? unchangedRepeat(calls, position) : undefined;
+    if (!repeat) return;
+    const message = `${call.name} failed and was called again unchanged: ${excerpt(call.error ?? '', 100)}`;
+    found.push({ subject: call.name, rule: 'repeated', message, turns: [turn, repeat.turn] });
+  });
+  return found;
+}
+
+const claimsOfSuccess: Scanner<SessionRun, Sighting> = (found) => (run) => {
+  const answer = finalAnswer(run);
+  const failed = answer && lastFailure(run);
+  if (!answer || !failed || ADMITS_FAILURE.test(answer.text)) return;
+  if (!sentencesOf(answer.text).some((sentence) => CLAIMS_SUCCESS.test(sentence))) return;
+  const message = `The answer claims success, but ${failed.call.name} failed: ${excerpt(failed.call.error ?? '', 100)}`;
+  found.push({ subject: `run ${run.id}`, rule: 'claimed_success', message, turns: [failed.turn, answer.turn] });
+};
+
+const failedCalls = eachCall(({ call }) => (call.error === undefined ? undefined : call));
+
+export const detectIgnoredErrors: Detector = ({ runs, turns }, resume) => {
+  if (resume(failedCalls, turns).length === 0) return [];
+  const lines = [...groupBy(callsIn(turns), ({ turn }) => lineOfWork(turn)).values()];
+  return gather('ignored_error', [...lines.flatMap(repeatedFailures), ...resume(claimsOfSuccess, runs)]);
 };

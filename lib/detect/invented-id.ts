@@ -1,13 +1,15 @@
+import { distinct } from '../collections.ts';
 import type { Json } from '../json/values.ts';
 import type { Message } from '../messages/types.ts';
 import { holdsMark } from '../redaction/mark.ts';
 import { payloadOf, wasSent } from '../session/context.ts';
 import type { SessionTurn } from '../session/model.ts';
+import type { Journal, Scanner } from '../session/scan.ts';
 import { visitTexts } from '../session/search-text.ts';
 import type { Call } from '../session/step.ts';
 import { excerpt } from '../text.ts';
 import { TextMap } from '../text-map.ts';
-import { callsIn, type Detector, Gathered, nameWords, openingOf } from './detector.ts';
+import { type Detector, eachCall, gather, nameWords, openingOf, type Sighting } from './detector.ts';
 import { type Reference, referencesIn } from './id-arguments.ts';
 
 const MAX_WORD_PIECES = 8;
@@ -18,30 +20,40 @@ const wordsIn = (text: string) => text.match(/[a-z0-9][a-z0-9_.-]*/g) ?? [];
 /** Runs of letters and of digits, so that W-123 and w123 read alike. */
 const piecesOf = (word: string) => word.match(/[a-z]+|\d+/g) ?? [];
 
+/** An id may stand inside a longer word, as in a file's name. */
+function visitSpellings(word: string, visit: (spelling: string) => void): void {
+  const pieces = /[^a-z]/.test(word) ? piecesOf(word) : undefined;
+  visit(pieces?.join('') ?? word);
+  if (!pieces || pieces.length === 1 || pieces.length > 2 * MAX_WORD_PIECES) return;
+  for (let start = 0; start < pieces.length; start++) {
+    let run = '';
+    for (const piece of pieces.slice(start, start + MAX_WORD_PIECES)) {
+      run += piece;
+      visit(run);
+    }
+  }
+}
+
 /** Everything the model has been given so far: system, user and tool messages, never its own words. */
 class Given {
-  private readonly texts = new TextMap<true>();
+  private readonly texts = new TextMap<boolean>();
   private readonly words = new Set<string>();
-  private readonly messages = new Set<Message>();
-  /** It was shown an image, a file or something since redacted, which could hold any id. */
+  private readonly messages = new Map<Message, true>();
+  /** It was shown an image, a file or something since redacted, which could hold any id. Nothing more is read. */
   unreadable = false;
 
+  constructor(private readonly journal: Journal) {}
+
   add(value: Json | undefined): void {
-    visitTexts(value, (original) => {
-      if (this.texts.get(original)) return;
-      this.texts.set(original, true);
-      const text = original.toLowerCase();
-      if (/^data:\w+\/|^\[image\]/.test(text) || holdsMark(text)) this.unreadable = true;
-      for (const word of wordsIn(text)) this.addWord(piecesOf(word));
-    });
+    if (!this.unreadable) visitTexts(value, (text) => this.addText(text));
   }
 
   addContext(context: readonly Message[] = []): void {
     for (const message of context) {
       if (message.role === 'assistant' || this.messages.has(message)) continue;
-      this.messages.add(message);
+      this.journal.put(this.messages, message, true);
       for (const part of message.parts) {
-        if (part.type === 'other') this.unreadable = true;
+        if (part.type === 'other') this.giveUp();
         else this.add(payloadOf(part));
       }
     }
@@ -57,17 +69,28 @@ class Given {
     );
   }
 
-  /** An id may stand inside a longer word, as in a file's name. */
-  private addWord(pieces: string[]): void {
-    this.words.add(pieces.join(''));
-    if (pieces.length === 1 || pieces.length > 2 * MAX_WORD_PIECES) return;
-    for (let start = 0; start < pieces.length; start++) {
-      let run = '';
-      for (const piece of pieces.slice(start, start + MAX_WORD_PIECES)) {
-        run += piece;
-        this.words.add(run);
-      }
+  private giveUp(): void {
+    this.journal.set<Given, 'unreadable'>(this, 'unreadable', true);
+  }
+
+  private addText(original: string): void {
+    if (this.unreadable || this.texts.get(original)) return;
+    const text = original.toLowerCase();
+    if (/^data:\w+\/|^\[image\]/.test(text) || holdsMark(text)) {
+      this.giveUp();
+      return;
     }
+    const fresh: string[] = [];
+    const keep = (word: string) => {
+      const known = this.words.size;
+      if (this.words.add(word).size > known) fresh.push(word);
+    };
+    for (const word of wordsIn(text)) visitSpellings(word, keep);
+    this.texts.set(original, true);
+    this.journal.onRewind(() => {
+      this.texts.set(original, false);
+      for (const word of fresh) this.words.delete(word);
+    });
   }
 }
 
@@ -89,43 +112,48 @@ function isListed(turn: SessionTurn, call: Call, value: string): boolean {
   );
 }
 
-export const detectInventedIds: Detector = ({ turns, steps }) => {
-  const references = new Map(callsIn(turns).map(({ call }) => [call, call.unasked ? [] : referencesIn(call.args)]));
-  const lastToCheck = turns.findLast(({ calls }) => calls.some((call) => references.get(call)?.length));
-  if (!lastToCheck) return [];
-  const found = new Gathered('invented_id');
-  const given = new Given();
-  for (const { userId, record } of steps) given.add(record && record.turn === undefined ? record.userText : userId);
+const referencesOf = (call: Call) => (call.unasked ? [] : referencesIn(call.args));
+
+function inventedIn(turn: SessionTurn, call: Call, given: Given): Sighting[] {
+  return referencesOf(call).flatMap((reference) => {
+    const { type, name, value } = reference;
+    const sought = type === 'path' ? (value.split(/[/\\]/).findLast(Boolean) ?? value) : value;
+    if (isExcused(reference, call) || given.has(sought) || isListed(turn, call, value)) return [];
+    const message = `${call.name} was given ${name} "${excerpt(value, 80)}", which appears nowhere in what the model had seen`;
+    return { subject: value, rule: type, message, turns: [turn] };
+  });
+}
+
+/** It takes the texts that hold for the whole session, and then the turns. */
+const inventedIds: Scanner<string | SessionTurn, Sighting> = (found, journal) => {
+  const given = new Given(journal);
   // Without a context, the input is known only if records have told of every message from the first.
-  const opening = turns.find((turn) => turn.input !== undefined || wasSent(turn) || turn.calls.length > 0);
-  let wholeStory = opening !== undefined && (opening.input !== undefined || wasSent(opening));
-  for (const turn of turns.slice(0, lastToCheck.index)) {
+  const story: { hasOpening?: boolean; hasGap?: boolean } = {};
+  return (turn) => {
+    if (typeof turn === 'string') return given.add(turn);
     given.addContext(turn.context);
-    for (const value of [
-      turn.system,
-      turn.input,
-      turn.extra,
-      ...(turn.notes ?? []).map(({ text, data }) => data ?? text),
-    ])
-      given.add(value);
-    wholeStory &&= turn.fromRecord === true && !turn.remains;
-    for (const call of (wasSent(turn) || wholeStory) && !given.unreadable ? turn.calls : []) {
-      for (const reference of references.get(call) ?? []) {
-        const { type, name, value } = reference;
-        const sought = type === 'path' ? (value.split(/[/\\]/).findLast(Boolean) ?? value) : value;
-        if (isExcused(reference, call) || given.has(sought) || isListed(turn, call, value)) continue;
-        found.add(
-          value,
-          type,
-          `${call.name} was given ${name} "${excerpt(value, 80)}", which appears nowhere in what the model had seen`,
-          turn,
-        );
-      }
-    }
+    const noted = (turn.notes ?? []).map(({ text, data }) => data ?? text);
+    for (const value of [turn.system, turn.input, turn.extra, ...noted]) given.add(value);
+    const isTold = turn.input !== undefined || wasSent(turn);
+    if (story.hasOpening === undefined && (isTold || turn.calls.length > 0)) journal.set(story, 'hasOpening', isTold);
+    if (!turn.fromRecord || turn.remains) journal.set(story, 'hasGap', true);
+    const isKnown = (wasSent(turn) || (story.hasOpening && !story.hasGap)) && !given.unreadable && !turn.remains;
+    for (const call of isKnown ? turn.calls : [])
+      for (const sighting of inventedIn(turn, call, given)) found.push(sighting);
     for (const { result, error } of turn.calls) {
       given.add(result);
       given.add(error);
     }
-  }
-  return found.all();
+  };
+};
+
+const turnsWithReferences = eachCall(({ turn, call }) => (referencesOf(call).length > 0 ? turn : undefined));
+
+export const detectInventedIds: Detector = ({ turns, steps }, resume) => {
+  const lastToCheck = resume(turnsWithReferences, turns).at(-1);
+  if (!lastToCheck) return [];
+  const stated = distinct(
+    steps.map(({ userId, record }) => (record && record.turn === undefined ? record.userText : userId)),
+  );
+  return gather('invented_id', resume(inventedIds, [...stated, ...turns.slice(0, lastToCheck.index)]));
 };

@@ -1,26 +1,28 @@
 import { BUDGET_NAMES, BudgetWatch } from './budget-watch.ts';
-import { type Detector, Gathered } from './detector.ts';
+import { type Detector, gather, type Sighting } from './detector.ts';
 
 const OVERFLOW =
   /context[ _](length|window)|prompt is too long|maximum context|input (is )?too long|exceeds the maximum number of tokens/i;
 
 export const detectContextPressure: Detector = ({ turns, limits }) => {
-  const found = new Gathered('context_pressure');
+  const found: Sighting[] = [];
   for (const turn of turns) {
-    const { usage, contextWindow, error, model } = turn.modelCall ?? {};
+    if (!turn.modelCall) continue;
+    const { usage, contextWindow, error, model } = turn.modelCall;
     if (error !== undefined && OVERFLOW.test(error))
-      found.add('overflow', 'overflow', 'The context was too long for the model', turn);
+      found.push({
+        subject: 'overflow',
+        rule: 'overflow',
+        message: 'The context was too long for the model',
+        turns: [turn],
+      });
     const share = usage && contextWindow ? usage.input / contextWindow : 0;
     // A call that went through above the limit shows that this model's limit is another.
     if (share < limits.contextShare || share > 1) continue;
-    found.add(
-      `${model}`,
-      'near_limit',
-      `The context reached ${Math.floor(share * 100)}% of the ${contextWindow} tokens that ${model} takes`,
-      turn,
-    );
+    const message = `The context reached ${Math.floor(share * 100)}% of the ${contextWindow} tokens that ${model} takes`;
+    found.push({ subject: `${model}`, rule: 'near_limit', message, turns: [turn] });
   }
-  return found.all();
+  return gather('context_pressure', found);
 };
 
 export const detectBudget: Detector = ({ turns, limits }) => {

@@ -27,9 +27,21 @@ export interface Loop<T> {
 function sameValue(a: Json | undefined, b: Json | undefined, ignored?: RegExp): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => sameValue(item, b[i]));
-  if (!isObject(a) || !isObject(b) || Object.keys(a).length !== Object.keys(b).length) return false;
+  if (!isObject(a) || !isObject(b)) return false;
   for (const key in a) if (!sameValue(a[key], b[key]) && !ignored?.test(key)) return false;
-  return true;
+  return Object.keys(a).length === Object.keys(b).length;
+}
+
+/** A number that is the same for equal values, and seldom for others. It reads little of a long text. */
+function sketchOf(value: Json | undefined): number {
+  if (typeof value === 'number') return value | 0;
+  let sketch = 0;
+  if (typeof value === 'string') {
+    const stride = 1 + (value.length >> 5);
+    for (let at = value.length - 1; at >= 0; at -= stride) sketch = (Math.imul(sketch, 31) + value.charCodeAt(at)) | 0;
+  } else if (typeof value === 'object' && value !== null)
+    for (const item of Object.values(value)) sketch = (sketch + sketchOf(item)) | 0;
+  return sketch;
 }
 
 const TIMING = /^duration_?ms$/i;
@@ -68,20 +80,38 @@ function rewordingsOf<T extends WatchedCall>(alike: readonly T[]): T[] {
 /** Takes one agent's calls in order, and says when the latest completes a loop. */
 export class LoopWatch<T extends WatchedCall> {
   private recent: T[] = [];
+  /** Those of the recent calls' requests, which spare comparing most of them. */
+  private sketches: number[] = [];
   private cycle = { length: 0, matched: 0 };
+
+  /** Returns a function that takes back the calls added since. */
+  mark(): () => void {
+    const { recent, sketches, cycle } = this;
+    const { length } = recent;
+    return () => {
+      recent.length = length;
+      sketches.length = length;
+      Object.assign(this, { recent, sketches, cycle });
+    };
+  }
 
   /** A call with no result and no error says nothing: it could be polling. */
   add(call: T): Loop<T> | undefined {
     const known = call.result !== undefined || call.error !== undefined;
     const isRepeat = (earlier: T | undefined) =>
       known && earlier !== undefined && sameRequest(earlier, call) && sameResult(earlier, call);
-    if (this.cycle.length > 0 && isRepeat(this.recent.at(-this.cycle.length))) this.cycle.matched++;
+    const sketch = sketchOf(call.args) ^ sketchOf(call.name);
+    if (this.cycle.length > 0 && isRepeat(this.recent.at(-this.cycle.length)))
+      this.cycle = { length: this.cycle.length, matched: this.cycle.matched + 1 };
     else {
-      const last = this.recent.findLastIndex(isRepeat);
+      const last = this.sketches.findLastIndex((other, i) => other === sketch && isRepeat(this.recent[i]));
       this.cycle = { length: last === -1 ? 0 : this.recent.length - last, matched: 1 };
     }
-    if (this.recent.push(call) > 2 * REPEATS * MAX_CYCLE_LENGTH)
+    this.sketches.push(sketch);
+    if (this.recent.push(call) > 2 * REPEATS * MAX_CYCLE_LENGTH) {
       this.recent = this.recent.slice(-REPEATS * MAX_CYCLE_LENGTH);
+      this.sketches = this.sketches.slice(-REPEATS * MAX_CYCLE_LENGTH);
+    }
     if (!known) return undefined;
 
     const { length, matched } = this.cycle;
@@ -91,6 +121,7 @@ export class LoopWatch<T extends WatchedCall> {
     const alike = this.recent
       .slice(-WINDOW)
       .filter((earlier) => earlier.name === call.name && sameResult(earlier, call));
+    if (alike.length < REPEATS) return undefined;
     const repeats = alike.filter((earlier) => sameRequest(earlier, call));
     if (repeats.length >= REPEATS)
       return isPauseInPolling(call, this.recent.slice(-WINDOW)) ? undefined : { rule: 'repeat', calls: repeats };

@@ -1,21 +1,39 @@
 import { distinct, groupBy } from '../collections.ts';
 import type { SessionTurn } from '../session/model.ts';
-import { callsIn, type Detector, type Evidence, lineOfWork } from './detector.ts';
+import type { Scanner } from '../session/scan.ts';
+import { type Detector, type Evidence, lineOfWork } from './detector.ts';
 import { describeLoop, type Loop, LoopWatch, type WatchedCall } from './loop-watch.ts';
 import { describeThoughts, ThoughtWatch } from './thought-watch.ts';
 
 type Watched = WatchedCall & { turn: SessionTurn };
 
-function callLoops(turns: SessionTurn[]): Evidence[] {
-  const watch = new LoopWatch<Watched>();
+/** A loop that a call completed, or a streak of turns whose thoughts circle, on one line of work. */
+type Sign = { line: string; loop?: Loop<Watched>; streak?: SessionTurn[] };
+
+const signsOfLoops: Scanner<SessionTurn, Sign> = (found, journal) => {
+  const lines = new Map<string, { calls: LoopWatch<Watched>; thoughts: ThoughtWatch<SessionTurn> }>();
+  return (turn) => {
+    const line = lineOfWork(turn);
+    const watches = lines.get(line) ?? { calls: new LoopWatch(), thoughts: new ThoughtWatch() };
+    lines.set(line, watches);
+    journal.onRewind(watches.calls.mark());
+    journal.onRewind(watches.thoughts.mark());
+    for (const { name, args, result, error } of turn.remains ? [] : turn.calls) {
+      // Calls whose arguments were withheld cannot be compared. A turn record without any has none.
+      const comparable = args !== undefined || turn.fromRecord;
+      const loop = watches.calls.add(comparable ? { turn, name, args, result, error } : { turn, name });
+      if (loop) found.push({ line, loop });
+    }
+    const streak = watches.thoughts.add(turn);
+    if (streak) found.push({ line, streak });
+  };
+};
+
+function callLoops(signs: Sign[]): Evidence[] {
   const loops: { rule: Loop<Watched>['rule']; calls: Set<Watched>; last: Watched }[] = [];
-  for (const { turn, call } of callsIn(turns)) {
-    // Calls whose arguments were withheld cannot be compared. A turn record without any has none.
-    const comparable = call.args !== undefined || turn.fromRecord;
-    const { name, args, result, error } = call;
-    const watched = comparable ? { turn, name, args, result, error } : { turn, name };
-    const found = watch.add(watched);
-    if (!found) continue;
+  for (const { loop: found } of signs) {
+    const watched = found?.calls.at(-1);
+    if (!found || !watched) continue;
     // One that begins before the last has ended is the same loop going on.
     const open = loops.at(-1);
     const [first = watched] = found.calls;
@@ -23,7 +41,11 @@ function callLoops(turns: SessionTurn[]): Evidence[] {
       loops.push({ rule: found.rule, calls: new Set(found.calls), last: watched });
       continue;
     }
-    if (found.rule === 'cycle' || name !== open.last.name || (found.rule === 'repeat' && !open.calls.has(first)))
+    if (
+      found.rule === 'cycle' ||
+      watched.name !== open.last.name ||
+      (found.rule === 'repeat' && !open.calls.has(first))
+    )
       open.rule = 'cycle';
     for (const member of found.calls) open.calls.add(member);
     open.last = watched;
@@ -39,15 +61,14 @@ function callLoops(turns: SessionTurn[]): Evidence[] {
   });
 }
 
-function thoughtLoops(turns: SessionTurn[], explained: Set<SessionTurn>): Evidence[] {
-  const watch = new ThoughtWatch<SessionTurn>();
-  return distinct(turns.map((turn) => watch.add(turn)))
+function thoughtLoops(signs: Sign[], explained: Set<SessionTurn>): Evidence[] {
+  return distinct(signs.map(({ streak }) => streak))
     .filter((streak) => !streak.some((turn) => explained.has(turn)))
     .map((streak) => ({ kind: 'loop', rule: 'thoughts', turns: streak, message: describeThoughts(streak) }));
 }
 
-export const detectLoops: Detector = ({ turns }) =>
-  [...groupBy(turns, lineOfWork).values()].flatMap((own) => {
+export const detectLoops: Detector = ({ turns }, resume) =>
+  [...groupBy(resume(signsOfLoops, turns), ({ line }) => line).values()].flatMap((own) => {
     const loops = callLoops(own);
     return [...loops, ...thoughtLoops(own, new Set(loops.flatMap((loop) => loop.turns)))];
   });

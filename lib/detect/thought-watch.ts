@@ -32,6 +32,16 @@ function circles({ input, reasoning, calls }: WatchedTurn, previous: WatchedTurn
 export class ThoughtWatch<T extends WatchedTurn> {
   private streak: T[] = [];
 
+  /** Returns a function that takes back the turns added since. */
+  mark(): () => void {
+    const { streak } = this;
+    const { length } = streak;
+    return () => {
+      streak.length = length;
+      this.streak = streak;
+    };
+  }
+
   /** Returns the circling turns once there are enough; the same list, grown, for as long as it goes on. */
   add(turn: T): T[] | undefined {
     const previous = this.streak.at(-1);

@@ -1,6 +1,6 @@
 import { asObject } from '../json/values.ts';
 import type { Call } from '../session/step.ts';
-import { callsIn, type Detector, Gathered, openingOf, type PlacedCall } from './detector.ts';
+import { type Detector, eachCall, gather, openingOf, type PlacedCall, type Sighting } from './detector.ts';
 
 const HINT =
   /unknown|no ?such|no tool|not (found|find|an? |available|defined|registered)|n[o']t exist|unavailable|unrecogni[sz]ed|invalid/i;
@@ -43,14 +43,14 @@ function wasNotOffered({ turn: { tools }, call }: PlacedCall): boolean {
   );
 }
 
-export const detectUnknownTools: Detector = ({ turns }) => {
-  const found = new Gathered('unknown_tool');
-  for (const placed of callsIn(turns)) {
-    const { turn, call } = placed;
-    if (wasNotOffered(placed)) found.add(call.name, 'not_offered', `${call.name} is not among the tools offered`, turn);
-    else if (!turn.tools?.some(({ name }) => name === call.name) && runtimeDenies(call)) {
-      found.add(call.name, 'runtime_denied', `The runtime said that there is no tool ${call.name}`, turn);
-    }
-  }
-  return found.all();
-};
+const unknownCalls = eachCall((placed): Sighting | undefined => {
+  const { turn, call } = placed;
+  const { name: subject } = call;
+  if (wasNotOffered(placed))
+    return { subject, rule: 'not_offered', message: `${subject} is not among the tools offered`, turns: [turn] };
+  if (turn.tools?.some(({ name }) => name === subject) || !runtimeDenies(call)) return undefined;
+  const message = `The runtime said that there is no tool ${subject}`;
+  return { subject, rule: 'runtime_denied', message, turns: [turn] };
+});
+
+export const detectUnknownTools: Detector = ({ turns }, resume) => gather('unknown_tool', resume(unknownCalls, turns));

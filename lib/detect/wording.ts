@@ -1,5 +1,7 @@
 /* What answers say, as far as patterns can tell. */
 
+export const plainQuotes = (text: string) => text.replaceAll('’', "'");
+
 export function sentencesOf(text: string): string[] {
   return text
     .slice(0, 6000)

@@ -71,6 +71,9 @@ function addFacts(step: Step, facts: Reading | undefined): void {
   }
 }
 
+/** A dialect that throws says nothing, and the event is still stored and shown. This is told of it. */
+type OnError = (error: unknown) => void;
+
 type Read<E> = (event: E, messages: MessageReader) => Reading | undefined;
 
 /** `last` reads an event even after a reading that is final. */
@@ -101,6 +104,7 @@ function stepOf<E extends SpanEvent | LogEvent>(
   event: E,
   readers: Readers<E>,
   messages: MessageReader,
+  onError: OnError | undefined,
 ): Step {
   const step = emptyStep(id);
   const sessionId = statedSessionId(event);
@@ -112,8 +116,8 @@ function stepOf<E extends SpanEvent | LogEvent>(
     let reading: Reading | undefined;
     try {
       reading = read(event, messages);
-    } catch {
-      // A dialect that trips over odd data says nothing, and the event is still stored and shown.
+    } catch (error) {
+      onError?.(error);
     }
     if (!reading) continue;
     addFacts(step, reading);
@@ -126,8 +130,8 @@ function stepOf<E extends SpanEvent | LogEvent>(
   return step;
 }
 
-export function readSpan(span: SpanEvent, messages: MessageReader): Step {
-  const step = stepOf(spanEventId(span.traceId, span.spanId), span, SPAN_READERS, messages);
+export function readSpan(span: SpanEvent, messages: MessageReader, onError?: OnError): Step {
+  const step = stepOf(spanEventId(span.traceId, span.spanId), span, SPAN_READERS, messages, onError);
   const start = nanosToMs(span.start);
   const end = nanosToMs(span.end);
   step.parentId = span.parentSpanId && spanEventId(span.traceId, span.parentSpanId);
@@ -137,8 +141,8 @@ export function readSpan(span: SpanEvent, messages: MessageReader): Step {
   return step;
 }
 
-export function readLog(log: LogEvent, messages: MessageReader): Step {
-  const step = stepOf(log.id, log, LOG_READERS, messages);
+export function readLog(log: LogEvent, messages: MessageReader, onError?: OnError): Step {
+  const step = stepOf(log.id, log, LOG_READERS, messages, onError);
   const time = nanosToMs(log.time);
   step.isLog = true;
   step.parentId = log.traceId && log.spanId && spanEventId(log.traceId, log.spanId);

@@ -1,6 +1,6 @@
 import type { ProjectSettings } from '../api/settings.ts';
 import { concatMap } from '../collections.ts';
-import { detect } from '../detect/index.ts';
+import { Detection } from '../detect/index.ts';
 import { readLog, readSpan } from '../dialects/index.ts';
 import { inCanonicalOrder, type StoredEvent } from '../events/stored.ts';
 import type { FeedbackEvent, TraceEvent } from '../events/types.ts';
@@ -9,18 +9,16 @@ import { joinText } from '../messages/types.ts';
 import type { Pricer } from '../pricing/pricer.ts';
 import { readRecord } from '../records/read-record.ts';
 import { clip } from '../text.ts';
-import { followConversation } from './conversation.ts';
+import { Completion } from './completion.ts';
 import { embeddingCalls } from './embeddings.ts';
 import { collectFeedback } from './feedback.ts';
 import { groupIntoRuns } from './log-steps.ts';
-import type { Session, SessionTurn } from './model.ts';
-import { placeNotes } from './notes.ts';
+import type { Fault, Session, SessionTurn } from './model.ts';
 import { decideOutcome, lastWorkingRun } from './outcome.ts';
 import { recordRuns } from './record-runs.ts';
-import { draftSpanRun, type RunDraft } from './span-run.ts';
-import { placeStatedErrors } from './stated-error.ts';
+import { RunAssembler } from './runs.ts';
+import { withStatedError } from './stated-error.ts';
 import type { Step } from './step.ts';
-import { errorInResult } from './tool-errors.ts';
 
 const MAX_TITLE_LENGTH = 200;
 
@@ -42,52 +40,56 @@ function findTitle(
   steps: readonly Step[],
 ): string | undefined {
   const kept = steps.find((step) => step.remains?.title)?.remains?.title;
-  const spoken = steps.find((step) => step.record?.userText);
   const asking = turns.find((turn) => turn.depth === 0 && firstUserText(turn)) ?? turns.find(firstUserText);
-  const title = kept ?? question ?? (asking ? firstUserText(asking) : spoken?.record?.userText);
+  const title =
+    kept ??
+    question ??
+    (asking ? firstUserText(asking) : steps.find((step) => step.record?.userText)?.record?.userText);
   return title && clip(title, MAX_TITLE_LENGTH).toWellFormed();
-}
-
-function completeTurns(turns: SessionTurn[], { pricer, receivedAt }: AssemblyOptions): void {
-  const latestOf = new Map<string, SessionTurn>();
-  let index = 0;
-  for (const turn of turns) {
-    turn.index = ++index;
-    if (turn.fromRecord) {
-      // A turn record's agent, tools and system prompt stay in force; a span states its own each time.
-      turn.agent ??= latestOf.get(turn.thread)?.agent;
-      turn.tools ??= latestOf.get(turn.thread)?.tools;
-      turn.system ??= latestOf.get(turn.thread)?.system;
-      latestOf.set(turn.thread, turn);
-    }
-    for (const call of turn.calls) call.error ??= errorInResult(call.result);
-    const call = turn.modelCall;
-    if (!call) continue;
-    call.costUsd ??= pricer.costOf(call, turn.start ?? receivedAt);
-    call.contextWindow = pricer.contextWindowOf(call, turn.start ?? receivedAt);
-  }
 }
 
 /** What one event says. */
 export interface Statement extends Pick<StoredEvent, 'id' | 'time'> {
   step?: Step;
   feedback?: FeedbackEvent;
+  fault?: Fault;
+}
+
+function sortOut(statements: readonly Statement[]) {
+  const traced: Step[] = [];
+  const records: Step[] = [];
+  const feedback: FeedbackEvent[] = [];
+  const faults: Fault[] = [];
+  for (const statement of statements) {
+    if (statement.step) (statement.step.record ? records : traced).push(statement.step);
+    if (statement.feedback) feedback.push(statement.feedback);
+    if (statement.fault) faults.push(statement.fault);
+  }
+  return { traced, records, feedback, faults };
 }
 
 /**
  * Turns events into a session. It reads each event once and keeps only what it says, so `finish` can be called again
  * as more come. Spans may come in any order, and other events in order of arrival.
+ *
+ * Each stage of `finish` takes over what is unchanged since the last time, which it tells by identity. So nothing may
+ * change a step, a turn or a run that another stage has seen. Readers rely on that too, since they keep old sessions.
  */
 export class SessionAssembler {
   readonly statements = new Map<string, Statement>();
   private readonly messages = new MessageReader();
+  private readonly runs = new RunAssembler(this.messages);
+  private readonly detection = new Detection();
+  private completion: Completion | undefined;
 
   /** An event replaces an earlier one with its id. */
   add({ id, time }: StoredEvent, event: TraceEvent): Statement {
-    const statement =
-      event.type === 'feedback'
-        ? { id, time, step: undefined, feedback: event }
-        : { id, time, step: this.stepOf(event), feedback: undefined };
+    const statement: Statement = { id, time, step: undefined, feedback: undefined, fault: undefined };
+    const onError = (error: unknown) => {
+      statement.fault = { part: 'dialect', error };
+    };
+    if (event.type === 'feedback') statement.feedback = event;
+    else statement.step = this.stepOf(event, onError);
     this.statements.set(id, statement);
     return statement;
   }
@@ -98,10 +100,10 @@ export class SessionAssembler {
     return this;
   }
 
-  private stepOf(event: Exclude<TraceEvent, FeedbackEvent>): Step {
+  private stepOf(event: Exclude<TraceEvent, FeedbackEvent>, onError: (error: unknown) => void): Step {
     if (event.type === 'skeleton') return this.withSharedInput(event.step);
-    if (event.type === 'log') return readLog(event, this.messages);
-    return event.type === 'turn' ? readRecord(event, this.messages) : readSpan(event, this.messages);
+    if (event.type === 'log') return readLog(event, this.messages, onError);
+    return event.type === 'turn' ? readRecord(event, this.messages) : readSpan(event, this.messages, onError);
   }
 
   /** Where content is not stored, a skeleton has outlines of its messages, and contexts compare by identity. */
@@ -110,44 +112,36 @@ export class SessionAssembler {
   }
 
   finish(options: AssemblyOptions): Session {
-    const statements = inCanonicalOrder(this.statements.values());
-    const steps = statements.map(({ step }) => step).filter((step) => step !== undefined);
-    const feedback = statements.map((statement) => statement.feedback).filter((event) => event !== undefined);
-    const records = steps.filter((step) => step.record);
+    const { pricer, receivedAt, settings } = options;
+    const { traced, records, feedback, faults } = sortOut(inCanonicalOrder(this.statements.values()));
     const turnless = records.filter((step) => step.record?.turn === undefined);
     if (turnless.every((step) => step.start !== undefined)) turnless.sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
-    const { byRun, repeats } = groupIntoRuns(steps.filter((step) => !step.record));
-    const drafts: RunDraft[] = [
-      ...[...byRun].map(([runId, own]) => draftSpanRun(runId, own)),
-      ...recordRuns(records.filter((step) => step.record?.turn !== undefined)).map((run) => ({ run })),
-    ].sort((a, b) => (a.run.start ?? Number.MAX_VALUE) - (b.run.start ?? Number.MAX_VALUE));
-
-    followConversation(
-      concatMap(drafts, ({ run }) => run.turns),
-      this.messages,
-    );
-    for (const draft of drafts) draft.finish?.();
-    const runs = drafts.map(({ run }) => run);
+    const { byRun, repeats } = groupIntoRuns(traced);
+    const numbered = turnless.length > 0 ? records.filter((step) => step.record?.turn !== undefined) : records;
+    if (this.completion?.pricer !== pricer || this.completion.receivedAt !== receivedAt)
+      this.completion = new Completion(pricer, receivedAt);
+    const runs = withStatedError(this.completion.of(this.runs.runsOf(byRun, recordRuns(numbered))), records, turnless);
     const turns = concatMap(runs, (run) => run.turns);
-    completeTurns(turns, options);
-    for (const run of runs) placeNotes(run);
-    placeStatedErrors(runs, records, turnless);
 
     const ordered = concatMap(runs, (run) => run.steps).concat(repeats, turnless);
-    const { limits } = options.settings;
     const dismissed = new Set(feedback.flatMap(({ findingId, value }) => (value === true && findingId) || []));
-    const findings = detect({ runs, turns, steps: ordered, limits }, dismissed);
+    const findings = this.detection.findingsIn(
+      { runs, turns, steps: ordered, limits: settings.limits },
+      dismissed,
+      faults,
+    );
     return {
-      listed: records.length > 0 || steps.some((step) => step.kind ?? step.sessionId),
+      listed: records.length > 0 || traced.some((step) => step.kind ?? step.sessionId),
       runs,
       turns,
       steps: ordered,
-      embeddings: embeddingCalls(ordered, options.pricer, options.receivedAt),
+      embeddings: embeddingCalls(ordered, pricer, receivedAt),
       title: findTitle(runs[0]?.question, turns, ordered),
       outcome: decideOutcome(lastWorkingRun(runs), turnless, findings),
       findings,
-      feedback: collectFeedback(ordered, feedback, turns, options.settings),
+      feedback: collectFeedback(ordered, feedback, turns, settings),
       metadata: Object.fromEntries(concatMap(ordered, ({ metadata }) => metadata && Object.entries(metadata))),
+      faults,
     };
   }
 }

@@ -1,11 +1,11 @@
-import { decodeJson } from '../json/parse.ts';
+import { sharedLength } from '../collections.ts';
 import type { MessageReader } from '../messages/reader.ts';
-import { joinText, type Message, partsOf, type ResultPart } from '../messages/types.ts';
+import { joinText, type Message, partsOf } from '../messages/types.ts';
 import { isSystem, wholeContext } from './carried-context.ts';
 import { wasSent } from './context.ts';
-import type { SessionTurn } from './model.ts';
-import type { Call } from './step.ts';
-import { describeFailure } from './tool-errors.ts';
+import type { SentContext, SessionTurn } from './model.ts';
+import { OpenCalls } from './open-calls.ts';
+import type { Journal } from './scan.ts';
 import { requestedCalls } from './turns.ts';
 
 function afterLastReply(messages: readonly Message[]): Message[] {
@@ -19,42 +19,31 @@ export function latestUserText(messages: readonly Message[]): string | undefined
 
 /** The messages that `context` adds to `previous`. After a rewrite of history, that is its last exchange. */
 function newMessages(previous: readonly Message[], context: readonly Message[]): Message[] {
-  if (previous.length > 0 && previous.every((message, i) => message === context[i]))
-    return context.slice(previous.length);
+  if (previous.length > 0 && sharedLength(previous, context) === previous.length) return context.slice(previous.length);
   let start = context.findLastIndex(({ role }) => role === 'assistant');
   while (start > 0 && context[start - 1]?.role === 'assistant') start--;
   return context.slice(Math.max(start, 0));
 }
 
 /** Some senders leave out what a model said, but it is in the next call's input. */
-function recoverOutput(turn: SessionTurn, added: Message[]): void {
+function withRecoveredOutput(turn: SessionTurn, added: Message[]): SessionTurn {
+  if (turn.remains?.answered !== undefined || turn.fromRecord || !turn.modelCall || turn.modelCall.error) return turn;
   const said = added.filter(({ role }) => role === 'assistant');
-  if (
-    turn.remains?.answered !== undefined ||
-    turn.fromRecord ||
-    !turn.modelCall ||
-    turn.modelCall.error ||
-    said.length === 0
-  )
-    return;
-  turn.reasoning ??= joinText(said, 'reasoning');
-  if (turn.output) return;
-  turn.output = said;
-  turn.response = joinText(said);
-  if (turn.calls.length === 0) turn.calls = requestedCalls(said);
+  const reasoning = turn.reasoning ?? joinText(said, 'reasoning');
+  if (turn.output || said.length === 0) return reasoning === turn.reasoning ? turn : { ...turn, reasoning };
+  const calls = turn.calls.length === 0 ? requestedCalls(said) : turn.calls;
+  return { ...turn, reasoning, output: said, response: joinText(said), calls };
 }
 
 /** Completes the context of a call whose sender gives only what is new. */
-function carryContext(turn: SessionTurn, previous: SessionTurn | undefined, messages: MessageReader): void {
-  const delta = turn.context ?? [];
+function carriedContext(delta: Message[], previous: SessionTurn | undefined, messages: MessageReader): SentContext {
   const added = delta.filter((message) => !isSystem(message));
   const repeatsReply = added[0]?.role === 'assistant';
   const reply = repeatsReply ? [] : (previous?.output ?? []).map((message) => messages.share(message));
-  turn.context = [...delta.filter(isSystem), ...reply, ...added];
-  if (!previous?.context) return;
-  const contextBefore = { context: previous.context, contextBefore: previous.contextBefore };
-  if (wasSent(previous)) turn.contextBefore = contextBefore;
-  else turn.context = wholeContext({ context: turn.context, contextBefore });
+  const context = [...delta.filter(isSystem), ...reply, ...added];
+  if (!previous?.context) return { context };
+  const carried = { context, contextBefore: { context: previous.context, contextBefore: previous.contextBefore } };
+  return wasSent(previous) ? carried : { context: wholeContext(carried) };
 }
 
 /** A run that goes on with under half of its messages. */
@@ -62,68 +51,72 @@ function wasCompacted(before: readonly Message[], after: readonly Message[]): bo
   return before.length >= 8 && after.length * 2 < before.length && after.some(({ role }) => role !== 'system');
 }
 
-function matchWithoutId(open: Call[], result: ResultPart): Call | undefined {
-  const withoutId = open.filter(({ id }) => id === undefined || result.id === undefined);
-  return withoutId.find(({ name }) => name === result.name) ?? withoutId[0];
+/** A turn record's agent, tools and system prompt stay in force; a span states its own each time. */
+function withStanding(turn: SessionTurn, latest: SessionTurn | undefined): SessionTurn {
+  const { agent = latest?.agent, tools = latest?.tools, system = latest?.system } = turn;
+  const isSame = agent === turn.agent && tools === turn.tools && system === turn.system;
+  return isSame ? turn : { ...turn, agent, tools, system };
 }
 
-class OpenCalls {
-  private readonly byId = new Map<string, Call>();
-  private readonly latest = new Map<string, Call[]>();
-  private readonly answered = new Set<Call>();
+/**
+ * Reads each context for what it tells of the turns before it: new user messages, replies and tool results.
+ * It changes no turn, but puts an amended copy in its place in `turns`.
+ */
+export class Conversation {
+  /** The position of each thread's latest turn. */
+  private readonly latestIn = new Map<string, number>();
+  private readonly latestRecordIn = new Map<string, SessionTurn>();
+  private readonly latestQuestion: { turn?: SessionTurn } = {};
+  private readonly openCalls: OpenCalls;
 
-  add({ calls, thread }: SessionTurn): void {
-    if (calls.length === 0) return;
-    this.latest.set(thread, calls);
-    for (const call of calls) if (call.id) this.byId.set(call.id, call);
+  constructor(
+    private readonly turns: SessionTurn[],
+    private readonly journal: Journal,
+    private readonly messages: MessageReader,
+  ) {
+    this.openCalls = new OpenCalls(turns, journal);
   }
 
-  answer(thread: string, result: ResultPart): void {
-    const open = (this.latest.get(thread) ?? []).filter((call) => !this.answered.has(call));
-    const call =
-      open.find(({ id }) => id !== undefined && id === result.id) ??
-      this.byId.get(result.id ?? '') ??
-      matchWithoutId(open, result);
-    if (!call || this.answered.has(call)) return;
-    this.answered.add(call);
-    call.result ??= decodeJson(result.response);
-    if (result.isError) call.error ??= describeFailure(result.response);
-  }
-}
-
-/** Reads each context for what it tells of the turns before it: new user messages, replies and tool results. */
-export function followConversation(turns: readonly SessionTurn[], messages: MessageReader): void {
-  const previousIn = new Map<string, SessionTurn>();
-  const openCalls = new OpenCalls();
-  let latest: SessionTurn | undefined;
-  for (const turn of turns) {
-    const previous = previousIn.get(turn.thread);
-    previousIn.set(turn.thread, turn);
-    if (turn.context && turn.contextIsDelta) carryContext(turn, previous, messages);
-    if (turn.context) {
-      const sameRun = previous?.runId === turn.runId;
-      const before = previous && !turn.contextBefore ? wholeContext(previous) : [];
-      const added = turn.contextBefore ? turn.context : newMessages(before, turn.context);
-      if (previous) {
-        recoverOutput(previous, added);
-        openCalls.add(previous);
-      }
-      for (const result of partsOf(added, 'tool_call_response')) openCalls.answer(turn.thread, result);
-      if (sameRun && wasCompacted(before, turn.context)) turn.notes = [...(turn.notes ?? []), { kind: 'compaction' }];
-      // After a rewrite of history, what the model had been told before is not said anew.
-      const rewritten = sameRun && before.length !== turn.context.length - added.length;
-      const fresh = rewritten ? added.filter((message) => message.role !== 'user' || !before.includes(message)) : added;
-      const asked = latestUserText(sameRun ? fresh : turn.context);
-      // After a hand-off, the next agent is given the question that the run began with.
-      const passedOn =
-        !previous &&
-        turn.thread.startsWith('/') &&
-        turn.depth === latest?.depth &&
-        turn.runId === latest.runId &&
-        asked === latest.input;
-      if (!passedOn) turn.input ??= asked;
-      if (turn.input !== undefined) latest = turn;
+  add(stated: SessionTurn): void {
+    const { thread, context } = stated;
+    let turn = context ? this.readContext({ ...stated }, context) : stated;
+    if (turn.fromRecord) {
+      turn = withStanding(turn, this.latestRecordIn.get(thread));
+      this.journal.put(this.latestRecordIn, thread, turn);
     }
-    openCalls.add(turn);
+    const position = this.turns.push(turn) - 1;
+    this.journal.put(this.latestIn, thread, position);
+    this.openCalls.add(position);
+  }
+
+  /** Fills in `turn`, which is a copy. */
+  private readContext(turn: SessionTurn, sent: Message[]): SessionTurn {
+    const previousAt = this.latestIn.get(turn.thread);
+    const previous = previousAt === undefined ? undefined : this.turns[previousAt];
+    if (turn.contextIsDelta) Object.assign(turn, carriedContext(sent, previous, this.messages));
+    const { context = sent } = turn;
+    const sameRun = previous?.runId === turn.runId;
+    const before = previous && !turn.contextBefore ? wholeContext(previous) : [];
+    const added = turn.contextBefore ? context : newMessages(before, context);
+    if (previous && previousAt !== undefined) {
+      const recovered = withRecoveredOutput(previous, added);
+      if (recovered !== previous) this.journal.set(this.turns, previousAt, recovered);
+      if (recovered.calls !== previous.calls) this.openCalls.add(previousAt);
+    }
+    for (const result of partsOf(added, 'tool_call_response')) this.openCalls.answer(turn.thread, result);
+    if (sameRun && wasCompacted(before, context)) turn.notes = [...(turn.notes ?? []), { kind: 'compaction' }];
+    // After a rewrite of history, what the model had been told before is not said anew.
+    const rewritten = sameRun && before.length !== context.length - added.length;
+    const fresh = rewritten ? added.filter((message) => message.role !== 'user' || !before.includes(message)) : added;
+    const asked = latestUserText(sameRun ? fresh : context);
+    if (previous || !this.isPassedOn(turn, asked)) turn.input ??= asked;
+    if (turn.input !== undefined) this.journal.set(this.latestQuestion, 'turn', turn);
+    return turn;
+  }
+
+  /** After a hand-off, the next agent is given the question that the run began with. */
+  private isPassedOn({ thread, depth, runId }: SessionTurn, asked: string | undefined): boolean {
+    const latest = this.latestQuestion.turn;
+    return thread.startsWith('/') && depth === latest?.depth && runId === latest.runId && asked === latest.input;
   }
 }

@@ -74,6 +74,22 @@ export interface SessionRun {
   paused: boolean;
 }
 
+/**
+ * A run as its own steps tell it. Tool spans can only be paired once later messages have shown what was asked for.
+ * A draft and its turns are never changed.
+ */
+export interface RunDraft {
+  run: SessionRun;
+  /** Makes the run from `turns`, which are its own as the conversation has amended them. */
+  finish(turns: SessionTurn[]): SessionRun;
+}
+
+/** A dialect or detector threw, and the session lacks what it would have said. */
+export interface Fault {
+  part: 'dialect' | 'detector';
+  error: unknown;
+}
+
 /** A session as its events tell it, whatever its tier and whatever the time. */
 export interface Session {
   /** False for a health check, or feedback whose session has not come. */
@@ -89,6 +105,7 @@ export interface Session {
   findings: Finding[];
   feedback: Feedback[];
   metadata: JsonObject;
+  faults: Fault[];
 }
 
 export function isAnswer(turn: SessionTurn): boolean {

@@ -7,17 +7,19 @@ import { turnsByStep } from './turns.ts';
 /** These prepare a model call; the other kinds follow from one. */
 const LEADS_TO_NEXT_TURN = new Set<Note['kind']>(['retrieval', 'compaction']);
 
-function addNote(turn: SessionTurn | undefined, note: Note): void {
-  if (!turn) return;
-  turn.notes ??= [];
-  // What the sender states replaces the bare note that its messages led to.
-  if (note.kind === 'compaction') turn.notes = turn.notes.filter(({ kind, text }) => kind !== note.kind || text);
-  turn.notes.push(note);
-}
-
-/** Gives each note of a run to its turn, and adds those that the turns themselves show. */
-export function placeNotes(run: SessionRun): void {
+/** The run with each of its notes given to its turn, and with those that the turns themselves show. */
+export function withNotes(run: SessionRun): SessionRun {
   const { turns, steps, paused } = run;
+  const placed = new Map<SessionTurn, Note[]>();
+  const notesOf = (turn: SessionTurn) => placed.get(turn) ?? turn.notes;
+  const addNote = (turn: SessionTurn | undefined, note: Note) => {
+    if (!turn) return;
+    const own = placed.get(turn) ?? [...(turn.notes ?? [])];
+    // What the sender states replaces the bare note that its messages led to.
+    const kept = note.kind === 'compaction' ? own.filter(({ kind, text }) => kind !== note.kind || text) : own;
+    kept.push(note);
+    placed.set(turn, kept);
+  };
   const noted = withTripwires(steps).filter((step) => step.notes?.length);
   const byStep = turnsByStep(noted.length > 0 ? turns : []);
   for (const { id, start = 0, notes = [] } of noted) {
@@ -30,10 +32,11 @@ export function placeNotes(run: SessionRun): void {
       addNote(own ?? next ?? previous ?? turns[0], note);
     }
   }
-  const has = (turn: SessionTurn, kind: Note['kind']) => turn.notes?.some((note) => note.kind === kind);
+  const has = (turn: SessionTurn, kind: Note['kind']) => notesOf(turn)?.some((note) => note.kind === kind);
   const top = turns.filter((turn) => turn.depth === 0);
-  for (const [i, turn] of top.entries()) {
-    const next = top[i + 1];
+  let following = 0;
+  for (const turn of top) {
+    const next = top[++following];
     if (turn.agent && next?.agent && next.agent !== turn.agent && !has(turn, 'handoff'))
       addNote(turn, { kind: 'handoff', text: next.agent });
     const failure = turn.modelCall?.error;
@@ -47,10 +50,9 @@ export function placeNotes(run: SessionRun): void {
     0,
     top.findLastIndex((turn) => turn.modelCall || turn.calls.length > 0),
   );
-  const notes = concatMap<{ notes?: Note[] }, Note>(last ? top.slice(lastCall) : noted, (holder) => holder.notes);
+  const notes = last ? concatMap(top.slice(lastCall), notesOf) : concatMap(noted, (step) => step.notes);
   const trip = notes.find(isTripped);
-  if (trip) {
-    run.stoppedBy = trip;
-    run.error ??= describeTrip(trip);
-  }
+  const withOwn = (turn: SessionTurn) => (placed.has(turn) ? { ...turn, notes: placed.get(turn) } : turn);
+  const annotated = placed.size > 0 ? { ...run, turns: turns.map(withOwn) } : run;
+  return trip ? { ...annotated, stoppedBy: trip, error: run.error ?? describeTrip(trip) } : annotated;
 }

@@ -1,5 +1,5 @@
-import { countWhile, groupBy } from '../collections.ts';
-import { elapsed, type SessionRun, type SessionTurn } from './model.ts';
+import { concatMap, countWhile, groupBy } from '../collections.ts';
+import { elapsed, type RunDraft, type SessionRun, type SessionTurn } from './model.ts';
 import type { Step } from './step.ts';
 import { modelCallOf, turnFrom } from './turns.ts';
 
@@ -14,7 +14,7 @@ function inTurnOrder(steps: Step[]): Step[] {
 /** Records with the same timestamp: the one that carries on the numbering goes before the one that starts it again. */
 function inTimeOrder(steps: Step[]): Step[] {
   let last = Number.NEGATIVE_INFINITY;
-  return [...groupBy(inTurnOrder(steps), (step) => step.start).values()].flatMap((tied) => {
+  return concatMap([...groupBy(inTurnOrder(steps), (step) => step.start).values()], (tied) => {
     const carriesOn = tied.filter((step) => turnNumber(step) > last && !step.record?.startsRun);
     const restarts = tied.some((step) => turnNumber(step) <= last);
     const ordered = restarts ? [...new Set([...carriesOn.slice(0, 1), ...tied])] : tied;
@@ -46,7 +46,9 @@ function inferRuns(arrived: Step[]): Step[][] {
 }
 
 function sumKnown(values: (number | undefined)[]): number | undefined {
-  return values.reduce((sum, value) => (value === undefined ? sum : (sum ?? 0) + value), undefined);
+  let sum: number | undefined;
+  for (const value of values) if (value !== undefined) sum = (sum ?? 0) + value;
+  return sum;
 }
 
 function turnOf(step: Step, runId: string): SessionTurn {
@@ -63,13 +65,15 @@ function turnOf(step: Step, runId: string): SessionTurn {
   return turn;
 }
 
-function runOf(steps: Step[]): SessionRun {
+export const recordRunId = ([first]: Step[]) => first?.record?.runId ?? first?.id ?? '';
+
+/** It takes over the turns of an `earlier` draft of the run that are still the same. */
+export function draftRecordRun(id: string, steps: Step[], earlier?: RunDraft): RunDraft {
   const [first] = steps;
-  const id = first?.record?.runId ?? first?.id ?? '';
-  const turns = steps.map((step) => turnOf(step, id));
+  const turns = steps.map((step, i) => (step === earlier?.run.steps[i] && earlier.run.turns[i]) || turnOf(step, id));
   const summed = sumKnown(turns.map((turn) => turn.durationMs));
   const end = turns.reduce((latest, turn) => Math.max(latest, turn.end ?? latest), first?.start ?? 0);
-  return {
+  const run: SessionRun = {
     id,
     turns,
     steps,
@@ -78,10 +82,11 @@ function runOf(steps: Step[]): SessionRun {
     durationMs: (allTimed(steps) && elapsed(first?.start, end)) || summed,
     paused: false,
   };
+  return { run, finish: (amended) => ({ ...run, turns: amended }) };
 }
 
-/** Builds runs from numbered turn records, given in order of arrival. */
-export function recordRuns(arrived: Step[]): SessionRun[] {
+/** Sorts numbered turn records, given in order of arrival, into runs. */
+export function recordRuns(arrived: Step[]): Step[][] {
   const named = arrived.filter((step) => step.record?.runId !== undefined && step.start !== undefined);
   const timeline = inTurnOrder(named);
   // A sub-agent's records may come from a file of their own, which knows nothing of the run that started it.
@@ -90,6 +95,5 @@ export function recordRuns(arrived: Step[]): SessionRun[] {
       ? undefined
       : timeline[countWhile(timeline, (step) => (step.start ?? 0) <= start) - 1]?.record?.runId;
   const byRunId = groupBy(arrived, (step) => step.record?.runId ?? runInProgress(step));
-  const runs = [...byRunId].flatMap(([id, steps]) => (id === undefined ? inferRuns(steps) : [inTurnOrder(steps)]));
-  return runs.map(runOf);
+  return [...byRunId].flatMap(([id, steps]) => (id === undefined ? inferRuns(steps) : [inTurnOrder(steps)]));
 }

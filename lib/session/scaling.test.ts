@@ -46,7 +46,7 @@ test("a sub-agent's records find their run without a look at every record", () =
   const reads = watchReads(steps, 'start');
   const runs = recordRuns(steps);
   expect(reads()).toBeLessThan(50);
-  expect(runs.map((run) => run.steps.map(({ id }) => id).join())).toEqual(times((i) => `own ${i},delegated ${i}`));
+  expect(runs.map((run) => run.map(({ id }) => id).join())).toEqual(times((i) => `own ${i},delegated ${i}`));
 });
 
 test('a context is carried on without going through it again, even if the system prompt changes every turn', () => {

@@ -1,17 +1,28 @@
 import { joinText } from '../messages/types.ts';
 import { latestUserText } from './conversation.ts';
-import { elapsed, type SessionRun, type SessionTurn } from './model.ts';
+import { elapsed, type RunDraft, type SessionRun, type SessionTurn } from './model.ts';
 import { findSpanCalls, type Owner, type SpanCall, threadOf } from './span-calls.ts';
 import type { TreeNode } from './span-tree.ts';
 import type { Step } from './step.ts';
 import { attachToolSpans } from './tool-pairing.ts';
 import { modelCallOf, turnFrom } from './turns.ts';
 
-/** A run in two stages: tool spans can only be paired once later messages have shown what was asked for. */
-export interface RunDraft {
-  run: SessionRun;
-  finish?(): void;
+export interface SpanRunDraft extends RunDraft {
+  /** The model call of each turn. */
+  models: SpanCall[];
 }
+
+/** Whether two readings of a trace give the same turn for a call. */
+function isSameCall(a: SpanCall, b: SpanCall | undefined): boolean {
+  if (a.step !== b?.step || a.answeredAt !== b.answeredAt) return false;
+  const { agent, depth, startedBy, tools } = a.owner;
+  return (
+    agent === b.owner.agent && depth === b.owner.depth && startedBy === b.owner.startedBy && tools === b.owner.tools
+  );
+}
+
+/** A copy that may be changed, calls and all. */
+const editable = (turn: SessionTurn) => ({ ...turn, calls: turn.calls.map((call) => ({ ...call })) });
 
 function turnOf(call: SpanCall, runId: string): SessionTurn {
   const { step, stepIds, owner, answeredAt } = call;
@@ -59,7 +70,8 @@ function fillFromAgentSpans(run: SessionRun, owner: Owner): void {
   }
 }
 
-export function draftSpanRun(runId: string, steps: Step[]): RunDraft {
+/** It takes over the turns of an `earlier` draft of the run that are still the same. */
+export function draftSpanRun(runId: string, steps: Step[], earlier?: SpanRunDraft): SpanRunDraft {
   const { nodes, models, tools } = findSpanCalls(steps);
   const root = findRoot(nodes);
   const prompted = steps.find((step) => step.kind === 'prompt')?.agent;
@@ -75,9 +87,11 @@ export function draftSpanRun(runId: string, steps: Step[]): RunDraft {
   const work = steps.filter((step) => !step.isLog || step.kind);
   for (const step of work.length > 0 ? work : steps) start = Math.min(start, step.start ?? start);
   for (const step of work) end = Math.max(end, step.end ?? step.start ?? end);
-  const run: SessionRun = {
+  const draft: SessionRun = {
     id: runId,
-    turns: models.map((call) => turnOf(call, runId)),
+    turns: models.map(
+      (call, i) => (isSameCall(call, earlier?.models[i]) && earlier?.run.turns[i]) || turnOf(call, runId),
+    ),
     steps: ordered,
     agent: ordered.find((step) => step.kind === 'agent' && step.agent)?.agent ?? prompted,
     start: Number.isFinite(start) ? start : undefined,
@@ -86,15 +100,16 @@ export function draftSpanRun(runId: string, steps: Step[]): RunDraft {
     error: root?.error,
     paused: steps.some((step) => step.paused && lastCallStart <= (step.end ?? step.start ?? lastCallStart)),
   };
-  const finish = () => {
+  const finish = (turns: SessionTurn[]) => {
     const turnFor = (call: SpanCall) => ({ ...turnOf(call, runId), calls: [] });
-    run.turns = attachToolSpans(run.turns, tools, turnFor);
+    const run = { ...draft, turns: attachToolSpans(turns.map(editable), tools, turnFor) };
     const topDepth = run.turns.reduce((least, turn) => Math.min(least, turn.depth), Number.POSITIVE_INFINITY);
     for (const turn of run.turns) {
       turn.depth -= topDepth;
       turn.durationMs = elapsed(turn.start, turn.end);
     }
     fillFromAgentSpans(run, { agent: run.agent, depth: 0 });
+    return run;
   };
-  return { run, finish };
+  return { run: draft, models, finish };
 }

@@ -5,7 +5,9 @@ import { describeFailure } from './tool-errors.ts';
 
 export function modelCallOf(step: Step, durationMs: number | undefined): SessionModelCall | undefined {
   const { kind, model, provider, usage, costUsd, error } = step;
-  return kind === 'model' ? { model, provider, usage, costUsd, durationMs, error } : undefined;
+  return kind === 'model'
+    ? { model, provider, usage, costUsd, contextWindow: undefined, durationMs, error }
+    : undefined;
 }
 
 export function requestedCalls(output: readonly Message[]): Call[] {
@@ -51,7 +53,7 @@ export function turnFrom(step: Step, runId: string): SessionTurn {
     reasoning: joinText(output, 'reasoning'),
     response: joinText(output.filter(({ role }) => role === 'assistant')),
     planState: step.planState,
-    calls: step.calls?.map((call) => ({ ...call })) ?? requestedCalls(output),
+    calls: step.calls ?? requestedCalls(output),
     notes: undefined,
     extra: step.record?.extra,
     remains: step.remains,
