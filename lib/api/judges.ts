@@ -63,7 +63,7 @@ export const Calibration = z
     unread: z
       .object({ sessions: count, names: z.array(z.string()) })
       .describe('Ratings that are no labels, since no scale says where they fail'),
-    more: z.boolean().describe('Only the newest sessions with feedback were read'),
+    more: z.boolean().describe('Only the newest sessions that people rated were read'),
     agreement: share,
     kappa: share.describe("Cohen's; null when both gave one and the same verdict throughout"),
     confusion: z.object({ bothPass: count, bothFail: count, onlyJudgePasses: count, onlyPeoplePass: count }),

@@ -35,6 +35,7 @@ export const FIELDS = {
     description: 'Ratings and scores',
     example: 'feedback:negative',
   },
+  rater: { kind: 'word', words: ['person', 'machine'], description: 'Who gave a rating', example: 'rater:person' },
   tier: { kind: 'word', words: TIERS, description: 'Where the content is', example: 'tier:cold' },
   kept: { kind: 'word', words: KEEP_REASONS, description: 'Why it is kept', example: 'kept:slow' },
   pinned: { kind: 'word', words: YES_NO, description: 'Pinned by a person', example: 'pinned:true' },

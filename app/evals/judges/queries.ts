@@ -14,10 +14,9 @@ export const judgesQuery = queryOptions({
   refetchInterval: ({ state }) => (state.data?.judges.some(({ run }) => run?.state === 'running') ? 500 : POLL_MS),
 });
 
-const sessionsRead = (found?: Calibration) =>
-  found ? found.compared + found.unscored + found.unlabelled + found.unread.sessions : 0;
+const sessionsRead = (found?: Calibration) => (found ? found.compared + found.unscored + found.unread.sessions : 0);
 
-/** It opens every rated session, so it is read again after a run or a change, and otherwise the less often the more there are. */
+/** It opens every session that people rated, so the more there are, the less often it is read again. */
 export const calibrationQuery = ({ judge, run }: JudgeStatus, q: string, label: string) =>
   queryOptions({
     queryKey: [KEY, 'calibration', judge, run?.state === 'running' ? null : run?.startedAt, q, label],
