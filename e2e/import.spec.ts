@@ -34,7 +34,7 @@ test('dropped and chosen files are imported, each with its own result', async ({
 
   const results = page.getByRole('region', { name: 'Imports' });
   await expect(results.getByRole('heading')).toHaveText('Imported 1 of 3 files');
-  await expect(results.getByRole('listitem')).toHaveText([/format/i, /2 sessions/, /turnreel import/]);
+  await expect(results.getByRole('listitem')).toHaveText([/format/i, /turnreel import/, /2 sessions/]);
   await results.getByText('1 line left out').click();
   await expect(results.getByText('Line 2: session_id is missing. Add a "session_id" to each record.')).toBeVisible();
   await expect(rows(page)).toHaveCount(2);
@@ -63,10 +63,10 @@ test('dropped and chosen files are imported, each with its own result', async ({
     'tau.json': JSON.stringify([{ task_id: 0, reward: 1, traj }]),
   });
   await expect(results.getByRole('listitem')).toHaveText([
-    /more.json/,
-    /1 session/,
     /Choose Events in the Export menu/,
     /zip archive/,
+    /more.json/,
+    /1 session/,
     /1 session/,
   ]);
   await results.getByRole('link', { name: /^tau-bench-/ }).click();

@@ -74,6 +74,11 @@ test("an old session does not squeeze the histogram, and a bar opens the reader'
   await expect(totals(page).getByText('Feb 13, 2026', { exact: true })).toBeVisible();
   await bars.last().click();
   await expect(rows(page)).toHaveText(['Day 39', 'Late']);
+
+  await product.send([answered('old-2', 'Old', { minute: -900 * DAY_MINUTES + 300 })]);
+  await page.goto(`${product.url}/?q=id:old*`);
+  const ticks = totals(page).getByText(/2023, .*\d:\d\d/);
+  await expect(ticks.nth(1)).toBeVisible();
 });
 
 test('a laptop has room for the task, and a phone for fingers', async ({ page, product }) => {
@@ -95,6 +100,9 @@ test('a laptop has room for the task, and a phone for fingers', async ({ page, p
     expect(Math.min(width, height)).toBeGreaterThanOrEqual(44);
     await expect(control).toBeInViewport({ ratio: 0.95 });
   }
+  await page.goto(`${product.url}/?q=agent:Helper`);
+  await expect(page.getByRole('button', { name: 'Use agent:helper' })).toBeInViewport();
+  await page.goto(product.url);
 
   await page.setViewportSize({ width: 1024, height: 768 });
   const tablet = await page.context().newCDPSession(page);

@@ -93,7 +93,9 @@ interface ImportResultsProps {
 
 export function ImportResults({ imports, leaving, onClear }: ImportResultsProps) {
   const finished = imports.filter(isFinished).length;
-  const failed = imports.filter(({ progress }) => progress.stage === 'failed').length;
+  const failed = imports.filter(({ progress }) => progress.stage === 'failed');
+  // A failure at the end of a long list would be out of sight.
+  const shown = [...failed, ...imports.filter((file) => !failed.includes(file))];
   return (
     <section
       aria-label="Imports"
@@ -103,13 +105,13 @@ export function ImportResults({ imports, leaving, onClear }: ImportResultsProps)
         <h2 aria-live="polite" className="font-semibold">
           {finished < imports.length
             ? `Importing file ${finished + 1} of ${imports.length}…`
-            : `Imported ${finished - failed} of ${countOf(imports.length, 'file')}`}
+            : `Imported ${finished - failed.length} of ${countOf(imports.length, 'file')}`}
         </h2>
         <IconButton icon={X} label="Clear finished imports" disabled={finished === 0} onClick={onClear} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <ul tabIndex={0} className="overflow-y-auto -outline-offset-2">
-        {imports.map(({ key, name, progress }) => (
+        {shown.map(({ key, name, progress }) => (
           <li key={key} className="border-t px-3 py-2">
             <p className="truncate font-medium" title={name}>
               {name}

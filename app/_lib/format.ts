@@ -28,15 +28,22 @@ export type TimeStyle = keyof typeof TIME_STYLES;
 /** In the reader's time zone. A date in another year names the year in place of the time of day. */
 export function formatTime(iso: string, style: TimeStyle): string {
   const date = new Date(iso);
-  const otherYear = date.getFullYear() !== new Date().getFullYear();
-  return (otherYear && style !== 'second' ? withYear : TIME_STYLES[style]).format(date);
+  return (isOtherYear(date) && style !== 'second' ? withYear : TIME_STYLES[style]).format(date);
 }
+
+const isOtherYear = (date: Date) => date.getFullYear() !== new Date().getFullYear();
 
 const SPAN_STYLES = {
   day: withYear,
   minute: new Intl.DateTimeFormat(undefined, { ...DAY, year: 'numeric', ...MINUTE }),
   second: new Intl.DateTimeFormat(undefined, { ...DAY, year: 'numeric', ...MINUTE, second: '2-digit' }),
 };
+
+/** On an axis, another year's time keeps its hour, or one day's ticks would all read the same. */
+export function formatTick(iso: string, style: TimeStyle): string {
+  const date = new Date(iso);
+  return style === 'minute' && isOtherYear(date) ? SPAN_STYLES.minute.format(date) : formatTime(iso, style);
+}
 
 /** The time from `start` until just before `end`. Whole days are named by the first and the last of them. */
 export function formatTimeSpan(start: string, end: string, style: TimeStyle): string {

@@ -5,7 +5,7 @@ import { narrowQuery } from '../../lib/query/edit.ts';
 import { startedBetween } from '../../lib/query/write.ts';
 import { DAY, MINUTE } from '../../lib/units.ts';
 import { histogramQuery } from '../_api/queries.ts';
-import { formatCount, formatTime, formatTimeSpan, type TimeStyle } from '../_lib/format.ts';
+import { formatCount, formatTick, formatTimeSpan, type TimeStyle } from '../_lib/format.ts';
 import type { FilterProps } from '../_query/filters.ts';
 import { InlineFailure } from '../_ui/message.tsx';
 import { OUTCOME_ORDER, OUTCOME_STYLES, OutcomeLabel } from '../_ui/outcome.tsx';
@@ -63,12 +63,12 @@ function Bars({ buckets, bucketMs, q, onChange }: Histogram & FilterProps) {
           height={20}
           ticks={buckets.filter(({ folded }) => !folded).map(({ start }) => start)}
           minTickGap={72}
-          interval="preserveStart"
+          interval="preserveStartEnd"
           tickLine={false}
           tickSize={4}
           stroke="var(--color-line-strong)"
           tick={{ fill: 'var(--color-muted)', fontSize: 11 }}
-          tickFormatter={(start: string) => formatTime(start, tickStyle)}
+          tickFormatter={(start: string) => formatTick(start, tickStyle)}
         />
         {pauses.map(({ start }) => (
           <ReferenceLine key={start} x={start} stroke="var(--color-muted)" strokeDasharray="2 3" />

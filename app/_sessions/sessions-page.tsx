@@ -1,6 +1,7 @@
 'use client';
 
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import clsx from 'clsx';
 import { Info } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { parseAsString, useQueryState } from 'nuqs';
@@ -50,8 +51,11 @@ function Sessions({ demoSessions }: { demoSessions: number }) {
       {!refused && (
         <>
           <WordFilters {...filter} />
-          <OverviewStrip {...filter} />
-          <GroupPicker by={by} onChange={setBy} />
+          {/* On a phone, empty totals would push the advice on an empty result off the screen. */}
+          <div className={clsx('contents', data?.pages[0]?.sessions.length === 0 && 'max-sm:hidden')}>
+            <OverviewStrip {...filter} />
+            <GroupPicker by={by} onChange={setBy} />
+          </div>
         </>
       )}
       {notice && (
