@@ -111,3 +111,11 @@ test('a laptop has room for the task, and a phone for fingers', async ({ page, p
   await tablet.send('Emulation.setTouchEmulationEnabled', { enabled: false });
   await tablet.detach();
 });
+
+test('totals say how much of a long session falls in a range of activity', async ({ page, product }) => {
+  const later = { ...answered('long', 'Go on', { minute: 3 * DAY_MINUTES, cost: 2 }), turn: 2 };
+  await product.send([answered('long', 'Begin', { cost: 5 }), later]);
+  await page.goto(`${product.url}/?q=active:>=2026-01-07`);
+  await expect(totals(page)).toContainText('$7.00');
+  await expect(page.getByText('In this range they used 940 tokens and spent $2.00.')).toBeVisible();
+});

@@ -138,4 +138,8 @@ test('on a phone each step shows its turn under controls that stay and fit a fin
   );
   expect(tooSmall).toEqual([]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+
+  await page.goto(replay(product.url, 'phone', 20));
+  await expectTurn(page, 20);
+  await expect(currentTurn(page)).toBeInViewport({ ratio: 0.99 });
 });

@@ -27,6 +27,7 @@ const MOST_VALUES = 50;
 const TERM = /(?:[^\s()"“]|["“](?:[^"”\\]|\\.?)*["”]?)+/g;
 const NAME_AND_VALUE = new RegExp(`^(${NAME}):["“]?(.*?)["”]?$`, 's');
 
+const TIME_BOUNDS = { '>-1h': 'In the last hour', '>-24h': 'In the last day', '>-7d': 'In the last week' };
 const TOKEN_BOUNDS = { '>0': 'Any', '>10k': 'Over 10,000', '>100k': 'Over 100,000' };
 const SCORE_BOUNDS = { '<0.5': 'Under 0.5', '>=0.5': '0.5 or more', '*': 'Has this score' };
 
@@ -35,7 +36,8 @@ const BOUNDS: Partial<Record<FieldName, Record<string, string>>> = {
   latency: { '>2s': 'Over 2 seconds', '>10s': 'Over 10 seconds', '>1m': 'Over a minute', '>p90': 'The slowest 10%' },
   tokens: { '>10k': 'Over 10,000', '>100k': 'Over 100,000', '>p90': 'The largest 10%' },
   turns: { '>5': 'Over 5 turns', '>20': 'Over 20 turns', '>p90': 'The longest 10%' },
-  started: { '>-1h': 'In the last hour', '>-24h': 'In the last day', '>-7d': 'In the last week' },
+  started: TIME_BOUNDS,
+  active: TIME_BOUNDS,
   score: SCORE_BOUNDS,
   judge: SCORE_BOUNDS,
   inputTokens: TOKEN_BOUNDS,

@@ -17,6 +17,7 @@ test.each([
     'Sessions with a start in the last 7d and (with a call of any tool or turns at least P90)',
   ],
   ['-(tag:a meta.k:v)', 'Sessions without tag “a” or without metadata “k” set to “v”'],
+  ['active:<=2026-12-29', 'Sessions with activity on or before 2026-12-29 (UTC)'],
   ['started:<=2026-12-29', 'Sessions with a start on or before 2026-12-29 (UTC)'],
 ])('%s is read as: %s', (q, reading) => {
   expect(describeQuery(parseQuery(q))).toBe(reading);

@@ -1,4 +1,4 @@
-import type { FieldName } from '../../lib/query/fields.ts';
+import { FIELDS, type FieldName } from '../../lib/query/fields.ts';
 import type { FieldTerm, Query, TextTerm } from '../../lib/query/parse.ts';
 import { isWholeDay } from '../../lib/query/term.ts';
 import { excerpt } from '../../lib/text.ts';
@@ -16,6 +16,7 @@ const NOUNS: Partial<Record<FieldName, string>> = {
   failedTool: 'a failed call of',
   kept: 'the reason to keep',
   started: 'a start',
+  active: 'activity',
   inputTokens: 'input tokens',
   cachedTokens: 'cached tokens',
   uncachedTokens: 'uncached tokens',
@@ -36,7 +37,7 @@ export function describeFigure(term: FieldTerm): string {
   if (operand.type === 'ago') return `${value.slice(1)} ago`;
   if (operand.type !== 'number') return value;
   if (isWholeDay(term)) return `${value} (UTC)`;
-  if (field === 'started') return formatTime(isoTime(operand.number), 'minute');
+  if (FIELDS[field].kind === 'time') return formatTime(isoTime(operand.number), 'minute');
   if (field === 'latency' && /[\d.]$/.test(value)) return `${value} ms`;
   if (field === 'latency') return value.replace(/\s*([a-z]+)$/i, ' $1').replace(/ m$/i, ' min');
   const figure = operand.number.toLocaleString('en', { maximumSignificantDigits: 15 });
@@ -50,7 +51,7 @@ export function describeBound(term: FieldTerm): string {
   if (isWholeDay(term) && comparison !== '<') {
     return `${{ '=': 'on', '>': 'from', '>=': 'from', '<=': 'on or before' }[comparison]} ${describeFigure(term)}`;
   }
-  return `${(field === 'started' ? TIME_SIGNS : FIGURE_SIGNS)[comparison]} ${describeFigure(term)}`;
+  return `${(FIELDS[field].kind === 'time' ? TIME_SIGNS : FIGURE_SIGNS)[comparison]} ${describeFigure(term)}`;
 }
 
 function describeField(term: FieldTerm): string {

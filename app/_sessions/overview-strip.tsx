@@ -4,7 +4,7 @@ import { lazy, type ReactNode, Suspense } from 'react';
 import type { Stats } from '../../lib/api/figures.ts';
 import { hasStatus } from '../_api/client.ts';
 import { statsQuery } from '../_api/queries.ts';
-import { countOf, formatCount } from '../_lib/format.ts';
+import { countOf, formatCost, formatCount } from '../_lib/format.ts';
 import type { FilterProps } from '../_query/filters.ts';
 import { Cost, Duration, Figure, TokenTotal } from '../_ui/figures.tsx';
 import { Callout, InlineFailure } from '../_ui/message.tsx';
@@ -44,6 +44,21 @@ function Totals({ stats }: { stats: Stats | undefined }) {
   );
 }
 
+/** An `active:` range may hold only a part of its sessions' lives. */
+function SpentInRange({ spentInRange: spent, costUsd, costPartial, tokens }: Stats) {
+  if (!spent) return null;
+  const isWhole =
+    formatCost(spent.costUsd) === formatCost(costUsd ?? 0) && spent.tokens === tokens.input + tokens.output;
+  if (isWhole) return null;
+  return (
+    <Callout tone="neutral" icon={Info}>
+      In this range they used {countOf(spent.tokens, 'token')}
+      {costUsd !== null && ` and spent ${costPartial ? 'at least ' : ''}${formatCost(spent.costUsd)}`}. Totals count
+      each session whole.
+    </Callout>
+  );
+}
+
 /** Totals of the matching sessions, beside their spread over time. Neither keeps the last query's answer in sight. */
 export function OverviewStrip(props: FilterProps) {
   const { data: stats, error, isPending, refetch } = useQuery(statsQuery(props.q));
@@ -70,6 +85,7 @@ export function OverviewStrip(props: FilterProps) {
           </Suspense>
         </div>
       </section>
+      {stats && <SpentInRange {...stats} />}
       {sampled && (
         <Callout tone="neutral" icon={Info}>
           The sender already sampled {formatCount(sampled.sessions)} of these sessions. Totals cover only what was sent,

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { CircleX, CornerDownRight, Dot, ListChecks, MessageSquare, TriangleAlert, Wrench } from 'lucide-react';
 import { type ComponentProps, useEffect } from 'react';
+import { errorLine } from '../../lib/error-text.ts';
 import { countOf, formatCompact, formatDuration } from '../_lib/format.ts';
 import { Badge } from '../_ui/badge.tsx';
 import type { Loop } from './loops.ts';
@@ -13,6 +14,7 @@ import type { TurnRows } from './use-turn-rows.ts';
 import { useVirtualRows, VirtualRows } from './virtual-rows.tsx';
 
 const ROW_HEIGHT = 46;
+const ERROR_LENGTH = 200;
 const INDENT = 14;
 const DEEPEST_INDENT = 4;
 
@@ -104,8 +106,8 @@ function TurnRow({ entry, loop, current, onClick }: TurnRowProps) {
           )}
           {entry.durationMs !== null && formatDuration(entry.durationMs)}
         </span>
-        {note && <span className="truncate text-muted text-xs">{note}</span>}
-        <span className="col-start-2 text-right text-muted text-xs tabular-nums">
+        {note && <span className="@max-3xs:col-span-2 truncate text-muted text-xs">{note}</span>}
+        <span className="col-start-2 @max-3xs:hidden text-right text-muted text-xs tabular-nums">
           {tokens > 0 && `${formatCompact(tokens)} tok`}
         </span>
       </span>
@@ -155,7 +157,9 @@ function RunRow({ run, current, onClick }: { run: EmptyRun; current: boolean; on
       </span>
       <span className="flex items-center gap-2 pl-5.5">
         <span>{KIND_ICONS[run.error === null ? 'other' : 'error']}</span>
-        <span className="truncate">{run.error ?? 'Paused to wait for a person'}</span>
+        <span className="truncate">
+          {run.error === null ? 'Paused to wait for a person' : errorLine(run.error, ERROR_LENGTH)}
+        </span>
       </span>
     </RowButton>
   );
@@ -170,7 +174,7 @@ export function TurnsPane({ turnRows, playhead }: { turnRows: TurnRows; playhead
 
   return (
     <Pane title="Turns">
-      <div ref={scroller} className="min-h-0 flex-auto overflow-y-auto">
+      <div ref={scroller} className="@container min-h-0 flex-auto overflow-y-auto">
         <VirtualRows list={list} rows={rows}>
           {(row) => {
             const current = stopOf(row) === playhead.stop;

@@ -32,7 +32,7 @@ interface ValueProps {
 function Value({ label, value, wholeText, missing, children }: ValueProps) {
   return (
     <div className="relative border-t px-3 py-2">
-      <p className="caption mb-0.5">{label}</p>
+      <p className="caption mb-0.5 touch:leading-8">{label}</p>
       {isSent(value) ? (
         <>
           <div className="absolute top-0.5 right-1">
@@ -96,7 +96,7 @@ export function ToolCallCard({ call, loadWhole, sampledOut, isOpen, onOpenChange
         <>
           {error && (
             <div className="relative border-t bg-bad-tint px-3 py-2 text-bad text-xs/5">
-              <p className="font-medium">Error</p>
+              <p className="font-medium touch:leading-8">Error</p>
               <div className="absolute top-0.5 right-1">
                 <CopyButton label="Copy error" text={wholeText('error')} />
               </div>

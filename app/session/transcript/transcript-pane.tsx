@@ -20,6 +20,9 @@ import { TurnCard } from './turn-card.tsx';
 import { useExpansion } from './use-expansion.ts';
 import { useTranscriptScroll } from './use-transcript-scroll.ts';
 
+/** A narrow page opens with only the top of this pane in sight, so the last turn must be able to scroll that far. */
+const FILLS_NARROW_PANE = 'max-lg:min-h-[calc(100dvh-15rem)]';
+
 interface TranscriptProps {
   sessionId: string;
   turnRows: TurnRows;
@@ -60,7 +63,7 @@ export function TranscriptPane({ sessionId, turnRows, playhead, finder }: Transc
         {rows.length === 0 && (
           <Message title="No turns yet">No model call or tool call has arrived for this session.</Message>
         )}
-        <VirtualRows list={list} rows={rows}>
+        <VirtualRows list={list} rows={rows} lastRowClassName={FILLS_NARROW_PANE}>
           {(row) => {
             const current = stopOf(row) === playhead.stop;
             const select = () => playhead.mark(stopOf(row));
