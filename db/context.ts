@@ -1,5 +1,5 @@
 import type { Policy } from '../lib/sampling/policy.ts';
-import { openArchive } from './archive/open.ts';
+import { openArchive, prepareArchive } from './archive/open.ts';
 import type { Archive } from './archive/segment.ts';
 import { Projects } from './control/projects.ts';
 import { Baselines } from './lifecycle/baselines.ts';
@@ -18,6 +18,8 @@ export interface Context {
   archive: Archive | undefined;
   projects: Projects;
   baselines: Baselines;
+  /** Why reads on this thread have failed for good, by the session's key. */
+  damaged: Map<number, string>;
   /** For each text of a query, the keys of sessions that hold it although the search index does not say so. */
   unindexedMatches?: Map<string, number[]>;
 }
@@ -37,7 +39,20 @@ export async function openContext(options: StoreOptions, opening: Opening): Prom
       : await (await import('./postgres/backend.ts')).openPostgres(databaseUrl, opening.access);
   const now = opening.now ?? (() => backend.now());
   const baselines = new Baselines(policy, now);
-  return { db: backend.db, backend, options, policy, now, archive, projects: new Projects(), baselines };
+  const context = {
+    db: backend.db,
+    backend,
+    options,
+    policy,
+    now,
+    archive,
+    projects: new Projects(),
+    baselines,
+    damaged: new Map(),
+  };
+  // A store opens without its archive too, and each use of the archive then says what is wrong.
+  if (opening.access === 'owner') await prepareArchive(context).catch(() => {});
+  return context;
 }
 
 export function inTransaction<T>(context: Context, work: (context: Context) => Promise<T>): Promise<T> {

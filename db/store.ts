@@ -49,6 +49,10 @@ export interface Upkeep {
   maintain(): Promise<MaintenanceReport>;
   /** What is failing in this server's background work, as sentences. */
   problems(project: string): Promise<string[]>;
+  /** Why a session's events cannot be read, if they are damaged. It then shows among the `problems`. */
+  damageOf(project: string, id: string): Promise<string | undefined>;
+  /** Why new events are refused until someone makes room, if they are. */
+  lackOfRoom(): Promise<string | undefined>;
 }
 
 /** A caller takes the part that it needs. Every part is asynchronous, and works alike on SQLite and PostgreSQL. */

@@ -23,7 +23,7 @@ import { addKeyRoutes } from './routes/keys.ts';
 import { addLiveRoutes } from './routes/live.ts';
 import { addMcpRoutes } from './routes/mcp.ts';
 import { addOpenApiRoutes } from './routes/openapi.ts';
-import { addOperationRoutes } from './routes/operations.ts';
+import { addOperationRoutes, watchForDamage } from './routes/operations.ts';
 import { addOtlpRoutes } from './routes/otlp.ts';
 import { addPatternRoutes } from './routes/patterns.ts';
 import { addRecordRoutes } from './routes/records.ts';
@@ -39,6 +39,7 @@ const ROUTE_GROUPS = [
   addVendorRoutes,
   addRecordRoutes,
   addImportRoutes,
+  watchForDamage,
   addSessionRoutes,
   addInspectionRoutes,
   addExportRoutes,

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { noise } from './events.ts';
+import { longConversation, noise, otlpJson, traceId } from './events.ts';
+import { startServer } from './server.ts';
 
 const SESSIONS_A_REQUEST = 20;
 
@@ -14,6 +15,7 @@ export const NO_WAITS = ['--hold', '--idle', '--hot', '--hot-failed'].flatMap((f
 export class Ledger {
   turns = new Map();
   statuses = new Set();
+  traces = [];
   private unsent = [];
 
   /** Queues the next turn of sessions `first` up to `end`. Every third session fails, and so is kept. */
@@ -47,13 +49,20 @@ export class Ledger {
     while (this.unsent.length > 0) if ((await this.sendOne(pick()))?.status !== 200) await sleep(50);
   }
 
+  startTrace() {
+    this.traces.push(new LiveTrace(this.traces.length + 1));
+    return this.traces.at(-1);
+  }
+
   forget(id) {
     this.turns.delete(id);
   }
 
   async expectAllOnceIn(server) {
     const exported = await server.get('/api/export');
-    const stored = exported.trim().split('\n').map(JSON.parse);
+    const all = exported.trim().split('\n').map(JSON.parse);
+    const stored = all.filter(({ session }) => !this.traces.some(({ id }) => id === session.id));
+    for (const trace of this.traces) await trace.expectWholeIn(server);
     const expected = [...this.turns].map(([id, turns]) => [id, [turns, 2 ** (turns + 1) - 2]]);
     expect(new Map(stored.map(({ session }) => [session.id, [session.turnCount, session.tokens.input]]))).toEqual(
       new Map(expected),
@@ -63,11 +72,70 @@ export class Ledger {
       expect(said).toEqual(turns.map((_, i) => `${session.id} turn ${i + 1}`));
     }
     const [{ total }, stats] = [await server.get('/api/overview'), await server.get('/api/stats')];
-    expect([stored.length, total.sessions, total.tokens]).toEqual([this.turns.size, this.turns.size, stats.tokens]);
+    expect([stored.length, total.sessions, total.tokens]).toEqual([
+      this.turns.size,
+      this.turns.size + this.traces.length,
+      stats.tokens,
+    ]);
     expect([...this.statuses].filter((status) => status !== 200 && status !== 503)).toEqual([]);
+  }
+}
+
+/** A running trace whose every model call repeats the history, sent a turn a request. */
+class LiveTrace {
+  private sent = 0;
+  private readonly spans;
+  readonly id;
+
+  /** Its calls fail, so it is kept. */
+  constructor(n) {
+    this.id = traceId(n);
+    this.spans = longConversation(200, { trace: n, error: 'broke' }).spans;
+  }
+
+  /** Sends further turns, and stops at one that is not acknowledged. The next call sends that one again. */
+  async send(server, turns) {
+    for (const end = this.sent + turns; this.sent < end; this.sent++) {
+      const body = otlpJson(...this.spans.slice(2 * this.sent, 2 * this.sent + 2));
+      if ((await server.call('POST', '/v1/traces', body).catch(() => undefined))?.status !== 200) return;
+    }
+  }
+
+  async expectWholeIn(server) {
+    // The last request may have been stored although it was not acknowledged.
+    await this.send(server, 1);
+    const { session } = await server.session(this.id);
+    const context = JSON.stringify(await server.get(`/api/sessions/${this.id}/turns/${this.sent}/context?full=true`));
+    const lost = Array.from({ length: this.sent }, (_, n) => n).filter((n) => !context.includes(noise(n, 1000)));
+    expect([session.turnCount, session.toolCallCount, lost]).toEqual([this.sent, this.sent, []]);
   }
 }
 
 export async function until(holds) {
   while (!(await holds())) await sleep(2);
+}
+
+/** Leaves a store with a rated cold session, a session in parts, and a running trace with histories. */
+export async function leaveWorkInHand() {
+  const ledger = new Ledger();
+  const archiving = await startServer({ flags: NO_WAITS });
+  await ledger.add(0, 9).sendAll(() => archiving);
+  await archiving.post('/api/maintenance');
+  await archiving.stop();
+  const server = await startServer({ dataDir: archiving.dataDir });
+  await server.post('/v1/feedback', { session_id: 's1', value: 'down', comment: 'marmalade' });
+  const trace = ledger.startTrace();
+  for (let round = 0; round < 3; round++) await trace.send(server, 2).then(server.settle);
+  await trace.send(server, 2);
+  await server.stop('SIGKILL');
+  return {
+    dataDir: server.dataDir,
+    async expectWholeIn(copy) {
+      await ledger.expectAllOnceIn(copy);
+      expect(await copy.session('s1')).toMatchObject({
+        session: { tier: 'cold' },
+        feedback: [{ comment: 'marmalade' }],
+      });
+    },
+  };
 }

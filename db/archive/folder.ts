@@ -14,14 +14,22 @@ async function withFile<T>(path: string, flags: string, use: (file: FileHandle) 
 
 const unfinished = (path: string) => `${path}.partial`;
 
-export function folderArchive(root: string): Archive {
+export const isSegment = (path: string) => path.endsWith('.gz');
+
+export function folderArchive(root: string, { makesRoot = true } = {}): Archive {
   return {
     async write(name, bytes) {
       const path = join(root, name);
-      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      await mkdir(dirname(path), { recursive: makesRoot, mode: 0o700 }).catch((error) => {
+        if (error.code !== 'EEXIST') throw error;
+      });
       await withFile(unfinished(path), 'w', async (file) => {
         await file.writeFile(bytes);
         await file.sync();
+      }).catch(async (error) => {
+        // On a full disk, what was written would use up the last of the room.
+        await rm(unfinished(path), { force: true });
+        throw error;
       });
       await rename(unfinished(path), path);
       // Windows cannot sync a folder, and journals the rename itself.
@@ -48,7 +56,7 @@ export function folderArchive(root: string): Archive {
           : Promise.reject(invalid(`Cannot list the archive ${root}: ${messageOf(error)}. Check that folder.`)),
       );
       const files = [];
-      for (const path of paths.filter((name) => name.endsWith('.gz')).sort()) {
+      for (const path of paths.filter(isSegment).sort()) {
         files.push({ name: path.replaceAll(sep, '/'), bytes: (await stat(join(root, path))).size });
       }
       return files;

@@ -5,8 +5,9 @@ import { inCanonicalOrder } from '../../lib/events/stored.ts';
 import { PackWriter } from '../../lib/pack/pack.ts';
 import { type Part, SessionEvents } from '../../lib/pack/session-events.ts';
 import { excerpt } from '../../lib/text.ts';
-import { decodeMember } from '../archive/segment.ts';
+import { decodeMember, isMissing } from '../archive/segment.ts';
 import type { Context } from '../context.ts';
+import { getSetting } from '../control/settings.ts';
 import { noSuchSession } from '../sessions/lookup.ts';
 import type { Dialect } from '../sql/backend.ts';
 import { select } from '../sql/db.ts';
@@ -80,16 +81,24 @@ export async function partsAfter(
   return { version: first.version, parts: rows.map(({ pack, continues }) => decodePart(row, pack, continues)) };
 }
 
-async function readSegment({ archive }: Context, row: Named, { segment, offset, length }: Place): Promise<Part> {
+const archiveNotGiven = () =>
+  new TurnreelError('unavailable', 'This session is in the archive. Start Turnreel with its --archive-url.');
+
+async function readSegment(
+  { archive, db, options }: Context,
+  row: Named,
+  { segment, offset, length }: Place,
+): Promise<Part> {
   if (!segment || offset === null || length === null) throw noSuchSession(row.id);
-  if (!archive)
-    throw new TurnreelError('unavailable', 'This session is in the archive. Start Turnreel with its --archive-url.');
+  if (!archive) throw archiveNotGiven();
   try {
     const { header, packed } = await decodeMember(await archive.read(segment, offset, length));
     if (header.session !== row.id) throw new Error('it holds another session at that place');
     return { packed, continues: false };
   } catch (error) {
     if (error instanceof TurnreelError) throw error;
+    if (isMissing(error) && options.archiveUrl === undefined && (await getSetting(db, 'archiveElsewhere')))
+      throw archiveNotGiven();
     throw new Damaged(
       `Cannot read the archive file ${segment}: ${messageOf(error)}. Check --archive-url, put the file back from a backup, or delete the session.`,
     );
@@ -126,7 +135,16 @@ async function readContent(context: Context, row: Named, place: Place | undefine
 export async function contentsOf(context: Context, rows: Named[]): Promise<(row: Named) => Promise<Content>> {
   const found = rows.length > 0 ? await context.db.all(places, { keys: rows.map(({ key }) => key) }) : [];
   const byKey = new Map(found.map((place) => [place.key, place]));
-  return (row) => readContent(context, row, byKey.get(row.key));
+  return async (row) => {
+    try {
+      const content = await readContent(context, row, byKey.get(row.key));
+      context.damaged.delete(row.key);
+      return content;
+    } catch (error) {
+      if (error instanceof Damaged) context.damaged.set(row.key, error.message);
+      throw error;
+    }
+  };
 }
 
 export const contentOf = async (context: Context, row: Named) => (await contentsOf(context, [row]))(row);

@@ -5,6 +5,7 @@ import { Change } from '../sessions/change.ts';
 import { forgetChangedIds } from '../sessions/changes.ts';
 import { select } from '../sql/db.ts';
 import { type SessionRow, sessions } from '../sql/tables.ts';
+import { DiskFull } from '../sqlite/files.ts';
 import type { Transact } from './work.ts';
 
 const BATCH_SIZE = 200;
@@ -15,10 +16,9 @@ export async function deleteWhere(
   condition: SQL | undefined,
   also?: (context: Context, deleted: SessionRow[]) => Promise<void>,
 ): Promise<number> {
-  let deleted = 0;
-  for (let batch = BATCH_SIZE; batch === BATCH_SIZE; deleted += batch) {
-    batch = await transact(async (context) => {
-      const doomed = await context.db.lock('wait', select().from(sessions).where(condition).limit(BATCH_SIZE));
+  const deleteSome = (size: number) =>
+    transact(async (context) => {
+      const doomed = await context.db.lock('wait', select().from(sessions).where(condition).limit(size));
       const change = new Change(context);
       for (const row of doomed) change.delete(row);
       await change.save(context.db);
@@ -27,6 +27,16 @@ export async function deleteWhere(
       await also?.(context, doomed);
       return doomed.length;
     });
+  let deleted = 0;
+  for (let size = BATCH_SIZE; ; ) {
+    try {
+      const batch = await deleteSome(size);
+      deleted += batch;
+      if (batch < size) return deleted;
+    } catch (error) {
+      // Deleting overwrites, so it first needs about as much room as it will free.
+      if (!(error instanceof DiskFull) || size === 1) throw error;
+      size = Math.ceil(size / 4);
+    }
   }
-  return deleted;
 }

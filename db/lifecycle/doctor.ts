@@ -1,4 +1,4 @@
-import { and, count, eq, isNotNull, isNull, lt, sql } from 'drizzle-orm';
+import { and, count, eq, gt, isNotNull, isNull, lt, or, sql } from 'drizzle-orm';
 import { messageOf } from '../../lib/errors.ts';
 import { countOf } from '../../lib/render/figures.ts';
 import { excerpt } from '../../lib/text.ts';
@@ -32,7 +32,9 @@ function named(rows: Pick<SessionRow, 'id'>[]): string {
 async function checkContents(context: Context): Promise<Check> {
   const unreadable: SessionRow[] = [];
   let read = 0;
-  for await (const batch of sessionBatches(context.db, PACKS_AT_ONCE, isNull(sessions.segmentKey))) {
+  // A cold session's later ratings are in the database.
+  const inDatabase = or(isNull(sessions.segmentKey), gt(sessions.parts, 1));
+  for await (const batch of sessionBatches(context.db, PACKS_AT_ONCE, inDatabase)) {
     const contentOf = await contentsOf(context, batch);
     for (const row of batch) {
       const readable = await contentOf(row)

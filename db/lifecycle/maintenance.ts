@@ -1,5 +1,6 @@
 import { and, eq, inArray, lte, type SQL } from 'drizzle-orm';
 import type { MaintenanceReport } from '../../lib/api/figures.ts';
+import { distinct } from '../../lib/collections.ts';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/units.ts';
 import { TIERS } from '../../lib/vocabulary.ts';
@@ -8,7 +9,7 @@ import { underLease } from '../control/leases.ts';
 import { getCounter, setSetting } from '../control/settings.ts';
 import { forgetHistories } from '../events/histories.ts';
 import { hasNothingWaiting } from '../events/inbox.ts';
-import { folderBytes } from '../events/room.ts';
+import { folderBytes, lackOfRoom, NEARLY_FULL, spareDiskBytes } from '../events/room.ts';
 import { Queue } from '../queue.ts';
 import { Change } from '../sessions/change.ts';
 import { Conflict, Outage } from '../sql/backend.ts';
@@ -50,8 +51,6 @@ function newRun(thorough: boolean): Run {
 
 /** Everything that time makes due. */
 export class Maintenance {
-  /** `--max-disk` is reached and nothing more can be moved or dropped. */
-  private diskFull = false;
   private readonly runs = new Queue();
   private readonly archiver: Archiver | undefined;
   private nextArchivingAt = NEVER;
@@ -78,13 +77,15 @@ export class Maintenance {
     return this.runs.run(async () => {
       const { policy, now } = this.context;
       const started = now();
+      // What frees room comes first when there is little, because the other steps need some.
+      if (spareDiskBytes(this.context) < 0) await this.expire(run).then(() => this.shrink());
       while (await this.work.transact((context) => markIncomplete(context, started - policy.idle, run.taken)));
       while (await this.judge(run, started - Math.max(policy.hold, policy.idle)));
       await this.packQuietSessions(run, started);
       await this.expire(run);
       await this.tidy(run);
       await this.fitDiskLimit(run, started);
-      return { ...run.done, problems: this.problems() };
+      return { ...run.done, problems: await this.problems() };
     });
   }
 
@@ -103,9 +104,9 @@ export class Maintenance {
     });
   }
 
-  problems(): string[] {
-    const full = 'The data folder has reached --max-disk, so senders are refused. Raise the limit, or delete sessions.';
-    return [...this.archiveProblems, ...(this.diskFull ? [full] : [])];
+  async problems(): Promise<string[]> {
+    const lack = await lackOfRoom(this.context);
+    return distinct([...(lack ? [lack] : []), ...this.archiveProblems]);
   }
 
   /** Does `work` on the sessions that `find` gives, unless another server is at it. False if there were none. */
@@ -142,7 +143,7 @@ export class Maintenance {
     const { db, policy, now } = this.context;
     if (policy.retention === null) return;
     const expired = and(inArray(sessions.tier, TIERS), lte(sessions.lastEventAt, now() - policy.retention));
-    done.deleted = await deleteWhere(
+    done.deleted += await deleteWhere(
       this.work.transact,
       and(expired, eq(sessions.pinned, false), hasNothingWaiting(db.dialect)),
     );
@@ -160,8 +161,10 @@ export class Maintenance {
     if (archiving || purging) {
       const due = pastHotAge(this.context);
       const finished = await this.withArchive(run, async (archiver) => {
-        while (archiving && (await this.archive(archiver, run, due)));
+        // Removing comes first: it frees room, and must not wait for a write that keeps failing.
         await this.rewriteStaleSegments(archiver);
+        while (archiving && (await this.archive(archiver, run, due)));
+        if (run.done.archived > 0) await this.rewriteStaleSegments(archiver);
       });
       // Waiting a hundredth of the hot period makes few large segments instead of many small ones.
       const every = Math.min(HOUR, Math.max(2 * SECOND, Math.min(policy.hot, policy.hotFailed) / 100));
@@ -207,8 +210,10 @@ export class Maintenance {
     for (const segment of await archiver.staleSegments()) {
       await archiver.rewrite(segment).catch((error) => {
         if (error?.code === 'unavailable') throw error;
+        const cure =
+          'If it is damaged, put it back from a backup, or delete the sessions that "turnreel doctor" names.';
         this.archiveProblems.push(
-          `Deleted sessions are still in the archive file ${segment.name}: ${messageOf(error)}`,
+          `Deleted sessions are still in the archive file ${segment.name}: ${messageOf(error)}. ${cure}`,
         );
         this.server.report(`rewriting the archive file ${segment.name}`, error);
       });
@@ -244,7 +249,7 @@ export class Maintenance {
     const limit = policy.maxDisk;
     if (limit === null) return;
     // Room is made a little before the limit, at which senders are refused.
-    const over = async () => (await folderBytes(this.context)) > limit * 0.9;
+    const over = async () => (await folderBytes(this.context)) > limit * NEARLY_FULL;
     const whileOver = async (step: () => Promise<boolean>) => {
       while ((await over()) && (await step())) await this.shrink();
     };
@@ -257,6 +262,5 @@ export class Maintenance {
       });
     }
     if (await over()) await this.purge();
-    this.diskFull = (await folderBytes(this.context)) > limit;
   }
 }

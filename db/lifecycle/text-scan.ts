@@ -1,13 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { and, count, inArray } from 'drizzle-orm';
-import { invalid } from '../../lib/errors.ts';
+import { and, count, inArray, not, or, type SQL } from 'drizzle-orm';
+import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { type Query, textTerms } from '../../lib/query/parse.ts';
 import { formatCount } from '../../lib/render/figures.ts';
 import { phraseOf } from '../../lib/search/words.ts';
 import { assemble } from '../../lib/session/assemble.ts';
 import { phrasesIn } from '../../lib/session/matches.ts';
+import { TIERS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
-import { contentsOf, eventsIn } from '../events/contents.ts';
+import { contentsOf, Damaged, eventsIn } from '../events/contents.ts';
 import { sessionBatches } from '../sessions/batches.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { select } from '../sql/db.ts';
@@ -17,35 +18,63 @@ import { pendingReindexes } from './reindex-jobs.ts';
 const MAX_SCANNED = 50_000;
 const BATCH_SIZE = 20;
 
-/**
- * Reads the sessions whose content is not in the search index, and returns the keys of those that hold each text of
- * the query. Deleting by text needs this, or it would leave behind what it was asked to remove.
- */
-export async function scanForTexts(context: Context, project: string, query: Query): Promise<Map<string, number[]>> {
-  const { db, projects } = context;
-  const terms = textTerms(query).map(({ text }) => ({ text, phrase: phraseOf(text), keys: [] as number[] }));
-  if (terms.length === 0) return new Map();
-  const fields = query.type === 'and' ? query.terms.filter((term) => textTerms(term).length === 0) : [];
-  const indexIsCurrent = (await pendingReindexes(db, project)).length === 0;
-  const unindexed = and(
-    await filterFor(context, project, { type: 'and', terms: fields, start: 0, end: 0 }),
-    indexIsCurrent ? inArray(sessions.tier, ['cold', 'dropped']) : undefined,
-  );
+async function requireFew({ db }: Context, unindexed: SQL | undefined): Promise<void> {
   const total = (await db.first(select({ sessions: count() }).from(sessions).where(unindexed)))?.sessions ?? 0;
-  if (total > MAX_SCANNED) {
-    throw invalid(
-      `Nothing was deleted. Deleting by text reads every cold and dropped session that could match, ${formatCount(MAX_SCANNED)} at most, and there are ${formatCount(total)}. Add a field such as user:, tier: or started:, and delete in parts.`,
-    );
-  }
-  const { assemblyOf } = await projects.load(db, project);
+  if (total <= MAX_SCANNED) return;
+  throw invalid(
+    `Nothing was deleted. Deleting by text reads every cold and dropped session that could match, ${formatCount(MAX_SCANNED)} at most, and there are ${formatCount(total)}. Add a field such as user:, tier: or started:, and delete in parts.`,
+  );
+}
+
+/** A damaged session is left out, and one that was deleted meanwhile. */
+const unlessGone = (error: unknown) =>
+  error instanceof Damaged || (error instanceof TurnreelError && error.code === 'not_found')
+    ? undefined
+    : Promise.reject(error);
+
+/** Returns the keys of the sessions that it could read, and of those that hold each text of the query. */
+async function scan(context: Context, project: string, query: Query, condition: SQL | undefined) {
+  const terms = textTerms(query).map(({ text }) => ({ text, phrase: phraseOf(text), keys: [] as number[] }));
+  const { assemblyOf } = await context.projects.load(context.db, project);
   const phrases = terms.map(({ phrase }) => phrase);
-  for await (const rows of sessionBatches(db, BATCH_SIZE, unindexed)) {
+  const read: number[] = [];
+  for await (const rows of sessionBatches(context.db, BATCH_SIZE, condition)) {
     const contentOf = await contentsOf(context, rows);
     for (const row of rows) {
-      const held = phrasesIn(assemble(eventsIn(await contentOf(row)), assemblyOf(row)), phrases);
+      const content = await contentOf(row).catch(unlessGone);
+      if (!content) continue;
+      read.push(row.key);
+      const held = phrasesIn(assemble(eventsIn(content), assemblyOf(row)), phrases);
       for (const { phrase, keys } of terms) if (held.has(phrase)) keys.push(row.key);
     }
     await nextTurn();
   }
-  return new Map(terms.map(({ text, keys }) => [text, keys]));
+  return { read, unindexedMatches: new Map(terms.map(({ text, keys }) => [text, keys])) };
+}
+
+/**
+ * Conditions for the sessions that match a query, each to be acted on before the next is asked for. Sessions whose
+ * content is not in the search index are read, or deleting by text would leave behind what it was asked to remove.
+ */
+export async function* allMatching(context: Context, project: string, query: Query): AsyncGenerator<SQL | undefined> {
+  const { db } = context;
+  if (textTerms(query).length === 0) return yield await filterFor(context, project, query);
+  const fields = query.type === 'and' ? query.terms.filter((term) => textTerms(term).length === 0) : [];
+  const indexIsCurrent = (await pendingReindexes(db, project)).length === 0;
+  const isUnindexed = inArray(sessions.tier, indexIsCurrent ? ['cold', 'dropped'] : TIERS);
+  const candidates = and(
+    await filterFor(context, project, { type: 'and', terms: fields, start: 0, end: 0 }),
+    isUnindexed,
+  );
+  await requireFew(context, candidates);
+
+  const first = await scan(context, project, query, candidates);
+  const wasRead = db.dialect.among(sessions.key, first.read);
+  const matches = await filterFor({ ...context, unindexedMatches: first.unindexedMatches }, project, query);
+  yield and(matches, or(not(isUnindexed), wasRead));
+
+  // These have left the index since the first scan.
+  const { read, unindexedMatches } = await scan(context, project, query, and(candidates, not(wasRead)));
+  if (read.length > 0)
+    yield and(await filterFor({ ...context, unindexedMatches }, project, query), db.dialect.among(sessions.key, read));
 }

@@ -3,6 +3,7 @@ import { invalid, messageOf } from '../../lib/errors.ts';
 import { MINUTE, SECOND } from '../../lib/units.ts';
 import { type Connection, Outage } from '../sql/backend.ts';
 import { fromStoredText, toStoredText } from './text.ts';
+import { Watchdog } from './watchdog.ts';
 
 const MAX_PARAMS = 30_000;
 const STATEMENT_TIMEOUT_MS = MINUTE;
@@ -41,13 +42,15 @@ function placeOf(url: string): string {
 export class Pool {
   private readonly pool: pg.Pool;
   private readonly prepared = new WeakSet<pg.PoolClient>();
+  private readonly watchdog: Watchdog;
   readonly place: string;
 
   constructor(url: string, connections: number) {
     this.place = placeOf(url);
+    const config = { connectionString: url, fallback_application_name: 'turnreel' };
+    this.watchdog = new Watchdog(config);
     this.pool = new pg.Pool({
-      connectionString: url,
-      fallback_application_name: 'turnreel',
+      ...config,
       max: connections,
       connectionTimeoutMillis: 10 * SECOND,
       idleTimeoutMillis: MINUTE,
@@ -60,7 +63,10 @@ export class Pool {
 
   /** Lends a connection. One on which work failed is closed, which also rolls its transaction back. */
   async use<T>(work: (connection: Connection, client: pg.PoolClient) => Promise<T>): Promise<T> {
-    const client = await this.explaining(() => this.pool.connect());
+    const client = await this.explaining(
+      () => this.pool.connect(),
+      (late) => late.release(),
+    );
     let failed = true;
     try {
       if (!this.prepared.has(client)) await this.explaining(() => client.query(SESSION_SETTINGS));
@@ -78,8 +84,11 @@ export class Pool {
     this.prepared.delete(client);
   }
 
-  close(): Promise<void> {
-    return this.pool.end();
+  async close(): Promise<void> {
+    const ended = this.pool.end();
+    // A frozen database never confirms that a connection is closed.
+    await this.watchdog.guard(() => ended).catch(() => {});
+    this.watchdog.close();
   }
 
   private connectionOf(client: pg.PoolClient): Connection {
@@ -104,9 +113,9 @@ export class Pool {
     };
   }
 
-  private async explaining<T>(call: () => Promise<T>): Promise<T> {
+  private async explaining<T>(call: () => Promise<T>, discard?: (late: T) => void): Promise<T> {
     try {
-      return await call();
+      return await this.watchdog.guard(call, discard);
     } catch (error) {
       const code = error instanceof pg.DatabaseError ? (error.code ?? '') : undefined;
       if (code === QUERY_CANCELED)

@@ -6,7 +6,7 @@ import { type Access, type Backend, type Connection, FORMAT_VERSION, Outage } fr
 import { Db } from '../sql/db.ts';
 import { openAsOwner, openForReading, openForWriting } from './connection.ts';
 import { sqliteDialect } from './dialect.ts';
-import { databaseBytes } from './files.ts';
+import { DiskFull, databaseBytes } from './files.ts';
 import { emptyWriteAheadLog, mergeSearchIndex, releaseFreePages } from './upkeep.ts';
 
 const STATEMENTS_KEPT = 200;
@@ -21,7 +21,7 @@ type Run = (statement: Prepared, paramLists: unknown[][]) => Promise<unknown[][]
 
 function explained(error: unknown): unknown {
   if (!(error instanceof Database.SqliteError)) return error;
-  if (error.code === 'SQLITE_FULL') return new Outage('The disk is full. Free some space, then try again.');
+  if (error.code === 'SQLITE_FULL') return new DiskFull();
   if (!error.code.startsWith('SQLITE_IOERR')) return error;
   return new Outage(`The disk cannot be used (${error.code}). Check that it works and has space, then try again.`);
 }
@@ -81,10 +81,20 @@ export function openSqlite(dataDir: string, access: Access): Backend {
     if (access === 'write' && performance.now() - unlockedAt < GAP_MS) await sleep(GAP_MS);
   }
 
+  /** SQLite empties its log only once that is 8 MB long, so on a full disk there may be room to win there. */
+  async function withRoom<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof DiskFull) || !(await alone(() => emptyWriteAheadLog(client)))) throw error;
+      return work();
+    }
+  }
+
   /** One step of upkeep, which takes the write lock by itself. */
   async function step(work: () => boolean): Promise<boolean> {
     await leaveGap();
-    return alone(work).finally(() => {
+    return withRoom(() => alone(work)).finally(() => {
       unlockedAt = performance.now();
     });
   }
@@ -116,7 +126,7 @@ export function openSqlite(dataDir: string, access: Access): Backend {
 
   // Work that reads before it writes holds up no acknowledgement meanwhile.
   const writing = <T>(work: (run: Run) => Promise<T>) =>
-    within('begin immediate', (statement) => !statement.readonly, work);
+    withRoom(() => within('begin immediate', (statement) => !statement.readonly, work));
 
   return {
     db: dbWith((statement, paramLists) => writing((run) => run(statement, paramLists))),

@@ -5,12 +5,12 @@ import { getCounter, setSetting } from '../../db/control/settings.ts';
 import { discardChunks, lastSeq } from '../../db/events/inbox.ts';
 import { deleteWhere } from '../../db/lifecycle/deletion.ts';
 import type { Maintenance } from '../../db/lifecycle/maintenance.ts';
-import { scanForTexts } from '../../db/lifecycle/text-scan.ts';
+import { allMatching } from '../../db/lifecycle/text-scan.ts';
 import type { Work } from '../../db/lifecycle/work.ts';
 import { Change } from '../../db/sessions/change.ts';
 import { requireSession } from '../../db/sessions/lookup.ts';
-import { filterFor } from '../../db/sessions/plan.ts';
 import { type SessionRow, sessions } from '../../db/sql/tables.ts';
+import { unlessDiskFull } from '../../db/sqlite/files.ts';
 import type { SessionEditor } from '../../db/store.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { Batch } from './batch.ts';
@@ -38,10 +38,15 @@ export function openEditor(context: Context, { work, cache, builder, maintenance
     await batch.commit();
   }
 
-  async function erase(project: string, condition: () => Promise<SQL>): Promise<number> {
+  /** Returns the number of the last chunk that it tried to build. A full disk must not stop what would free it. */
+  async function catchUpForDeleting(): Promise<number> {
     const last = await lastSeq(context.db);
-    await builder.catchUp();
-    return deleteWhere(work.transact, await condition(), async ({ db }, rows) => {
+    await builder.catchUp().catch(unlessDiskFull);
+    return last;
+  }
+
+  function erase(project: string, condition: SQL | undefined, last: number): Promise<number> {
+    return deleteWhere(work.transact, condition, async ({ db }, rows) => {
       for (const row of rows) cache.take(row);
       // Whatever is still in the inbox after catching up could not be built, and would outlive its session.
       await discardChunks(
@@ -74,14 +79,17 @@ export function openEditor(context: Context, { work, cache, builder, maintenance
       }),
 
     async deleteSession(project, id) {
-      await erase(project, async () => eq(sessions.key, (await requireSession(context.db, project, id)).key));
+      const last = await catchUpForDeleting();
+      await erase(project, eq(sessions.key, (await requireSession(context.db, project, id)).key), last);
     },
 
-    deleteSessions: (project, query) =>
-      erase(project, async () => {
-        const unindexedMatches = await scanForTexts(context, project, query);
-        return filterFor({ ...context, unindexedMatches }, project, query);
-      }),
+    async deleteSessions(project, query) {
+      const last = await catchUpForDeleting();
+      let deleted = 0;
+      for await (const condition of allMatching(context, project, query))
+        deleted += await erase(project, condition, last);
+      return deleted;
+    },
 
     async reindex(project, request) {
       await builder.catchUp();

@@ -1,8 +1,11 @@
 import { impatient } from '../../db/archive/impatient.ts';
 import { type Context, inTransaction } from '../../db/context.ts';
+import { damageOf, damageProblems } from '../../db/events/damage.ts';
+import { lackOfRoom } from '../../db/events/room.ts';
 import { Maintenance } from '../../db/lifecycle/maintenance.ts';
 import { advanceReindex, nextReindexes } from '../../db/lifecycle/reindex-jobs.ts';
 import { Work } from '../../db/lifecycle/work.ts';
+import { unlessDiskFull } from '../../db/sqlite/files.ts';
 import type { ReportError, Upkeep } from '../../db/store.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { BuilderCache } from './cache.ts';
@@ -34,10 +37,16 @@ export function openBuilding(patient: Context, server: Server) {
   const upkeep: Upkeep = {
     catchUp: () => builder.catchUp(),
     async maintain() {
-      await builder.catchUp('crashed');
+      await builder.catchUp('crashed').catch(unlessDiskFull);
       return maintenance.run({ thorough: true });
     },
-    problems: async (project) => [...maintenance.problems(), ...builder.problems(project)],
+    problems: async (project) => [
+      ...(await maintenance.problems()),
+      ...builder.problems(project),
+      ...(await damageProblems(context, project)),
+    ],
+    damageOf: (project, id) => damageOf(context, project, id),
+    lackOfRoom: () => lackOfRoom(context),
   };
 
   /** Goes on with each project's rebuild, and says how far along its sessions each one is. */

@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { holdsText, segmentsIn, tempFolder } from '../../test/folders.ts';
-import { Ledger, NO_WAITS, until } from '../../test/ledger.ts';
+import { Ledger, leaveWorkInHand, NO_WAITS, until } from '../../test/ledger.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { startPostgres, startS3 } from '../../test/services.ts';
 
@@ -68,6 +69,15 @@ test('a session deleted between two attempts at a copy is nowhere in the target'
   expect(await copy()).toMatchObject({ status: 0 });
   expect(holdsText(archive, 'marmalade')).toBe(false);
   expect(await turnreel(['doctor', ...target])).toMatchObject({ status: 0 });
+});
+
+test('copy takes along parts, histories and the ratings of cold sessions', async () => {
+  const { dataDir, expectWholeIn } = await leaveWorkInHand();
+  const archive = pathToFileURL(join(tempFolder(), 'new')).href;
+  const target = ['--database-url', await postgres.createDatabase(), '--archive-url', archive];
+  expect(await turnreel(['copy', '--data', dataDir, ...target])).toMatchObject({ status: 0 });
+  expect(await turnreel(['doctor', ...target])).toMatchObject({ status: 0 });
+  await expectWholeIn(await startServer({ flags: target }));
 });
 
 test('SQLite can move its archive to S3, and still opens what it archived before', async () => {

@@ -36,11 +36,16 @@ test('kill -9 during ingest, verdicts, archiving and rewriting loses and doubles
       // Some of these sessions are cold or dropped by now.
       ledger.add(Math.max(0, first - 60), first + 300).add(first, first + 300);
       while (ledger.unacknowledged > 12) await ledger.sendOne(server);
+      // Traces of earlier rounds go on, and each server's chunks copy from its earlier ones.
+      ledger.startTrace();
+      for (const trace of ledger.traces) await trace.send(server, 4);
       for (let i = 0; i < 4; i++) ledger.sendOne(server);
+      for (const trace of ledger.traces) trace.send(server, 3);
     });
     await killDuring(ARCHIVE_LATER, async (server) => {
       const before = await held(server);
       await ledger.sendAll(() => server);
+      for (const trace of ledger.traces) await trace.send(server, 3);
       await server.settle();
       const waiting = Math.max(before, await held(server));
       maintain(server);

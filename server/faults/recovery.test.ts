@@ -2,7 +2,7 @@ import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesIn, segmentsIn, tempFolder } from '../../test/folders.ts';
-import { Ledger, NO_WAITS } from '../../test/ledger.ts';
+import { Ledger, leaveWorkInHand, NO_WAITS } from '../../test/ledger.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 
 /** Sessions 0 to 29 in one segment, and 30 to 59 in the next. */
@@ -95,4 +95,13 @@ test('with the database lost, doctor rebuilds the cold sessions from their segme
   const rebuilt = await startServer({ dataDir });
   expect(await rebuilt.list()).toEqual(before);
   await ledger.expectAllOnceIn(rebuilt);
+});
+
+test('backup and doctor take in parts, histories and the ratings of cold sessions', async () => {
+  const { dataDir, expectWholeIn } = await leaveWorkInHand();
+  const backup = join(tempFolder(), 'backup');
+  expect(await turnreel(['backup', backup, '--data', dataDir])).toMatchObject({ status: 0 });
+  expect(await turnreel(['doctor', '--data', dataDir])).toMatchObject({ status: 0 });
+  expect(await turnreel(['doctor', '--repair', '--data', backup])).toMatchObject({ status: 0 });
+  await expectWholeIn(await startServer({ dataDir: backup }));
 });

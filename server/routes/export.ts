@@ -1,6 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { Store } from '../../db/store.ts';
-import { exportLines } from '../../ingest/export-format.ts';
+import { EXPORT_FORMAT, EXPORT_VERSION, exportLines } from '../../ingest/export-format.ts';
 import { SessionDetail, type Summary } from '../../lib/api/session.ts';
 import { MAX_ID_LENGTH } from '../../lib/events/types.ts';
 import type { JsonObject } from '../../lib/json/values.ts';
@@ -43,10 +43,32 @@ function mayBeCut({ metadata }: Traits): boolean {
   return values.length >= MANY_VALUES || values.some(({ length }) => length >= MAX_ID_LENGTH - 1);
 }
 
+/** What `read` gives; or why not, if the session is damaged; or nothing, if it was deleted. An outage is thrown. */
+async function readUnlessDamaged<T>(
+  store: Store,
+  project: string,
+  id: string,
+  read: () => Promise<T>,
+): Promise<{ value?: T; error?: { code: 'unavailable'; message: string } }> {
+  try {
+    return { value: await read().catch(unlessDeleted) };
+  } catch (error) {
+    const message = await store.upkeep.damageOf(project, id);
+    if (!message) throw error;
+    return { error: { code: 'unavailable', message } };
+  }
+}
+
+const whole = (store: Store, project: string, id: string) => store.sessions.getSession(project, id, 1, { whole: true });
+const line = (value: object) => `${JSON.stringify(value)}\n`;
+
+/** A damaged session's row still has all that its summary holds. */
 async function withWholeMetadata(store: Store, project: string, session: Traits): Promise<CsvSession> {
-  const detail = mayBeCut(session)
-    ? await store.sessions.getSession(project, session.id, 1).catch(unlessDeleted)
-    : undefined;
+  if (!mayBeCut(session)) return session;
+  const { id } = session;
+  const { value: detail } = await readUnlessDamaged(store, project, id, () =>
+    store.sessions.getSession(project, id, 1),
+  );
   return detail ? { ...session, metadata: metadataValues(detail.metadata as JsonObject) } : session;
 }
 
@@ -69,24 +91,28 @@ async function* asCsv(
 async function* asEvents(store: Store, project: string, pages: Pages<Summary>): AsyncGenerator<string> {
   for await (const sessions of pages) {
     for (const { id, pinned } of sessions) {
-      const pack = await store.sessions.getPack(project, id).catch(unlessDeleted);
+      const { value: pack, error } = await readUnlessDamaged(store, project, id, () =>
+        store.sessions.getPack(project, id),
+      );
+      if (error) yield line({ format: EXPORT_FORMAT, version: EXPORT_VERSION, session: id, error });
       if (pack) yield* exportLines(pack.id, pack.packed, pinned);
     }
   }
 }
 
-async function* asNdjson(pages: Pages<Summary>, open: (id: string) => Promise<SessionDetail>): AsyncGenerator<string> {
+async function* asNdjson(store: Store, project: string, pages: Pages<Summary>): AsyncGenerator<string> {
   for await (const sessions of pages) {
-    for (const { id } of sessions) {
-      const detail = await open(id).catch(unlessDeleted);
-      if (detail) yield `${JSON.stringify(detail)}\n`;
+    for (const session of sessions) {
+      const { value, error } = await readUnlessDamaged(store, project, session.id, () =>
+        whole(store, project, session.id),
+      );
+      if (error) yield line({ session, error });
+      if (value) yield line(value);
     }
   }
 }
 
 export function addExportRoutes(app: App, { store }: Services): void {
-  const whole = (project: string, id: string) => store.sessions.getSession(project, id, 1, { whole: true });
-
   app.openapi(
     createRoute({
       method: 'get',
@@ -99,7 +125,7 @@ export function addExportRoutes(app: App, { store }: Services): void {
       responses: streamed('Text from the trace stands in code fences and spans', MARKDOWN),
     }),
     async (c) => {
-      const detail = await whole(c.var.project, c.req.valid('param').id);
+      const detail = await whole(store, c.var.project, c.req.valid('param').id);
       const markdown = sessionAsMarkdown(detail, c.req.valid('query'));
       return downloadResponse([markdown], MARKDOWN, `${detail.session.id}.md`);
     },
@@ -122,7 +148,7 @@ export function addExportRoutes(app: App, { store }: Services): void {
       responses: {
         200: {
           description:
-            'ndjson has an assembled session a line, with nothing cut. events is lossless, and /v1/import reads it. csv has a summary a row',
+            'ndjson has an assembled session a line, with nothing cut. events is lossless, and /v1/import reads it. csv has a summary a row. In ndjson and events, a damaged session is one line with error',
           content: { [NDJSON]: { schema: SessionDetail }, [CSV]: { schema: z.string() } },
         },
       },
@@ -138,8 +164,7 @@ export function addExportRoutes(app: App, { store }: Services): void {
       }
       const pages = await pagesOf((cursor) => store.sessions.listSessions(project, { ...request, cursor }));
       if (format === 'events') return downloadResponse(asEvents(store, project, pages), NDJSON, 'events.ndjson');
-      const lines = asNdjson(pages, (id) => whole(project, id));
-      return downloadResponse(lines, NDJSON, 'sessions.ndjson');
+      return downloadResponse(asNdjson(store, project, pages), NDJSON, 'sessions.ndjson');
     },
   );
 }

@@ -1,15 +1,59 @@
-import { createRoute } from '@hono/zod-openapi';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createRoute, z } from '@hono/zod-openapi';
 import { MaintenanceReport, Status } from '../../lib/api/figures.ts';
+import { TurnreelError } from '../../lib/errors.ts';
 import type { App } from '../http/app-types.ts';
 import type { Scraper } from '../metrics/scrape.ts';
 import type { Services } from '../services.ts';
 import { VERSION } from '../version.ts';
-import { Done, json, streamed } from './schemas.ts';
+import { json, streamed } from './schemas.ts';
+
+/** A supervisor takes silence for death, so a busy store is not waited for. */
+const HEALTH_PATIENCE_MS = 250;
+
+const Health = z.object({
+  ok: z.boolean(),
+  problem: z.string().optional().describe('Why new events are refused until someone makes room'),
+});
+
+/** Has a session that fails to open checked, so that its damage shows on Storage. It must come before their routes. */
+export function watchForDamage(app: App, { store }: Services): void {
+  app.use('/api/sessions/:id/*', async (c, next) => {
+    await next();
+    if (c.res.status === 503) store.upkeep.damageOf(c.var.project, c.req.param('id')).catch(() => {});
+  });
+}
 
 export function addOperationRoutes(app: App, { store }: Services): void {
+  let problem: string | undefined;
+  let asking: Promise<void> | undefined;
+  async function askForProblem(): Promise<void> {
+    problem = await store.upkeep.lackOfRoom().catch(() => problem);
+    asking = undefined;
+  }
+
   app.openapi(
-    createRoute({ method: 'get', path: '/healthz', summary: 'Answers once ready', responses: json(Done) }),
-    (c) => c.json({ ok: true }),
+    createRoute({
+      method: 'get',
+      path: '/healthz',
+      summary: 'Answers once ready, and says if there is no room for events',
+      request: {
+        query: z.object({
+          for: z
+            .literal('ingest', { error: 'takes only ingest' })
+            .optional()
+            .describe('Answer 503 while there is no room'),
+        }),
+      },
+      responses: json(Health),
+    }),
+    async (c) => {
+      asking ??= askForProblem();
+      await Promise.race([asking, sleep(HEALTH_PATIENCE_MS)]);
+      // A restart frees no room, and a server that is taken out of service cannot be asked to delete.
+      if (problem && c.req.valid('query').for) throw new TurnreelError('unavailable', problem);
+      return c.json({ ok: !problem, problem });
+    },
   );
 
   app.openapi(
