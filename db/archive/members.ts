@@ -4,7 +4,8 @@ import { decodeMember, type SegmentHeader } from './segment.ts';
 
 /** A gzip member as Turnreel writes it: deflate, with no name or comment. */
 const MAGIC = Buffer.from([0x1f, 0x8b, 0x08, 0x00]);
-const [HEADER_BYTES, TRAILER_BYTES] = [10, 8];
+const HEADER_BYTES = 10;
+const TRAILER_BYTES = 8;
 
 export interface FoundMember {
   header: SegmentHeader;

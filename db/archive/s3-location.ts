@@ -32,7 +32,8 @@ function amazonUrl(bucket: string, region: string): string {
 }
 
 function readCredentials(env: NodeJS.ProcessEnv): S3Location['credentials'] {
-  const [accessKeyId, secretAccessKey] = [env.AWS_ACCESS_KEY_ID?.trim(), env.AWS_SECRET_ACCESS_KEY?.trim()];
+  const accessKeyId = env.AWS_ACCESS_KEY_ID?.trim();
+  const secretAccessKey = env.AWS_SECRET_ACCESS_KEY?.trim();
   if (!accessKeyId || !secretAccessKey) {
     throw invalid(
       'An s3:// archive needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment. Set both: profiles and instance roles are not read.',

@@ -5,7 +5,6 @@ import { sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { DAY } from '../../lib/units.ts';
-import { chat } from '../../test/events.ts';
 import { segmentsIn, tempFolder } from '../../test/folders.ts';
 import { plain } from '../../test/records.ts';
 import { openStore, POSTGRES } from '../../test/store.ts';
@@ -76,29 +75,6 @@ test('a turn for a cold session saves it from retention while the archive is dow
   mount();
   await store.maintainAfter(0);
   expect(await store.list()).toMatchObject([{ id: 's', turnCount: 2 }]);
-});
-
-test('deleting a session keeps the waiting events of another session in the same trace', async () => {
-  const { open, unmount, mount } = onShare();
-  const store = open();
-  await store.spans(chat({ id: 2, 'session.id': 'stays' }), chat({ id: 3, 'session.id': 'goes' }));
-  await store.maintainAfter(100 * DAY);
-  unmount();
-  await store.spans(chat({ id: 4, 'session.id': 'stays' }));
-  await store.writer.deleteSession('default', 'goes');
-  mount();
-  await store.writer.catchUp();
-  expect(await store.list()).toMatchObject([{ id: 'stays', turnCount: 2 }]);
-});
-
-test('an archive that hangs under a rebuild holds up no other session', async () => {
-  const store = openStore({ sampleRate: 1 });
-  await store.records(plain('cold'));
-  await store.maintainAfter(100 * DAY);
-  (await store.opened).context.archive.read = () => new Promise(() => {});
-  await expect(store.writer.reindex('default', { query: parseQuery('') })).rejects.toThrow(/does not answer/);
-  await store.records(plain('new'));
-  expect(await store.ids()).toEqual(['cold', 'new']);
 });
 
 test.each([

@@ -1,17 +1,13 @@
-import { statfsSync } from 'node:fs';
 import { TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
 import { archiveBytes, waitingBytes } from '../sql/usage.ts';
+import { diskOf } from '../sqlite/files.ts';
 
 /** Past this much text that waits to be built, senders are asked to wait. */
 const MAX_WAITING_BYTES = 512 * 1024 * 1024;
-/** Deleting writes before it frees, so ingest leaves this much of a disk free, or a quarter of a small one. */
-const RESERVED_BYTES = 256 * 1024 * 1024;
 /** Building a byte of events takes up to about this many on disk, with the search index and SQLite's log. */
 const GROWTH = 2;
-/** Maintenance makes room from this share of `--max-disk` on. */
-export const NEARLY_FULL = 0.9;
 
 const DISK_FULL = 'The disk is nearly full, so new events are refused. Free some space, or delete sessions.';
 const LIMIT_REACHED =
@@ -28,10 +24,8 @@ export async function folderBytes(context: Context): Promise<number> {
 /** What ingest may still use of the data folder's disk. PostgreSQL does not tell how full its disk is. */
 export function spareDiskBytes({ backend, options }: Context): number {
   if (backend.shared) return Number.POSITIVE_INFINITY;
-  const { bavail, blocks, bsize } = statfsSync(options.dataDir);
-  // Some network file systems report no size.
-  if (blocks === 0) return Number.POSITIVE_INFINITY;
-  return bavail * bsize - Math.min(RESERVED_BYTES, (blocks * bsize) / 4);
+  const { free, reserved } = diskOf(options.dataDir);
+  return free - reserved;
 }
 
 /** Why new events are refused until someone makes room, if they are. */

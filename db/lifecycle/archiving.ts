@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import { and, eq, lte, notInArray, type SQL, sql } from 'drizzle-orm';
 import { FAILURE_REASONS, reasonBits, reasonsFromBits } from '../../lib/sampling/verdict.ts';
+import { excerpt } from '../../lib/text.ts';
 import { isoTime } from '../../lib/units.ts';
-import { type Archive, encodeMember } from '../archive/segment.ts';
+import { type Archive, decodeMember, encodeMember } from '../archive/segment.ts';
 import { type Context, inTransaction } from '../context.ts';
 import { requireArchiveUrl, setSetting } from '../control/settings.ts';
 import { packOf } from '../events/contents.ts';
@@ -10,7 +11,7 @@ import { Change } from '../sessions/change.ts';
 import { sessionsByKey } from '../sessions/lookup.ts';
 import type { SegmentPlace } from '../sessions/session-rows.ts';
 import { Outage } from '../sql/backend.ts';
-import { select } from '../sql/db.ts';
+import { deleteFrom, insertInto, select, update } from '../sql/db.ts';
 import { type SessionRow, segments, sessions } from '../sql/tables.ts';
 import type { ReportError } from '../store.ts';
 import { keepBitsOf } from './keep-rules.ts';
@@ -21,6 +22,9 @@ const SEGMENT_BYTES = 8 * 1024 * 1024;
 const SEGMENT_SESSIONS = 1000;
 
 export type Segment = typeof segments.$inferSelect;
+
+const updateSegment = (key: number, values: Partial<Segment>) =>
+  update(segments).set(values).where(eq(segments.key, key));
 
 interface Member {
   row: SessionRow;
@@ -104,17 +108,23 @@ export class Archiver {
     if (rows.length > 0) {
       const whole = await this.archive.read(name, 0, endOf(rows.at(-1)));
       const members = rows.map((row) => ({ row, bytes: whole.subarray(row.segmentOffset ?? 0, endOf(row)) }));
+      // Damage that moved to a new file could no longer be mended by putting this one back from a backup.
+      for (const { row, bytes } of members) {
+        await decodeMember(bytes).catch(() =>
+          Promise.reject(new Error(`the session "${excerpt(row.id, 60)}" in it cannot be read`)),
+        );
+      }
       await this.writeSegment(members, move);
     }
     const doomed = await this.transact(async ({ db }) => {
       await db.lock('wait', select().from(segments).where(eq(segments.key, key)));
       if (await db.first(pointing)) return false;
-      await db.update(segments, { bytes: 0 }, eq(segments.key, key));
+      await db.run(updateSegment(key, { bytes: 0 }));
       return true;
     });
     if (!doomed) return;
     await this.archive.remove(name);
-    await this.context.db.run(sql`delete from ${segments} where ${eq(segments.key, key)}`);
+    await this.context.db.run(deleteFrom(segments).where(eq(segments.key, key)));
   }
 
   private readable(row: SessionRow): Promise<string | undefined> {
@@ -146,7 +156,8 @@ export class Archiver {
       if (!segment?.bytes || segment.name !== name) return null;
       const latest = new Map(rows.map((row) => [row.key, row]));
       const change = new Change(context);
-      let [segmentOffset, count] = [0, 0];
+      let segmentOffset = 0;
+      let count = 0;
       for (const { row, bytes: member } of members) {
         const now = latest.get(row.key);
         if (
@@ -157,7 +168,7 @@ export class Archiver {
           count++;
         segmentOffset += member.length;
       }
-      await db.update(segments, { stale: count < members.length }, eq(segments.key, key));
+      await db.run(updateSegment(key, { stale: count < members.length }));
       if (context.options.archiveUrl !== undefined) await setSetting(db, 'archiveElsewhere', 'true');
       await change.save(db);
       return count;
@@ -168,12 +179,12 @@ export class Archiver {
 
   private reserve(project: string, bytes: Buffer): Promise<{ key: number; name: string }> {
     return inTransaction(this.context, async ({ db, now }) => {
-      const row = { project, name: '', bytes: bytes.length, stale: true };
-      const [[key] = []] = await db.insert(segments, [row], 'returning key');
+      const row = { key: db.dialect.newKey, project, name: '', bytes: bytes.length, stale: true };
+      const [[key] = []] = await db.run(insertInto(segments).values(row).returning({ key: segments.key }));
       // A key comes again in a restored, copied or new database. With this tag, no name ever stands for other bytes.
       const tag = hash('sha256', `${this.server.id} ${hash('sha256', bytes)}`).slice(0, 16);
       const name = `${encodeURIComponent(project)}/${isoTime(now()).slice(0, 10)}-${key}-${tag}.ndjson.gz`;
-      await db.update(segments, { name }, eq(segments.key, Number(key)));
+      await db.run(updateSegment(Number(key), { name }));
       return { key: Number(key), name };
     });
   }

@@ -9,7 +9,7 @@ import { underLease } from '../control/leases.ts';
 import { getCounter, setSetting } from '../control/settings.ts';
 import { forgetHistories } from '../events/histories.ts';
 import { hasNothingWaiting } from '../events/inbox.ts';
-import { folderBytes, lackOfRoom, NEARLY_FULL, spareDiskBytes } from '../events/room.ts';
+import { folderBytes, lackOfRoom, spareDiskBytes } from '../events/room.ts';
 import { Queue } from '../queue.ts';
 import { Change } from '../sessions/change.ts';
 import { Conflict, Outage } from '../sql/backend.ts';
@@ -153,7 +153,8 @@ export class Maintenance {
   /** Archives what is due, and removes what was deleted or dropped from segments and the database's files. */
   private async tidy(run: Run): Promise<void> {
     const { db, policy, now } = this.context;
-    const [deletedAt, purgedAt] = [await getCounter(db, 'deletedAtRevision'), await getCounter(db, 'purgedAtRevision')];
+    const deletedAt = await getCounter(db, 'deletedAtRevision');
+    const purgedAt = await getCounter(db, 'purgedAtRevision');
     // Retention deletes all the time, and a purge rewrites the whole index, so those wait for each other.
     const retentionDue = this.owesPurge && now() - this.lastPurgedAt >= Math.min(DAY, (policy.retention ?? 0) / 100);
     const purging = run.thorough || retentionDue || deletedAt > purgedAt;
@@ -213,7 +214,7 @@ export class Maintenance {
         const cure =
           'If it is damaged, put it back from a backup, or delete the sessions that "turnreel doctor" names.';
         this.archiveProblems.push(
-          `Deleted sessions are still in the archive file ${segment.name}: ${messageOf(error)}. ${cure}`,
+          `Deleted or moved sessions are still in the archive file ${segment.name}: ${messageOf(error)}. ${cure}`,
         );
         this.server.report(`rewriting the archive file ${segment.name}`, error);
       });
@@ -249,7 +250,7 @@ export class Maintenance {
     const limit = policy.maxDisk;
     if (limit === null) return;
     // Room is made a little before the limit, at which senders are refused.
-    const over = async () => (await folderBytes(this.context)) > limit * NEARLY_FULL;
+    const over = async () => (await folderBytes(this.context)) > limit * 0.9;
     const whileOver = async (step: () => Promise<boolean>) => {
       while ((await over()) && (await step())) await this.shrink();
     };

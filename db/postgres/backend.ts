@@ -22,7 +22,8 @@ async function clockOffset(db: Db): Promise<number> {
 
 export async function openPostgres(url: string, access: Access): Promise<Backend> {
   // Single statements, such as the check of keys, must not wait behind long transactions.
-  const [pool, transactions] = [new Pool(url, 2), new Pool(url, 4)];
+  const pool = new Pool(url, 2);
+  const transactions = new Pool(url, 4);
   const db = new Db(postgresDialect, {
     query: (statement) => pool.use((connection) => connection.query(statement)),
     insert: (...rows) => pool.use((connection) => connection.insert(...rows)),

@@ -6,8 +6,8 @@ import { type Access, type Backend, type Connection, FORMAT_VERSION, Outage } fr
 import { Db } from '../sql/db.ts';
 import { openAsOwner, openForReading, openForWriting } from './connection.ts';
 import { sqliteDialect } from './dialect.ts';
-import { DiskFull, databaseBytes } from './files.ts';
-import { emptyWriteAheadLog, mergeSearchIndex, releaseFreePages } from './upkeep.ts';
+import { DiskFull, databaseBytes, diskOf } from './files.ts';
+import { emptyWriteAheadLog, limitWriteAheadLog, mergeSearchIndex, releaseFreePages } from './upkeep.ts';
 
 const STATEMENTS_KEPT = 200;
 const OPENERS = { owner: openAsOwner, write: openForWriting, read: openForReading };
@@ -49,6 +49,7 @@ export function openSqlite(dataDir: string, access: Access): Backend {
   const { client, close } = OPENERS[access](dataDir);
   // SQLite's own wait for the write lock would block the thread, and looks again too seldom.
   if (access !== 'read') client.pragma('busy_timeout = 0');
+  if (access !== 'read') limitWriteAheadLog(client, diskOf(dataDir).reserved);
   let unlockedAt = 0;
   const statements = new Map<string, Prepared>();
   const turns = new Queue();
@@ -81,7 +82,7 @@ export function openSqlite(dataDir: string, access: Access): Backend {
     if (access === 'write' && performance.now() - unlockedAt < GAP_MS) await sleep(GAP_MS);
   }
 
-  /** SQLite empties its log only once that is 8 MB long, so on a full disk there may be room to win there. */
+  /** SQLite empties its log only now and then, so on a full disk there may be room to win there. */
   async function withRoom<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();

@@ -104,9 +104,12 @@ test('one flipped byte costs one session, which exports and Storage name until i
   // What it holds is unknown, so neither a text nor its absence deletes it.
   expect((await restarted.call('DELETE', '/api/sessions?q=s20')).json).toMatchObject({ deleted: 1 });
   expect((await restarted.call('DELETE', '/api/sessions?q=-marmalade')).json).toMatchObject({ deleted: 28 });
-  expect(await problemsOf(restarted)).toEqual(named);
+  // Its file stays as it is, so that a backup's copy can still take its place.
+  expect((await restarted.post('/api/maintenance')).problems).toEqual([expect.stringContaining(session.id)]);
+  writeFileSync(segment, sound);
+  expect((await restarted.post('/api/maintenance')).problems).toEqual([]);
   await restarted.post('/v1/import', events);
-  expect(await restarted.list()).toHaveLength(30);
+  expect(linesOf(await restarted.get('/api/export')).filter(({ turns }) => turns)).toHaveLength(30);
 });
 
 test('maintenance says that a deleted session is still in a segment that is cut short, until it is not', async () => {
