@@ -82,6 +82,13 @@ export function openSqlite(dataDir: string, access: Access): Backend {
     if (access === 'write' && performance.now() - unlockedAt < GAP_MS) await sleep(GAP_MS);
   }
 
+  /** A failed write leaves the log as long as the disk allows, and then there is no room to move its earlier pages. */
+  function checkpointIfShortOfRoom(): void {
+    if (access !== 'write') return;
+    const { free, reserved } = diskOf(dataDir);
+    if (free < 2 * reserved) client.pragma('wal_checkpoint(PASSIVE)');
+  }
+
   /** SQLite empties its log only now and then, so on a full disk there may be room to win there. */
   async function withRoom<T>(work: () => Promise<T>): Promise<T> {
     try {
@@ -95,7 +102,12 @@ export function openSqlite(dataDir: string, access: Access): Backend {
   /** One step of upkeep, which takes the write lock by itself. */
   async function step(work: () => boolean): Promise<boolean> {
     await leaveGap();
-    return withRoom(() => alone(work)).finally(() => {
+    return withRoom(() =>
+      alone(() => {
+        checkpointIfShortOfRoom();
+        return work();
+      }),
+    ).finally(() => {
       unlockedAt = performance.now();
     });
   }
@@ -108,6 +120,7 @@ export function openSqlite(dataDir: string, access: Access): Backend {
       if (!end) {
         end = await turns.take();
         await leaveGap();
+        checkpointIfShortOfRoom();
         await whenUnlocked(() => prepare(begin).run([]));
       }
       return runAll(statement, paramLists);
