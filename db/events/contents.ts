@@ -53,15 +53,14 @@ const partsFrom = () =>
     .orderBy(parts.part);
 
 /** At its second-lowest quality, Brotli is both faster and smaller here than deflate. What stays for good gets more effort. */
-export function encodePart({ packed, continues }: Part, lasting: boolean): Buffer {
-  if (continues) return Buffer.from(packed);
+export function encodePart({ packed }: Part, lasting: boolean): Buffer {
   const { BROTLI_PARAM_QUALITY: quality, BROTLI_PARAM_LGWIN: windowBits } = constants;
   return brotliCompressSync(packed, { params: lasting ? { [quality]: 5, [windowBits]: 16 } : { [quality]: 1 } });
 }
 
 function decodePart({ id }: Named, pack: Buffer, continues: boolean): Part {
   try {
-    return { packed: (continues ? pack : brotliDecompressSync(pack)).toString(), continues };
+    return { packed: brotliDecompressSync(pack).toString(), continues };
   } catch {
     const cure = 'Run "turnreel doctor", then go back to a backup or delete the session.';
     throw new Damaged(`The stored events of "${excerpt(id, 100)}" are damaged. ${cure}`);

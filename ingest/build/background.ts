@@ -6,7 +6,7 @@ import type { Building } from './index.ts';
 
 /** Much of a batch's cost is the same whatever its size, so the busier the senders, the longer it gathers. */
 const SHORTEST_WAIT_MS = 100;
-const LONGEST_WAIT_MS = 600;
+const LONGEST_WAIT_MS = 1000;
 const WAIT_PER_CHUNK_MS = 20;
 
 const REINDEX_CHECK_MS = SECOND / 2;

@@ -1,8 +1,11 @@
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
-import { Ajv2020 } from 'ajv/dist/2020.js';
-import { RE2JS } from 're2js';
+import type { ErrorObject, Options, ValidateFunction } from 'ajv';
 import { isObject, type Json, type JsonObject } from '../json/values.ts';
+import { onFirstUse } from '../on-first-use.ts';
 import { holdsMark } from '../redaction/mark.ts';
+
+const draft7 = onFirstUse<typeof import('ajv')>('ajv');
+const draft2020 = onFirstUse<typeof import('ajv/dist/2020.js')>('ajv/dist/2020.js');
+const re2 = onFirstUse<typeof import('re2js')>('re2js');
 
 /* Schemas come from senders, so none may make checking slow: their size is bounded, and patterns run in linear time. */
 const MAX_SCHEMA_LENGTH = 50_000;
@@ -13,6 +16,7 @@ const MAX_ITEMS = 1000;
 
 /** A pattern that needs backtracking, such as one with a look-ahead, is taken to match. */
 function linearPattern(pattern: string) {
+  const { RE2JS } = re2();
   try {
     const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
     return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
@@ -56,7 +60,7 @@ function compile(schema: JsonObject, text: string): ValidateFunction | null {
     return null;
   const { $schema, $async, ...rules } = standardised(schema) as JsonObject;
   try {
-    return new (text.includes('"prefixItems"') ? Ajv2020 : Ajv)(OPTIONS).compile(rules);
+    return new (text.includes('"prefixItems"') ? draft2020().Ajv2020 : draft7().Ajv)(OPTIONS).compile(rules);
   } catch {
     return null;
   }

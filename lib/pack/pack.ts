@@ -1,6 +1,7 @@
 import { type StoredEvent, storedEvent } from '../events/stored.ts';
 import type { TraceEvent } from '../events/types.ts';
 import { type Json, type JsonObject, mapStrings, setKey } from '../json/values.ts';
+import { detach } from '../text.ts';
 import { MIN_SHARED_LENGTH, TextTableReader, TextTableWriter } from './text-table.ts';
 
 /*
@@ -86,7 +87,7 @@ export class PackReader {
     const events: StoredEvent[] = [];
     for (const line of packed.split('\n')) {
       if (line.startsWith('[')) this.texts.add(JSON.parse(line));
-      else if (line !== '') events.push(eventIn(line, this.texts));
+      else if (line !== '') events.push(eventIn(detach(line), this.texts));
     }
     return events;
   }

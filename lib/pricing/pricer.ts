@@ -1,9 +1,12 @@
-import { calcPrice, type ModelPrice, type PriceCalculation } from '@pydantic/genai-prices';
+import type { ModelPrice, PriceCalculation } from '@pydantic/genai-prices';
 import type { CustomPrice } from '../api/settings.ts';
+import { onFirstUse } from '../on-first-use.ts';
 import type { Usage } from '../session/step.ts';
 import { reportsTokens } from '../session/usage.ts';
 import { MINUTE } from '../units.ts';
 import { asModelPrice, findCustomPrice } from './custom.ts';
+
+const catalog = onFirstUse<typeof import('@pydantic/genai-prices')>('@pydantic/genai-prices');
 
 export interface PricedCall {
   model?: string;
@@ -30,7 +33,7 @@ function lookUp(model: string, provider: string | undefined, at: number): PriceC
     [bare.replace(/^([a-z-]+\.)+(?=[a-z])/, ''), undefined],
   ] as const;
   for (const [id, providerId] of tries) {
-    const found = calcPrice({ input_tokens: 1 }, id, { providerId, timestamp: new Date(at) });
+    const found = catalog().calcPrice({ input_tokens: 1 }, id, { providerId, timestamp: new Date(at) });
     if (found) return Object.values(found.model_price).some((rate) => rate !== undefined) ? found : null;
   }
   return null;

@@ -10,19 +10,15 @@ import { readJson, root } from './process.js';
 const BUNDLED_PACKAGES = [
   '@hono/node-server',
   '@hono/zod-openapi',
-  '@pydantic/genai-prices',
-  'ajv',
   'commander',
   'csv-stringify',
   'drizzle-orm',
   'fastest-levenshtein',
   'hono',
   'lru-cache',
-  'pg',
   'pino',
   'prom-client',
   'protobufjs',
-  're2js',
   'string-width',
   'wrap-ansi',
   'zod',
@@ -39,6 +35,10 @@ function compiledCode(path, source) {
   return script.createCachedData();
 }
 
+/** One character beyond Latin-1 doubles the memory of a whole source. esbuild leaves those in comments and patterns. */
+const escaped = (source) =>
+  source.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 /** Returns the files unwritten. All lie side by side, so `new URL('./x', import.meta.url)` means the same in each. */
 export async function bundleServer(bundle, entries, dist) {
   const { dependencies } = readJson(join(root, 'package.json'));
@@ -52,7 +52,8 @@ export async function bundleServer(bundle, entries, dist) {
     supported: { 'dynamic-import': false },
   });
   const files = [{ path: join(dist, LOADER), contents: readFileSync(new URL(LOADER, import.meta.url)) }];
-  for (const { path: entry, text } of bundles) {
+  for (const { path: entry, text: source } of bundles) {
+    const text = escaped(source);
     // V8 compares only the length of a source with that of its saved code, so the name tells versions apart.
     const name = `bundle-${hash('sha256', text).slice(0, 12)}.cjs`;
     const path = join(dist, name);
