@@ -9,7 +9,7 @@ import { errorResponse } from './http/errors.ts';
 import { securityHeaders } from './http/security-headers.ts';
 import { smallBodies } from './http/small-bodies.ts';
 import { isPageRequest, viewerResponse } from './http/viewer.ts';
-import { observers } from './observers.ts';
+import { watchRequests } from './observers.ts';
 import { addAccessRoutes } from './routes/access.ts';
 import { addAlertRoutes } from './routes/alerts.ts';
 import { addDemoRoutes } from './routes/demo.ts';
@@ -68,8 +68,7 @@ export function createApp(services: Services, allowedHosts: readonly string[], g
       if (issue) throw invalid(describeIssue(issue, 'The body'));
     },
   });
-  for (const observer of observers(services)) app.use(observer);
-  app.use(securityHeaders, guard(gate, allowedHosts), smallBodies);
+  app.use(watchRequests(services), securityHeaders, guard(gate, allowedHosts), smallBodies);
   for (const addRoutes of ROUTE_GROUPS) addRoutes(app, services, gate);
 
   app.all('*', async (c) => {

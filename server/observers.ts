@@ -58,46 +58,43 @@ export function requestObserver(services: Pick<Services, 'log' | 'now'>): (reque
 
 const projectOf = (c: RequestContext): string | undefined => c.get('project') ?? c.get('refusedProject');
 
-function watchRequests(services: Services): MiddlewareHandler<Env> {
+/** Notes how much a sender sent, and what of it was refused. */
+function noteSender(c: RequestContext, { refusals, received }: Services): void {
+  const project = projectOf(c);
+  const rejected = c.get('rejected') ?? [];
+  const first = rejected[0];
+  const reason = c.error
+    ? shownError(c.error).message
+    : first
+      ? `${rejected.length} rejected; the first, at ${first.line}: ${first.message}`
+      : c.get('refusal');
+  if (reason) {
+    // The admins of every project see a stranger's refusal, so it quotes nothing of the request.
+    const route = project ? c.req.path : (routeOf(c)?.path ?? 'An unknown route');
+    refusals.add(project, route, c.res.status, reason);
+  }
+  const bodyBytes = c.get('bodyBytes');
+  if (project && bodyBytes && c.res.ok) received.add(project, bodyBytes);
+}
+
+/** It wraps every request, refused ones too, and changes none. */
+export function watchRequests(services: Services): MiddlewareHandler<Env> {
   const observe = requestObserver(services);
   return async (c, next) => {
     const began = performance.now();
     await next();
     const { method, path } = c.req;
+    const sending = isSending(method, path);
+    if (sending || isMisdirected(c)) noteSender(c, services);
     observe({
       method: METHODS.has(method) ? method : 'other',
       route: routeOf(c)?.path ?? 'other',
       status: c.res.status,
       ms: performance.now() - began,
       project: projectOf(c),
-      sending: isSending(method, path),
+      sending,
       bytes: c.get('bodyBytes'),
       rejected: c.get('rejected')?.length || undefined,
     });
   };
-}
-
-/** Notes how much senders send, and what of it is refused. */
-function watchSenders({ refusals, received }: Services): MiddlewareHandler<Env> {
-  return async (c, next) => {
-    await next();
-    if (!isSending(c.req.method, c.req.path) && !isMisdirected(c)) return;
-    const { bodyBytes, rejected = [] } = c.var;
-    const project = projectOf(c);
-    const [first] = rejected;
-    const reason = c.error
-      ? shownError(c.error).message
-      : first
-        ? `${rejected.length} rejected; the first, at ${first.line}: ${first.message}`
-        : c.var.refusal;
-    // The admins of every project see a stranger's refusal, so it quotes nothing of the request.
-    const route = project ? c.req.path : (routeOf(c)?.path ?? 'An unknown route');
-    if (reason) refusals.add(project, route, c.res.status, reason);
-    if (project && bodyBytes && c.res.ok) received.add(project, bodyBytes);
-  };
-}
-
-/** They wrap every request, refused ones too, and change none. */
-export function observers(services: Services): MiddlewareHandler<Env>[] {
-  return [watchRequests(services), watchSenders(services)];
 }

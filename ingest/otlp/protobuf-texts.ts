@@ -4,6 +4,8 @@ import { isAscii } from 'node:buffer';
 const MAX_SHORT_BYTES = 64;
 const SHORT_SLOTS = 512;
 const MIN_LONG_BYTES = 1024;
+/** From about here, Node keeps a Latin-1 text outside the heap, where it stays until a full collection. */
+const MAX_LATIN1_BYTES = 1_000_000;
 const MAX_LONG_KEYS = 1000;
 /** Room for the brackets that close a conversation, where the next call's goes on instead. */
 const CLOSING_BYTES = 16;
@@ -46,7 +48,8 @@ export class BodyTexts {
 
   private longText(start: number, end: number, key: string): string {
     const { body } = this;
-    if (isAscii(body.subarray(start, end))) return body.toString('latin1', start, end);
+    if (isAscii(body.subarray(start, end)))
+      return body.toString(end - start > MAX_LATIN1_BYTES ? 'utf8' : 'latin1', start, end);
     const earlier = this.longByKey.get(key);
     const text = (earlier && this.continuing(earlier, start, end)) ?? body.toString('utf8', start, end);
     if (earlier || this.longByKey.size < MAX_LONG_KEYS) this.longByKey.set(key, { start, end, text });

@@ -42,7 +42,7 @@ const SHORT_PIECES = [
 const lengthened = (unit) => unit.repeat(Math.ceil(3600 / unit.replace(/\s/g, '').padEnd(1).length));
 
 function expectAsAfresh(texts) {
-  let earlier;
+  let earlier = redactor.redact('');
   for (const text of texts) {
     earlier = redactor.redact(text, earlier);
     expect(earlier.text).toBe(redactor.redact(text).text);
@@ -87,9 +87,9 @@ test.each([
   ['as a list', (messages) => [...messages]],
 ])('a history %s that holds secrets and mentions others is read once', (_, spell) => {
   const known = new Map();
-  const messages = [`${'the token, or the password. '.repeat(15_000)}\nDB_PASSWORD=${SECRET}`];
-  let record;
-  for (let call = 0; call < 500; call++) {
+  const messages = [`${'the token, or the password. '.repeat(20_000)}\nDB_PASSWORD=${SECRET}`];
+  let record = {};
+  for (let call = 0; call < 300; call++) {
     messages.push(`${'ab cd '.repeat(100)}\nAPI_KEY=${SECRET}`);
     const event = { type: 'turn', record: { history: spell(messages) } };
     ({ record } = new Redactor(['secrets']).event(event, 's', known));

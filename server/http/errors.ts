@@ -9,7 +9,8 @@ import { isSending, routeOf } from './routing.ts';
 const RETRY_AFTER_SECONDS = '5';
 
 export function protobufResponse(bytes: Uint8Array, status = 200, headers: Record<string, string> = {}): Response {
-  return new Response(new Uint8Array(bytes), {
+  // As a text, the usual empty reply leaves in one write with its headers.
+  return new Response(bytes.length > 0 ? new Uint8Array(bytes) : '', {
     status,
     headers: { ...headers, 'content-type': 'application/x-protobuf' },
   });

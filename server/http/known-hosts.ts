@@ -6,6 +6,9 @@ export function isLoopback(hostname: string): boolean {
   return /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(hostname);
 }
 
+/** What nearly every request names, which is not worth parsing. */
+const PLAIN_LOOPBACK = /^(?:localhost|127\.0\.0\.1):\d{1,5}$/;
+
 function hostnameOf(address: string): string {
   const url = address.includes('://') ? address : `http://${address}`;
   return URL.canParse(url) ? new URL(url).hostname : address;
@@ -24,7 +27,8 @@ export class KnownHosts {
       ['Host', host],
       ['Origin', origin],
     ] as const) {
-      const name = value === undefined ? 'localhost' : hostnameOf(value);
+      if (value === undefined || PLAIN_LOOPBACK.test(value)) continue;
+      const name = hostnameOf(value);
       const anyHost = this.allowed.has('*') && (header === 'Host' || name === hostnameOf(host ?? ''));
       if (anyHost || isLoopback(name) || this.allowed.has(name)) continue;
       const shown = excerpt(name, 100);

@@ -27,7 +27,7 @@ const LOGS: Signal = { rejectedField: 'rejectedLogRecords', fromProtobuf: readPr
 
 /** The guard has set `otlpEncoding` from the content type. Where that names neither encoding, the body decides. */
 async function readOtlpBody(c: RequestContext): Promise<Buffer> {
-  const contentType = c.req.header('content-type') ?? '';
+  const contentType = c.env.incoming.headers['content-type'] ?? '';
   const body = await readBody(c);
   // curl labels any file a form. A protobuf request opens with the byte 0x0a.
   if (!/json|protobuf/.test(contentType) && body[0] === 0x0a) c.set('otlpEncoding', 'protobuf');
@@ -35,7 +35,7 @@ async function readOtlpBody(c: RequestContext): Promise<Buffer> {
 }
 
 function reply(c: RequestContext, rejectedField: string, partial: PartialSuccess | undefined): Response {
-  if (c.var.otlpEncoding === 'protobuf') return protobufResponse(encodeExportResponse(partial));
+  if (c.get('otlpEncoding') === 'protobuf') return protobufResponse(encodeExportResponse(partial));
   return c.json(
     partial ? { partialSuccess: { [rejectedField]: String(partial.rejected), errorMessage: partial.message } } : {},
   );
@@ -63,9 +63,9 @@ export function addOtlpRoutes(app: App, { pipeline }: Services): void {
 
   const receive = (signal: Signal) => async (c: RequestContext) => {
     const body = await readOtlpBody(c);
-    const document = c.var.otlpEncoding === 'protobuf' ? undefined : parseOtlpJson(checkJsonSize(body));
+    const document = c.get('otlpEncoding') === 'protobuf' ? undefined : parseOtlpJson(checkJsonSize(body));
     const batch = document === undefined ? signal.fromProtobuf(body) : readJsonSignals(document);
-    const rejected = batch.rejected.concat(await pipeline.accept(c.var.project, batch.arrivals));
+    const rejected = batch.rejected.concat(await pipeline.accept(c.get('project'), batch.arrivals));
     const warning = batch.arrivals.length > 0 ? undefined : wrongRouteWarning(document);
     c.set('rejected', warning ? [{ line: 1, message: warning }] : rejected);
     return reply(c, signal.rejectedField, partialSuccessOf(rejected, warning));
