@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { openContext } from '../db/context.ts';
 import { openControl } from '../db/control/index.ts';
 import { Appender } from '../db/events/log.ts';
@@ -65,6 +65,8 @@ async function openParts(options, now, errors) {
       await building.close();
       await events.commit();
       for (const { backend } of [reading, context, owner]) await backend.close();
+      // The product goes on when a dialect or detector throws, but a test must fail.
+      expect(building.cache.faults.problems('default'), String(errors)).toEqual([]);
     },
   };
 }

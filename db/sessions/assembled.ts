@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { TurnreelError } from '../../lib/errors.ts';
 import { SessionEvents } from '../../lib/pack/session-events.ts';
 import { SessionAssembler } from '../../lib/session/assemble.ts';
+import { GrowingOutline } from '../../lib/session/growing-outline.ts';
 import type { Session, SessionTurn } from '../../lib/session/model.ts';
 import type { Context } from '../context.ts';
 import { type Content, contentOf, partsAfter } from '../events/contents.ts';
@@ -15,6 +16,7 @@ const BYTES_KEPT = 48e6;
 /** One session, kept up with its stored parts. */
 class Assembled {
   events = new SessionEvents();
+  readonly outline = new GrowingOutline();
   private assembler = new SessionAssembler();
   private version = Number.NaN;
   private parts = 0;
@@ -55,7 +57,7 @@ export class AssembledSessions {
 
   constructor(private readonly context: Context) {}
 
-  async of(row: SessionRow): Promise<{ session: Session; events: SessionEvents }> {
+  async of(row: SessionRow): Promise<{ session: Session; events: SessionEvents; outline: GrowingOutline }> {
     // A key alone comes again after a database is restored.
     const name = JSON.stringify([row.key, row.project, row.id]);
     const assembled = this.recent.get(name) ?? new Assembled();
@@ -67,7 +69,7 @@ export class AssembledSessions {
     remember();
     const session = await assembled.sessionAt(this.context, row);
     remember();
-    return { session, events: assembled.events };
+    return { session, events: assembled.events, outline: assembled.outline };
   }
 }
 

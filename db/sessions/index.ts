@@ -6,7 +6,7 @@ import type { Query } from '../../lib/query/parse.ts';
 import { assemble } from '../../lib/session/assemble.ts';
 import { contextView } from '../../lib/session/context-view.ts';
 import { bestMatch, matchesIn } from '../../lib/session/matches.ts';
-import { MAX_INLINE_LENGTH, outlineOf, runViews, TURNS_PER_PAGE, turnView } from '../../lib/session/views.ts';
+import { MAX_INLINE_LENGTH, runViews, TURNS_PER_PAGE, turnView } from '../../lib/session/views.ts';
 import { eventIdsOf, rawEvents, waterfallOf } from '../../lib/session/waterfall.ts';
 import { bindersOf, type Context } from '../context.ts';
 import { contentsOf, eventsIn, packOf } from '../events/contents.ts';
@@ -70,8 +70,9 @@ export function openSessionReader(context: Context) {
       };
     },
 
-    async getOutline(project: string, id: string) {
-      return { turns: outlineOf((await open(project, id)).session) };
+    async getOutline(project: string, id: string, since?: string) {
+      const { session, outline } = await open(project, id);
+      return outline.of(session, since);
     },
 
     async getTurn(project: string, id: string, index: number) {

@@ -14,6 +14,7 @@ import type { StoredEvent } from '../../lib/events/stored.ts';
 import { SessionEvents } from '../../lib/pack/session-events.ts';
 import { Redactor } from '../../lib/redaction/redactor.ts';
 import type { RedactionKind } from '../../lib/redaction/rules.ts';
+import type { Digest } from '../../lib/session/digest.ts';
 import { type RoutedSession, SessionRouter } from '../../lib/session/router.ts';
 import type { BuilderCache } from './cache.ts';
 import { lifecycleOf } from './lifecycle.ts';
@@ -151,10 +152,18 @@ export class Batch {
       const { row } = member;
       if (routed.events.size === 0) {
         if (row) change.delete(row);
+        this.cache.faults.note(this.project, routed.id, []);
       } else if (routed.added.size > 0 || routed.lost || member.isReread || member.repack) {
         const formerly = [...routed.takenFrom].flatMap((id) => this.members.get(id)?.row ?? []);
         const lifecycle = lifecycleOf({ ...member, routed, formerly, project: this.project, salt });
-        build(change, routed, member, { ...lifecycle, ...member.decided }, project.assemblyOf(lifecycle));
+        const { faults } = build(
+          change,
+          routed,
+          member,
+          { ...lifecycle, ...member.decided },
+          project.assemblyOf(lifecycle),
+        );
+        this.cache.faults.note(this.project, routed.id, faults);
       } else if (row && routed.resentRecords > 0)
         change.update(row, { resentRecords: row.resentRecords + routed.resentRecords });
       else if (row) untouched.push(row);
@@ -229,7 +238,7 @@ function build(
   member: Member,
   lifecycle: Lifecycle,
   options: Build['options'],
-): void {
+): Digest {
   const { row, live = new LiveSession() } = member;
   const wantsPacking = !row || routed.lost || member.repack || row.tier === 'cold' || row.parts >= MAX_PARTS;
   const isIndexed = row?.listed && isSearched(row) && !member.isReread;
@@ -243,4 +252,5 @@ function build(
     search: isSearched(lifecycle) ? (isIndexed ? 'add' : 'replace') : 'title',
   });
   change.write(row, lifecycle, digest, delta);
+  return digest;
 }

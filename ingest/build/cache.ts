@@ -6,6 +6,7 @@ import type { SessionRow } from '../../db/sql/tables.ts';
 import type { StoredEvent } from '../../lib/events/stored.ts';
 import { PackReader } from '../../lib/pack/pack.ts';
 import { MINUTE } from '../../lib/units.ts';
+import type { FaultLog } from './fault-log.ts';
 import type { LiveSession } from './live-session.ts';
 
 const SESSION_BYTES = 96e6;
@@ -25,6 +26,8 @@ export class BuilderCache {
     maxSize: STREAM_BYTES,
     ttl: 2 * MINUTE,
   });
+
+  constructor(readonly faults: FaultLog) {}
 
   take(row: SessionRow): LiveSession | undefined {
     const session = this.sessions.get(nameOf(row));

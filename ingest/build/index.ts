@@ -10,6 +10,7 @@ import type { ReportError, Upkeep } from '../../db/store.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { BuilderCache } from './cache.ts';
 import { openEditor } from './editor.ts';
+import { FaultLog } from './fault-log.ts';
 import { reindex, shareDone } from './reindex.ts';
 import { openRewriter } from './rewriter.ts';
 import { SessionBuilder } from './session-builder.ts';
@@ -29,7 +30,8 @@ export function openBuilding(patient: Context, server: Server) {
   const context = { ...patient, archive: patient.archive && impatient(patient.archive, patient.now) };
   const { report } = server;
   const work = new Work(context);
-  const cache = new BuilderCache();
+  const faults = new FaultLog(report);
+  const cache = new BuilderCache(faults);
   const shares = new Shares(context, server.id);
   const builder = new SessionBuilder(context, { work, cache, shares, report });
   const maintenance = new Maintenance(patient, work, openRewriter(context, cache, report), server);
@@ -43,6 +45,7 @@ export function openBuilding(patient: Context, server: Server) {
     problems: async (project) => [
       ...(await maintenance.problems()),
       ...builder.problems(project),
+      ...faults.problems(project),
       ...(await damageProblems(context, project)),
     ],
     damageOf: (project, id) => damageOf(context, project, id),

@@ -196,7 +196,11 @@ export const SessionDetail = z
   .meta({ id: 'SessionDetail' });
 export type SessionDetail = z.infer<typeof SessionDetail>;
 
-export const SessionOutline = z.object({ turns: z.array(TurnOutline) });
+export const SessionOutline = z.object({
+  turns: z.array(TurnOutline),
+  from: z.number().describe('The turn that `turns` begins with. The rows before it are as they were at `since`'),
+  version: z.string().describe('Send it as `since` to get only what has changed'),
+});
 export type SessionOutline = z.infer<typeof SessionOutline>;
 
 export const SessionPage = z.object({

@@ -19,6 +19,18 @@ function messagesFrom(turn: SessionTurn): Message[] {
   return parts.length > 0 ? [{ role: 'assistant', parts }, ...results] : results;
 }
 
+const additions = new WeakMap<SessionTurn, Message[]>();
+
+/** The same messages for the same turn, so that they are measured once while a session grows. */
+function additionsOf(turn: SessionTurn): Message[] {
+  let messages = additions.get(turn);
+  if (!messages) {
+    messages = messagesFrom(turn);
+    additions.set(turn, messages);
+  }
+  return messages;
+}
+
 export function payloadOf(part: Part) {
   if (part.type === 'tool_call') return part.arguments;
   if (part.type === 'tool_call_response') return part.response;
@@ -78,7 +90,7 @@ class Thread {
     if (compaction) {
       this.restart(this.messages.filter(isSystem));
       if (compaction.text) this.add([textMessage('user', compaction.text)]);
-    } else if (this.latest) this.add(messagesFrom(this.latest));
+    } else if (this.latest) this.add(additionsOf(this.latest));
     const system = turn.system ?? joinText(turn.context ?? []);
     if (system !== undefined && system !== this.system?.text) this.replaceSystem(system);
     if (turn.input !== undefined) this.add([textMessage('user', turn.input)]);

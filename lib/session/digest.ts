@@ -4,7 +4,7 @@ import { MAX_PACK_LENGTH } from '../pack/pack.ts';
 import type { SessionEvents } from '../pack/session-events.ts';
 import { evidenceOf } from '../sampling/verdict.ts';
 import { type Facet, facetsOf } from './facets.ts';
-import type { Session } from './model.ts';
+import type { Fault, Session } from './model.ts';
 import { type SessionFigures, summarize } from './summarize.ts';
 
 /** What a store keeps of a session beside its events, so that lists and figures need not read them. */
@@ -15,6 +15,7 @@ export interface Digest {
   evidence: number;
   facets: Facet[];
   sampledOut: boolean;
+  faults: Fault[];
 }
 
 export function digest(session: Session, { byId, packedLength }: Pick<SessionEvents, 'byId' | 'packedLength'>): Digest {
@@ -30,5 +31,6 @@ export function digest(session: Session, { byId, packedLength }: Pick<SessionEve
     evidence: evidenceOf(session, figures),
     facets: [...facetsOf(session, figures), ...traces, ...(isFull ? [mark('full', '')] : [])],
     sampledOut: events.some((event) => event.type === 'skeleton'),
+    faults: session.faults,
   };
 }

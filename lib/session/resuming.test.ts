@@ -5,6 +5,7 @@ import { agent, answers, asks, assembly, chat, faultless, record, T0, text, tool
 import { storedEvent } from '../events/stored.ts';
 import { Pricer } from '../pricing/pricer.ts';
 import { assemble, SessionAssembler } from './assemble.ts';
+import { GrowingOutline } from './growing-outline.ts';
 
 function freeze(value) {
   if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
@@ -15,6 +16,7 @@ function freeze(value) {
 /** Finishes after each batch. Every session is frozen, so that a later change to it throws. */
 function expectAsAllAtOnce(batches) {
   const assembler = new SessionAssembler();
+  const outline = new GrowingOutline();
   const latest = new Map();
   for (const batch of batches) {
     for (const event of batch) {
@@ -24,6 +26,7 @@ function expectAsAllAtOnce(batches) {
     }
     const session = freeze(faultless(assembler.finish(assembly)));
     const whole = assemble(latest.values(), assembly);
+    expect(outline.of(session).version).toBe(new GrowingOutline().of(whole).version);
     // Comparing texts is far quicker, and comparing values gives the better message.
     if (JSON.stringify(session) !== JSON.stringify(whole)) expect(session).toEqual(whole);
   }

@@ -120,40 +120,44 @@ function argumentsText(call: Call | undefined): string | undefined {
 }
 
 /** For each turn, where the plan that its agent last stated stands. Each task of a sub-agent has its own. */
-function planSteps(turns: readonly SessionTurn[]): (string | null)[] {
+function planSteps(turns: readonly SessionTurn[], known: readonly TurnOutline[]): (string | null)[] {
   const inForce = new Map<string | undefined, string | null>();
-  return turns.map(({ depth, thread, agent, planState }) => {
+  return turns.map(({ depth, thread, agent, planState }, position) => {
     const speaker = depth > 0 ? `task ${thread}` : agent;
-    if (planState !== undefined) inForce.set(speaker, short(currentStep(planState), 120));
+    if (planState !== undefined) inForce.set(speaker, known[position]?.planStep ?? short(currentStep(planState), 120));
     return inForce.get(speaker) ?? null;
   });
 }
 
-export function outlineOf({ runs, turns }: Session): TurnOutline[] {
+/** `known` are its first rows, where those have not changed. */
+export function outlineOf({ runs, turns }: Session, known: readonly TurnOutline[] = []): TurnOutline[] {
   const contextLengths = Array.from(contextsOf(turns), ({ turn, length }) => (turn.remains ? 0 : length));
   const threads = new Map(distinct(turns.map(({ thread }) => thread)).map((thread, i) => [thread, i + 1]));
   const origin = runs[0]?.start;
-  const steps = planSteps(turns);
+  const steps = planSteps(turns, known);
   return runs.flatMap((run, position) =>
-    run.turns.map((turn) => ({
-      index: turn.index,
-      id: turn.stepIds[0],
-      run: position + 1,
-      agent: turn.agent ?? null,
-      depth: turn.depth,
-      thread: threads.get(turn.thread) ?? 1,
-      startMs: origin === undefined || turn.start === undefined ? null : Math.round(turn.start - origin),
-      durationMs: turn.durationMs ?? null,
-      tools: turn.calls.map((call) => call.name),
-      preview: short(turn.response ?? argumentsText(turn.calls[0]) ?? turn.reasoning ?? turn.input),
-      planState: short(turn.planState, 300),
-      planStep: steps[turn.index - 1] ?? null,
-      inputTokens: turn.modelCall?.usage?.input ?? null,
-      outputTokens: turn.modelCall?.usage?.output ?? null,
-      contextLength: contextLengths[turn.index - 1] || null,
-      notes: distinct((turn.notes ?? []).map(({ kind }) => kind)),
-      repeatOf: repeats(turn, turns[turn.index - 2]) ? turn.index - 1 : null,
-      failed: turnFailed(turn) || trippedIn(turn) !== undefined,
-    })),
+    run.turns.map(
+      (turn) =>
+        known[turn.index - 1] ?? {
+          index: turn.index,
+          id: turn.stepIds[0],
+          run: position + 1,
+          agent: turn.agent ?? null,
+          depth: turn.depth,
+          thread: threads.get(turn.thread) ?? 1,
+          startMs: origin === undefined || turn.start === undefined ? null : Math.round(turn.start - origin),
+          durationMs: turn.durationMs ?? null,
+          tools: turn.calls.map((call) => call.name),
+          preview: short(turn.response ?? argumentsText(turn.calls[0]) ?? turn.reasoning ?? turn.input),
+          planState: short(turn.planState, 300),
+          planStep: steps[turn.index - 1] ?? null,
+          inputTokens: turn.modelCall?.usage?.input ?? null,
+          outputTokens: turn.modelCall?.usage?.output ?? null,
+          contextLength: contextLengths[turn.index - 1] || null,
+          notes: distinct((turn.notes ?? []).map(({ kind }) => kind)),
+          repeatOf: repeats(turn, turns[turn.index - 2]) ? turn.index - 1 : null,
+          failed: turnFailed(turn) || trippedIn(turn) !== undefined,
+        },
+    ),
   );
 }

@@ -71,10 +71,14 @@ function addReadRoutes(app: App, { store }: Services): void {
       method: 'get',
       path: '/api/sessions/{id}/outline',
       summary: 'A short row for every turn',
-      request: { params: SessionParams },
+      request: {
+        params: SessionParams,
+        query: z.object({ since: z.string().optional().describe('The `version` of an earlier reply') }),
+      },
       responses: json(SessionOutline),
     }),
-    async (c) => c.json(await store.sessions.getOutline(c.var.project, c.req.valid('param').id)),
+    async (c) =>
+      c.json(await store.sessions.getOutline(c.var.project, c.req.valid('param').id, c.req.valid('query').since)),
   );
 
   app.openapi(
