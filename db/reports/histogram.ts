@@ -1,6 +1,6 @@
-import { and, count, eq, gte, lt, max, min, notInArray, or, type SQL, sql } from 'drizzle-orm';
+import { and, count, eq, gte, lt, max, min, notInArray, type SQL, sql } from 'drizzle-orm';
 import type { Histogram } from '../../lib/api/figures.ts';
-import { groupBy, sumOf } from '../../lib/collections.ts';
+import { distinct, groupBy, sumOf } from '../../lib/collections.ts';
 import { layOutBuckets, longPauses, MIN_PAUSE_MS, type Stretch } from '../../lib/histogram.ts';
 import type { Query } from '../../lib/query/parse.ts';
 import { DAY, HOUR, isoTime } from '../../lib/units.ts';
@@ -47,15 +47,18 @@ async function countRollups({ db }: Context, range: SQL | undefined): Promise<Sl
 
 /** Counts in slots so short that none lies across one of the edges. */
 async function countSlots(context: Context, matches: Matches, bucketMs: number, edges: number[]): Promise<Slot[]> {
-  const { filter, inOrder, rolled } = matches;
+  const { filter, rolled } = matches;
   const slotMs = edges.reduce(commonDivisor, bucketMs);
   if (!rolled || bucketMs < HOUR) return countSessions(context, filter, slotMs);
   // Where midnight is not on the hour, as in India, a rollup's hour lies in two buckets. Its sessions are read singly.
   const split = edges.filter((edge) => edge % HOUR !== 0).map((edge) => Math.floor(edge / HOUR));
-  const inSplitHours = or(...split.map((hour) => startedIn(hour * HOUR, (hour + 1) * HOUR)));
   const whole = slotMs % DAY === 0 ? rolled.covering : and(rolled.hourly, notInArray(rollups.hour, split));
-  const rest = or(rolled.rest, inSplitHours && and(inOrder, inSplitHours));
-  return [...(await countRollups(context, whole)), ...(await countSessions(context, rest, slotMs))];
+  const slots = await countRollups(context, whole);
+  // One statement for each range, since SQLite uses no index for many ranges joined by `or`.
+  const splitHours = distinct(split).filter((hour) => hour >= (rolled.firstHour ?? hour));
+  for (const rest of [rolled.rest, ...splitHours.map((hour) => rolled.begunIn(hour))])
+    slots.push(...(await countSessions(context, rest, slotMs)));
+  return slots;
 }
 
 const startedIn = (from: number | undefined, to: number | undefined) =>

@@ -66,13 +66,14 @@ async function talliesByDays(db: Db, rows: Record<'covering' | 'hourly', SQL | u
     const midnight = midnights[n] ?? end;
     return Array.from({ length: Math.abs(end - midnight) }, (_, i) => Math.min(end, midnight) + i);
   });
-  const moved = and(rows.hourly, inArray(rollups.hour, differing));
-  const misplaced = await talliesByBucket(db, moved, midnights);
-  return [
-    ...(await talliesByBucket(db, rows.covering, midnights)),
-    ...(await talliesByBucket(db, moved, ends)),
-    ...negated(misplaced),
-  ];
+  const hourlyEnds = [...ends, ...midnights].sort((a, b) => a - b);
+  const moved = await talliesByBucket(db, and(rows.hourly, inArray(rollups.hour, differing)), hourlyEnds);
+  const placedBy = (edges: number[]) =>
+    moved.map((tally) => {
+      const hour = hourlyEnds[tally.bucket - 1] ?? Number.NEGATIVE_INFINITY;
+      return { ...tally, bucket: countWhile(edges, (end) => end <= hour) };
+    });
+  return [...(await talliesByBucket(db, rows.covering, midnights)), ...placedBy(ends), ...negated(placedBy(midnights))];
 }
 
 /** What rollups hold for these hours, with the time of each part, unless their sessions are too many to read. */

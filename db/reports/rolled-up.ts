@@ -1,8 +1,9 @@
-import { and, eq, lt, type SQL } from 'drizzle-orm';
+import { and, eq, gte, lt, type SQL, sql } from 'drizzle-orm';
 import type { Query } from '../../lib/query/parse.ts';
 import { HOUR } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
 import { filterFor } from '../sessions/plan.ts';
+import { listedIn } from '../sessions/population.ts';
 import { rollups, sessions } from '../sql/tables.ts';
 import { census } from './census.ts';
 import { coveringFrom, hourlyFrom, rollupName } from './rollup-ranges.ts';
@@ -20,6 +21,9 @@ export interface RolledUp {
   byAgent: SQL | undefined;
   /** The sessions before the first whole hour, if the query has a start. */
   rest: SQL | undefined;
+  firstHour: number | undefined;
+  /** The sessions of one of the whole hours. */
+  begunIn(hour: number): SQL | undefined;
 }
 
 function startOf({ now }: Context, term: Query): number | undefined {
@@ -51,6 +55,14 @@ export async function rolledUp(context: Context, project: string, query: Query):
     hourly: and(hourlyFrom(project, family, hour), ofAgent),
     covering: and(coveringFrom(project, family, hour), ofAgent),
     byAgent: and(coveringFrom(project, 'started', hour), ofAgent),
+    firstHour: hour,
+    begunIn: (whole) =>
+      and(
+        listedIn(project),
+        gte(sessions.startedAt, whole * HOUR),
+        lt(sessions.startedAt, (whole + 1) * HOUR),
+        ...agents.map((agent) => sql`${context.db.dialect.unindexed(sessions.agent)} = ${agent}`),
+      ),
     rest:
       hour === undefined
         ? undefined
