@@ -6,7 +6,8 @@ import { queryToDelete } from './deleting.ts';
 test('a deletion that would remove more than it seems to is refused', async () => {
   const store = openStore();
   await store.records(plain('a', { agent: 'qa', user_id: 'u*' }), plain('b', { agent: 'prod', user_id: 'u-2' }));
-  const remove = async (q) => store.writer.deleteSessions('default', await queryToDelete(store.reader, 'default', q));
+  const remove = async (q) =>
+    store.writer.deleteSessions('default', await queryToDelete({ sessions: store.reader }, 'default', q));
   const refused = {
     '': /q is missing/,
     ' \n': /q is missing/,

@@ -41,7 +41,7 @@ describe('HTTP', () => {
       ['GET', '/api/sessions?limit=501', 400, /limit takes a whole number from 1 to 500/],
       ['GET', '/api/sessions?sort=price', 400, /sort takes one of/],
       ['GET', '/api/sessions?cursor=abc', 400, /nextCursor/],
-      ['GET', '/api/stats?q=cots:>1', 400, /Did you mean .*cost/],
+      ['GET', '/api/stats?q=cots:>1', 400, /nearest field is .*cost/],
       ['DELETE', '/api/sessions', 400, /q is missing/],
       ['GET', '/api/nothing', 404, /no route/],
       ['POST', '/v1/turns', 400, /holds no record/, ''],

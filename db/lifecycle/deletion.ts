@@ -5,10 +5,25 @@ import { Change } from '../sessions/change.ts';
 import { forgetChangedIds } from '../sessions/changes.ts';
 import { select } from '../sql/db.ts';
 import { type SessionRow, sessions } from '../sql/tables.ts';
-import { DiskFull } from '../sqlite/files.ts';
+import { diskOf } from '../sqlite/files.ts';
 import type { Transact } from './work.ts';
 
 const BATCH_SIZE = 200;
+const BATCH_BYTES = 16e6;
+/** About what a session's rows and indexes add to its content. */
+const ROW_BYTES = 16_000;
+
+/**
+ * Deleting overwrites, so SQLite's log first grows by what will be freed, and a log that fills the disk cannot be
+ * emptied. So a batch stays well within the free space. It holds at least one session.
+ */
+function batchOf({ backend, options }: Context, rows: SessionRow[]): SessionRow[] {
+  let room = backend.shared ? BATCH_BYTES : Math.min(BATCH_BYTES, diskOf(options.dataDir).free / 8);
+  return rows.filter(({ packBytes }, place) => {
+    room -= packBytes + ROW_BYTES;
+    return place === 0 || room >= 0;
+  });
+}
 
 /** Deletes sessions a batch at a time, and returns how many. `also` is part of each batch's transaction. */
 export async function deleteWhere(
@@ -16,27 +31,21 @@ export async function deleteWhere(
   condition: SQL | undefined,
   also?: (context: Context, deleted: SessionRow[]) => Promise<void>,
 ): Promise<number> {
-  const deleteSome = (size: number) =>
+  const deleteSome = () =>
     transact(async (context) => {
-      const doomed = await context.db.lock('wait', select().from(sessions).where(condition).limit(size));
+      const found = await context.db.lock('wait', select().from(sessions).where(condition).limit(BATCH_SIZE));
+      if (found.length === 0) return { count: 0, more: false };
+      const batch = batchOf(context, found);
       const change = new Change(context);
-      for (const row of doomed) change.delete(row);
+      for (const row of batch) change.delete(row);
       await change.save(context.db);
-      if (doomed.length === 0) return 0;
-      await forgetChangedIds(context.db, distinct(doomed.map(({ project }) => project)));
-      await also?.(context, doomed);
-      return doomed.length;
+      await forgetChangedIds(context.db, distinct(batch.map(({ project }) => project)));
+      await also?.(context, batch);
+      return { count: batch.length, more: found.length === BATCH_SIZE || batch.length < found.length };
     });
-  let deleted = 0;
-  for (let size = BATCH_SIZE; ; ) {
-    try {
-      const batch = await deleteSome(size);
-      deleted += batch;
-      if (batch < size) return deleted;
-    } catch (error) {
-      // Deleting overwrites, so it first needs about as much room as it will free.
-      if (!(error instanceof DiskFull) || size === 1) throw error;
-      size = Math.ceil(size / 4);
-    }
+  for (let deleted = 0; ; ) {
+    const { count, more } = await deleteSome();
+    deleted += count;
+    if (!more) return deleted;
   }
 }

@@ -189,7 +189,8 @@ export class Change {
       if (calls?.replaceFrom) await db.run(removeCallsFrom, { key: before.key, from: calls.replaceFrom });
     }
     const reindexed = where(({ before, search }) => before.listed && search?.replace);
-    if (reindexed.length > 0) await db.dialect.search.remove(db, reindexed);
+    const scrubFollows = old.every(({ row }) => row === null);
+    if (reindexed.length > 0) await db.dialect.search.remove(db, reindexed, { scrubFollows });
     const left = where(({ before, row }) => before.segmentKey !== row?.segmentKey).flatMap(
       (row) => row.segmentKey ?? [],
     );

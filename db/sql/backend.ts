@@ -33,7 +33,8 @@ export interface IndexedPart {
 
 export interface SearchIndex {
   add(db: Db, texts: IndexedPart[]): Promise<void>;
-  remove(db: Db, sessions: { key: number; parts: number }[]): Promise<void>;
+  /** With `scrubFollows`, it leaves all tidying of the index to `Backend.scrub`. */
+  remove(db: Db, sessions: { key: number; parts: number }[], options: { scrubFollows: boolean }): Promise<void>;
   /** Sessions with all the phrases, each in any of their parts. With `paged`, only the first few matches are wanted. */
   matching(db: Db, phrases: Phrase[], paged: boolean): Promise<Condition>;
 }

@@ -25,6 +25,11 @@ export async function listAsJson(db: Db, keys: SQL, most: number): Promise<strin
 const removal = () =>
   sql`delete from search where rowid in (select value from json_each(${sql.placeholder('rowids')}))`;
 
+/** As the migration sets it. */
+const AUTOMERGE = 16;
+const setAutomerge = (segments: number) =>
+  sql.raw(`insert into search (search, rank) values ('automerge', ${segments})`);
+
 /** The keys of the sessions with a part that holds all the phrases. */
 function inOnePart(phrases: Phrase[]): SQL {
   const quoted = phrases.map(({ words, prefix }) => `"${words.join(' ')}"${prefix ? '*' : ''}`).join(' ');
@@ -47,9 +52,12 @@ export const search: SearchIndex = {
     await db.connection.insert('insert into search (rowid, text)', rows, '');
   },
 
-  async remove(db, removed) {
+  async remove(db, removed, { scrubFollows }) {
     const rowids = removed.flatMap(({ key, parts }) => Array.from({ length: parts }, (_, part) => rowidOf(key, part)));
+    // Removing sets off merges of megabytes, for which a disk that is being cleaned up has no room.
+    if (scrubFollows) await db.run(setAutomerge(0));
     await db.run(removal, { rowids });
+    if (scrubFollows) await db.run(setAutomerge(AUTOMERGE));
   },
 
   async matching(db, phrases, paged) {

@@ -3,7 +3,7 @@ import { concatMap, distinct } from '../collections.ts';
 import { MAX_ID_LENGTH } from '../events/types.ts';
 import { UNREAD_FIELD } from '../feedback/routine.ts';
 import { asNumber, isObject, type Json, stringOf } from '../json/values.ts';
-import { versionIn } from '../judging/source.ts';
+import { raterOf, versionIn } from '../judging/source.ts';
 import { clip } from '../text.ts';
 import type { Session } from './model.ts';
 import type { SessionFigures } from './summarize.ts';
@@ -59,6 +59,10 @@ export function facetsOf(session: Session, figures: SessionFigures): Facet[] {
     ...each(
       'feedback',
       rated.flatMap(({ reading }) => reading ?? []),
+    ),
+    ...each(
+      'rater',
+      rated.map(({ source }) => raterOf(source)),
     ),
     ...rated.flatMap(ratingFacets),
     ...metadataFacets('meta', session.metadata).slice(0, MAX_METADATA_FACETS),

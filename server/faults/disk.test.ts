@@ -79,7 +79,8 @@ async function expectFullUntilCleanedUp(server, cause) {
   expect((await server.call('GET', '/healthz?for=ingest')).status).toBe(503);
   expect((await server.get('/api/storage')).problems).toEqual([problem]);
 
-  expect((await server.call('DELETE', '/api/sessions?q=user:odd')).status).toBe(200);
+  const deletion = await server.call('DELETE', '/api/sessions?q=user:odd');
+  expect(deletion.status, deletion.text).toBe(200);
   expect(await server.post('/api/maintenance')).toMatchObject({ problems: [] });
   expect((await server.call('GET', '/healthz?for=ingest')).json).toEqual({ ok: true });
   await server.post('/v1/turns', bulky(1000));

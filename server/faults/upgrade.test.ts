@@ -2,6 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
+import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { databasePath } from '../../db/sqlite/files.ts';
 import { tempFolder } from '../../test/folders.ts';
@@ -19,6 +20,8 @@ test.each(['format-1', 'format-2'])('the upgrade of %s survives kill -9 in each 
   const dataDir = tempFolder();
   cpSync(join(saved, 'archive'), join(dataDir, 'archive'), { recursive: true });
   writeFileSync(databasePath(dataDir), unzipped('turnreel.db.gz'));
+  // The fixture has a key whose secret nobody knows.
+  if (name === 'format-2') new Database(databasePath(dataDir)).exec('delete from keys').close();
 
   let log = '';
   for (const killAt of KILLED_AT) {

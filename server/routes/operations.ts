@@ -18,9 +18,10 @@ const Health = z.object({
 
 /** Has a session that fails to open checked, so that its damage shows on Storage. It must come before their routes. */
 export function watchForDamage(app: App, { store }: Services): void {
-  app.use('/api/sessions/:id/*', async (c, next) => {
+  app.use(async (c, next) => {
     await next();
-    if (c.res.status === 503) store.upkeep.damageOf(c.var.project, c.req.param('id')).catch(() => {});
+    const id = c.res.status === 503 && c.req.path.startsWith('/api/sessions/') && c.req.param('id');
+    if (id) store.upkeep.damageOf(c.var.project, id).catch(() => {});
   });
 }
 
