@@ -3,7 +3,7 @@ import { test } from './product.ts';
 import { expectTurn, replay, steps, turnRows } from './replay-page.ts';
 
 test('an open replay of 10,000 turns fetches only the rows that changed', async ({ page, product }) => {
-  await product.send(...steps('long', 1, 10_000));
+  await product.send(steps('long', 1, 10_000));
   await page.goto(replay(product.url, 'long', 9999));
   await expectTurn(page, 9999);
 

@@ -4,6 +4,9 @@ import { build } from './support/dist.js';
 import { ensureInstalled } from './support/install.js';
 import { Failure, runAsync, runScript, tool } from './support/process.js';
 
+/** The viewer sees only the API, so it is enough to repeat the browser tests that lean most on the database. */
+const BROWSER_TESTS = ['access', 'import', 'live', 'storage', 'tools'].map((name) => `e2e/${name}.spec.ts`);
+
 const vitest = (args, env) => runAsync([...tool('vitest'), 'run', ...args], { env: { NODE_ENV: 'test', ...env } });
 
 /** Says what is missing before any test has run. */
@@ -29,7 +32,7 @@ await runScript(async () => {
     // These start servers of their own, which they may stop.
     await vitest(['--mode', 'services', '.services.test.ts']);
     const browser = await ensureBrowser();
-    await runAsync([...tool('@playwright/test', 'playwright'), 'test'], { env: { ...browser, ...onPostgres } });
+    await runAsync([...tool('@playwright/test', 'playwright'), 'test', ...BROWSER_TESTS], { env: { ...browser, ...onPostgres } });
   } finally {
     await postgres.dispose();
   }

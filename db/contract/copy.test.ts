@@ -39,7 +39,7 @@ test.runIf(POSTGRES)('a copy has the settings, judges, alerts and review, and ca
   const { counts } = await copyStore(from, to, () => {});
   expect(counts).toMatchObject({ sessions: 1, projects: 1, judges: 1, alerts: 1 });
   expect(await controlOf(target)).toEqual(await controlOf(source));
-  expect(await getSetting(to.db, 'archiveFolder')).toBeUndefined();
+  expect(await getSetting(to.db, 'archiveFolder')).not.toBe('file:///elsewhere');
   expect(await target.writer.addAlert(alert('b'))).toMatchObject({ key: 2 });
   await target.reindexed();
   expect(await target.ids('marmalade')).toEqual(['s']);

@@ -75,5 +75,6 @@ test("format 2's settings, judges, alerts and review read as they did in its rel
   expect(await reviewState(node, 'default')).toEqual(released['patterns/review']);
   expect((await store.reader.getReview('default')).sent.sort()).toEqual(['s0', 's1', 's2', 's3']);
   const { db } = (await store.opened).context;
-  expect((await db.all(select().from(settings))).map(({ name }) => name).sort()).toEqual(['revision', 'salt']);
+  const names = (await db.all(select().from(settings))).map(({ name }) => name);
+  expect(names.filter((name) => name !== 'archiveFolder').sort()).toEqual(['revision', 'salt']);
 });

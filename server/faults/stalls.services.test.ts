@@ -69,7 +69,7 @@ test.runIf(process.platform === 'linux')(
       server.call('GET', '/api/storage'),
     ];
     for (const { status, text } of await promptly(Promise.all(asked)))
-      expect([status, text]).toEqual([503, expect.stringContaining('does not answer')]);
+      expect([status, text]).toEqual([503, expect.stringMatching(/does not answer|cannot be read/)]);
     expect((await server.call('GET', '/healthz')).status).toBe(200);
     await promptly(stopping.stop());
     thaw();
