@@ -1,6 +1,8 @@
 import type { EventLog } from '../db/events/log.ts';
 import type { SessionReader } from '../db/sessions/index.ts';
-import type { Arrival, Rejection } from './batch.ts';
+import { hasOverlongText, MAX_TEXT_LENGTH } from '../lib/limits.ts';
+import { formatCount } from '../lib/render/figures.ts';
+import type { Arrival, Batch, Rejection } from './batch.ts';
 import { ChunkWriter, type Privacy } from './chunks.ts';
 import { SessionLimit, type Tally } from './session-limit.ts';
 
@@ -8,6 +10,18 @@ export interface AcceptOptions {
   imported?: boolean;
   /** For a request that is stored in several calls. */
   tally?: Tally;
+}
+
+const OVERLONG = `One of its texts has over ${formatCount(MAX_TEXT_LENGTH)} characters. Shorten it, or send large files by reference.`;
+
+function withoutOverlong(sent: Arrival[]): Batch {
+  const overlong = new Set(sent.filter(({ event }) => hasOverlongText(event)));
+  if (overlong.size === 0) return { arrivals: sent, rejected: [] };
+  const placed = sent.map((arrival, i) => ({ ...arrival, line: arrival.line ?? i + 1, fits: !overlong.has(arrival) }));
+  return {
+    arrivals: placed.filter(({ fits }) => fits),
+    rejected: placed.flatMap(({ line, fits }) => (fits ? [] : { line, message: OVERLONG })),
+  };
 }
 
 /** The one way in: every route's events are redacted, packed and appended here. */
@@ -26,13 +40,15 @@ export class Pipeline {
     this.chunks = new ChunkWriter(privacy);
   }
 
-  /** Resolves once the events are on disk, to those that were left out because their session is full. */
+  /** Resolves once the events are on disk, to those that were left out because they pass a limit. */
   async accept(
     project: string,
     sent: Arrival[],
     { imported = false, tally }: AcceptOptions = {},
   ): Promise<Rejection[]> {
-    const { arrivals, rejected } = await this.limit.admit(project, sent, tally);
+    // An export must come back whole, whatever the store that wrote it had taken.
+    const fitting = imported ? { arrivals: sent, rejected: [] } : withoutOverlong(sent);
+    const { arrivals, rejected } = await this.limit.admit(project, fitting.arrivals, tally);
     const append = async (inFull: boolean) => {
       const { chunks, stored } = this.chunks.draft(project, arrivals, { imported, inFull });
       const seqs = await this.log.append(project, chunks);
@@ -40,6 +56,6 @@ export class Pipeline {
       return seqs !== null;
     };
     if (arrivals.length > 0 && !(await append(false))) await append(true);
-    return rejected;
+    return [...fitting.rejected, ...rejected];
   }
 }

@@ -6,6 +6,15 @@ import { formatCount } from './render/figures.ts';
 /** JSON values or protobuf fields in one body. */
 export const MAX_VALUES = 5_000_000;
 export const MAX_REQUEST_EVENTS = 250_000;
+/** Storing one text takes many times its size in memory. Providers refuse a request of this size too. */
+export const MAX_TEXT_LENGTH = 32_000_000;
+
+export function hasOverlongText(value: unknown): boolean {
+  if (typeof value === 'string') return value.length > MAX_TEXT_LENGTH;
+  if (typeof value !== 'object' || value === null) return false;
+  for (const key in value) if (hasOverlongText((value as Record<string, unknown>)[key])) return true;
+  return false;
+}
 
 export function tooMany(limit: number, things: string): TurnreelError {
   return new TurnreelError('too_large', `The body holds over ${formatCount(limit)} ${things}. Send smaller batches.`);

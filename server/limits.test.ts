@@ -61,6 +61,7 @@ test('every route and gRPC refuse what is past a limit, say which, and go on', a
   const fatResource = field(1, field(1, attribute(1, 'k', textValue(MIB))), field(2, times(300, field(2, IDS))));
   for (const [body, expected, message] of [
     [oneSpan(attribute(9, 'session.id', textValue(1025))), 200, /1024/],
+    [oneSpan(attribute(9, 'huge', textValue(32_000_001))), 200, /over 32,000,000 characters/],
     [oneSpan(attribute(9, 'deep', nestedValue(201))), 200, /deeper than 200/],
     [field(1, field(2, times(5_000_001, field(2)))), 413, /5,000,000 fields/],
     [fatResource, 413, /resource attributes/],

@@ -1,6 +1,7 @@
 import { sumOf } from '../../lib/collections.ts';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import type { Address } from '../../lib/session/router.ts';
+import { SECOND } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
 import { addReceivedBytes } from '../control/projects.ts';
 import { Queue } from '../queue.ts';
@@ -40,10 +41,19 @@ interface Request {
   reject(error: unknown): void;
 }
 
+/** A commit writes and syncs several pages however little it holds, so a crowd of senders waits this long to share one. */
+const GATHER_MS = 20;
+const CROWD = 3;
+/** A sync is a small part of what a larger request costs. */
+const SMALL_REQUEST_LENGTH = 50_000;
+
+const lengthOf = (chunks: Chunk[]) => sumOf(chunks, ({ packed }) => packed.length);
+
 export class Appender implements EventLog {
   private readonly queued: Request[] = [];
   private readonly commits = new Queue();
   private readonly room: Room;
+  private crowdedUntil = 0;
 
   constructor(private readonly context: Context) {
     this.room = new Room(context);
@@ -52,7 +62,10 @@ export class Appender implements EventLog {
   /** Requests that arrive together, or during a commit, share the next commit, and so one sync. */
   append(project: string, chunks: Chunk[]): Promise<number[] | null> {
     return new Promise((resolve, reject) => {
-      if (this.queued.push({ project, chunks, resolve, reject }) === 1) setImmediate(() => this.commit());
+      if (this.queued.push({ project, chunks, resolve, reject }) > 1) return;
+      if (performance.now() < this.crowdedUntil && lengthOf(chunks) < SMALL_REQUEST_LENGTH)
+        setTimeout(() => this.commit(), GATHER_MS);
+      else setImmediate(() => this.commit());
     });
   }
 
@@ -64,8 +77,9 @@ export class Appender implements EventLog {
     return this.commits.run(async () => {
       const requests = this.queued.splice(0);
       if (requests.length === 0) return;
+      if (requests.length >= CROWD) this.crowdedUntil = performance.now() + SECOND;
       try {
-        await this.room.take(sumOf(requests, ({ chunks }) => sumOf(chunks, ({ packed }) => packed.length)));
+        await this.room.take(sumOf(requests, ({ chunks }) => lengthOf(chunks)));
         const stored = await this.context.backend.transaction((db) => this.store(db, requests));
         for (const request of requests) request.resolve(stored.get(request) ?? null);
       } catch (cause) {

@@ -67,7 +67,6 @@ function prepareToWrite(client: Database.Database): void {
   // Otherwise each statement saves the pages it changes to a temporary file.
   client.pragma('temp_store = MEMORY');
   client.pragma('journal_size_limit = 24000000');
-  client.pragma('wal_autocheckpoint = 2000');
   // Two connections write, and each one's commit empties the other's cache.
   client.pragma('cache_size = -4000');
 }

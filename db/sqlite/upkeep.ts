@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3';
 
-const LOG_PAGES = 1000;
+const LOG_PAGES = 1500;
 
 const pagesPerStep = (client: Database) => Math.ceil(Number(client.pragma('wal_autocheckpoint', { simple: true })) / 2);
 

@@ -6,7 +6,7 @@ import type { Building } from './index.ts';
 
 /** Much of a batch's cost is the same whatever its size, so the busier the senders, the longer it gathers. */
 const SHORTEST_WAIT_MS = 100;
-const LONGEST_WAIT_MS = 1000;
+const LONGEST_WAIT_MS = 850;
 const WAIT_PER_CHUNK_MS = 20;
 
 const REINDEX_CHECK_MS = SECOND / 2;
@@ -44,8 +44,8 @@ export function runInBackground(
 
   void repeat('building sessions', async () => {
     const began = now();
-    const { chunks, more } = await steps.buildSome();
-    const period = Math.min(LONGEST_WAIT_MS, Math.max(SHORTEST_WAIT_MS, chunks * WAIT_PER_CHUNK_MS));
+    const { waited, more } = await steps.buildSome();
+    const period = Math.min(LONGEST_WAIT_MS, Math.max(SHORTEST_WAIT_MS, waited * WAIT_PER_CHUNK_MS));
     return more ? 0 : Math.max(0, period - Math.max(0, now() - began));
   });
 

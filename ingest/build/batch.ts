@@ -156,7 +156,7 @@ export class Batch {
       } else if (routed.added.size > 0 || routed.lost || member.isReread || member.repack) {
         const formerly = [...routed.takenFrom].flatMap((id) => this.members.get(id)?.row ?? []);
         const lifecycle = lifecycleOf({ ...member, routed, formerly, project: this.project, salt });
-        const { faults } = build(
+        const { faults, figures } = build(
           change,
           routed,
           member,
@@ -164,6 +164,8 @@ export class Batch {
           project.assemblyOf(lifecycle),
         );
         this.cache.faults.note(this.project, routed.id, faults);
+        // Most sessions that come whole and finished never hear from their agent again.
+        if (!row && figures.outcome !== 'running') member.live = undefined;
       } else if (row && routed.resentRecords > 0)
         change.update(row, { resentRecords: row.resentRecords + routed.resentRecords });
       else if (row) untouched.push(row);
@@ -177,9 +179,8 @@ export class Batch {
       return rows;
     });
     for (const row of this.chunks.length > 0 ? [...saved, ...untouched] : []) {
-      const { live, row: before } = await this.member(row.id);
-      // Most sessions that come whole and finished never hear from their agent again.
-      if (live && (before || row.outcome === 'running')) this.cache.keep(row, live);
+      const { live } = await this.member(row.id);
+      if (live) this.cache.keep(row, live);
     }
   }
 

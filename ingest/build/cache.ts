@@ -5,14 +5,17 @@ import type { Db } from '../../db/sql/db.ts';
 import type { SessionRow } from '../../db/sql/tables.ts';
 import type { StoredEvent } from '../../lib/events/stored.ts';
 import { PackReader } from '../../lib/pack/pack.ts';
-import { MINUTE } from '../../lib/units.ts';
+import { MINUTE, SECOND } from '../../lib/units.ts';
 import type { FaultLog } from './fault-log.ts';
 import type { LiveSession } from './live-session.ts';
 
-const SESSION_BYTES = 96e6;
+const SESSION_BYTES = 120e6;
 const STREAM_BYTES = 32e6;
 /** An entry larger than a cache still fits, with some room for others: it is the dearest one to make again. */
 const LARGEST_SHARE = 0.8;
+const SESSION_KEPT_MS = 10 * MINUTE;
+/** A session that was built this lately is likely to be built again soon. */
+const ACTIVE_MS = 10 * SECOND;
 
 const nameOf = ({ key, version, project, id }: SessionRow) => `${key} ${version} ${project} ${id}`;
 
@@ -21,7 +24,7 @@ const nameOf = ({ key, version, project, id }: SessionRow) => `${key} ${version}
  * changes are saved, so a failure leaves none that disagrees with the store. A miss only costs time.
  */
 export class BuilderCache {
-  private readonly sessions = new LRUCache<string, LiveSession>({ maxSize: SESSION_BYTES, ttl: 10 * MINUTE });
+  private readonly sessions = new LRUCache<string, LiveSession>({ maxSize: SESSION_BYTES, ttl: SESSION_KEPT_MS });
   private readonly streams = new LRUCache<string, { reader: PackReader; length: number }>({
     maxSize: STREAM_BYTES,
     ttl: 2 * MINUTE,
@@ -36,9 +39,16 @@ export class BuilderCache {
   }
 
   keep(row: SessionRow, session: LiveSession): void {
-    this.sessions.set(nameOf(row), session, {
-      size: Math.min(session.events.footprint, SESSION_BYTES * LARGEST_SHARE),
-    });
+    const size = Math.min(session.events.footprint, SESSION_BYTES * LARGEST_SHARE);
+    if (!this.wouldEvictItsLike(size)) this.sessions.set(nameOf(row), session, { size });
+  }
+
+  /** Running sessions come round in turn. If each pushed out the next one, a cache that is a little too small would never hit. */
+  private wouldEvictItsLike(size: number): boolean {
+    if (this.sessions.calculatedSize + size <= SESSION_BYTES) return false;
+    const [oldest] = this.sessions.rkeys();
+    const entry = oldest === undefined ? undefined : this.sessions.info(oldest);
+    return (entry?.ttl ?? 0) > SESSION_KEPT_MS - ACTIVE_MS && (entry?.size ?? 0) > size / 4;
   }
 
   /** The events of a chunk. One that copies from earlier chunks must be read after those that are in its `batch`. */

@@ -2,7 +2,9 @@ import { addressKey, type Waiting } from '../../db/events/inbox.ts';
 import { groupBy } from '../../lib/collections.ts';
 
 /** One transaction stores what about this much builds into, so that an acknowledgement never waits long behind it. */
-const BATCH_BYTES = 1_000_000;
+const GROUP_BYTES = 1_000_000;
+/** Sessions that share a batch are in memory together. Few of them are garbage before V8 would copy them. */
+const BATCH_BYTES = 400_000;
 const BATCH_GROUPS = 250;
 
 /** The waiting chunks of one session, as far as that can be told without reading them, in order of arrival. */
@@ -26,12 +28,14 @@ export function groupsOf(waiting: Waiting[]): Group[] {
 function startOf({ name, chunks: [first, ...later] }: Group): Group & { bytes: number } {
   const start = { name, chunks: [first] as Group['chunks'], bytes: first.bytes };
   for (const chunk of later) {
-    if (start.bytes + chunk.bytes > BATCH_BYTES) break;
+    if (start.bytes + chunk.bytes > GROUP_BYTES) break;
     start.chunks.push(chunk);
     start.bytes += chunk.bytes;
   }
   return start;
 }
+
+export const fitsOneBatch = (group: Group) => startOf(group).chunks.length === group.chunks.length;
 
 /** Each batch is within one project. */
 export function* batchesOf(groups: Group[]): Generator<Group[]> {

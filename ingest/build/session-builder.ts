@@ -5,16 +5,19 @@ import type { Work } from '../../db/lifecycle/work.ts';
 import { Queue } from '../../db/queue.ts';
 import { Conflict, Outage } from '../../db/sql/backend.ts';
 import type { ReportError } from '../../db/store.ts';
+import { sumOf } from '../../lib/collections.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { excerpt } from '../../lib/text.ts';
 import { isoTime, MINUTE, SECOND } from '../../lib/units.ts';
 import { Batch } from './batch.ts';
 import type { BuilderCache } from './cache.ts';
-import { batchesOf, type Group, groupsOf } from './schedule.ts';
+import { batchesOf, fitsOneBatch, type Group, groupsOf } from './schedule.ts';
 import type { Shares } from './shares.ts';
 
 const FIRST_RETRY_MS = 2 * SECOND;
 const PROBLEMS_SHOWN = 5;
+/** With this many sessions waiting, each is built only in every second pass: much of a build's cost is the same for two turns as for one. */
+const BUSY_SESSIONS = 40;
 
 /** Which chunks a pass builds. One that cannot be built stays in the inbox, and holds up no other session. */
 interface Pass {
@@ -25,6 +28,14 @@ interface Pass {
   retry?: 'failed' | 'crashed';
   /** The groups that could not be built. */
   givenUp: Set<string>;
+}
+
+interface PassResult {
+  /** How many chunks it built, of those that `waited`. */
+  chunks: number;
+  waited: number;
+  /** Some session has more than one batch could take. */
+  more: boolean;
 }
 
 interface Failure {
@@ -43,14 +54,16 @@ export class SessionBuilder {
   private suspects = new Map<number, Suspect>();
   /** The last chunk that was there before this builder. */
   private inheritedSeq: number | undefined;
+  /** The groups that the last pass built to their end. */
+  private justBuilt = new Set<string>();
 
   constructor(
     private readonly context: Context,
     private readonly parts: { work: Work; cache: BuilderCache; shares: Shares; report: ReportError },
   ) {}
 
-  /** Builds some of what waits for each session of this server's share. `more` says that some had more than that. */
-  async buildSome(): Promise<{ chunks: number; more: boolean }> {
+  /** Builds some of what waits for this server's share of sessions. */
+  async buildSome(): Promise<PassResult> {
     return this.pass({ upTo: await lastSeq(this.context.db), ownOnly: true, givenUp: new Set() });
   }
 
@@ -65,11 +78,13 @@ export class SessionBuilder {
     return own.slice(0, PROBLEMS_SHOWN).map(({ message }) => message);
   }
 
-  private pass(pass: Pass): Promise<{ chunks: number; more: boolean }> {
+  private pass(pass: Pass): Promise<PassResult> {
     return this.passes.run(async () => {
-      const done = { chunks: 0, more: false };
+      const done = { chunks: 0, waited: 0, more: false };
       this.inheritedSeq ??= pass.upTo;
       await this.parts.shares.renew();
+      const resting = this.justBuilt;
+      this.justBuilt = new Set();
       const seen = new Set<string>();
       // An address that was in an earlier scan may have left chunks there, so its later ones must wait.
       const earlier = new Set<string>();
@@ -78,10 +93,14 @@ export class SessionBuilder {
         after = waiting.length === SCAN_SIZE ? (waiting.at(-1)?.seq ?? pass.upTo) : pass.upTo;
         const groups = groupsOf(waiting.filter((chunk) => !earlier.has(addressKey(chunk))));
         for (const { name } of groups) seen.add(name);
-        const due = await this.dueAmong(groups, pass);
+        const ready = await this.dueAmong(groups, pass);
+        const isBusy = pass.ownOnly && ready.length >= BUSY_SESSIONS;
+        const due = isBusy ? ready.filter(({ name }) => !resting.has(name)) : ready;
         const built = await this.buildAll(due, pass);
         const wanted = due.filter(({ name }) => !pass.givenUp.has(name)).flatMap(({ chunks }) => chunks);
         done.chunks += built;
+        done.waited += sumOf(ready, ({ chunks }) => chunks.length);
+        for (const group of due) if (fitsOneBatch(group)) this.justBuilt.add(group.name);
         done.more ||= built < wanted.length || (built > 0 && after < pass.upTo);
         if (after < pass.upTo) for (const chunk of waiting) earlier.add(addressKey(chunk));
       }

@@ -1,7 +1,7 @@
 import { sharedLength } from '../collections.ts';
 
-/** A change further than this from the end of a list is rare, and starts its scan anew. */
-const MAX_REWIND = 256;
+/** How far from its end a list can change without being scanned anew. Undo steps take memory, and a short scan is quick. */
+const rewindLimit = (length: number) => Math.min(256, Math.max(8, length >> 4));
 
 type Undo = () => void;
 
@@ -54,15 +54,16 @@ export class Scan<Item, Found> {
     const shared = sharedLength(this.progress?.items ?? [], items);
     const resumed = this.rewindTo(shared);
     const { found, take, recent } = resumed ?? this.start();
+    const limit = rewindLimit(items.length);
     // Should an item throw, the next call begins anew.
     this.progress = undefined;
     for (let position = resumed ? shared : 0; position < items.length; position++) {
-      const undos = items.length - position > MAX_REWIND ? undefined : [];
+      const undos = items.length - position > limit ? undefined : [];
       if (undos) recent.push({ foundBefore: found.length, undos });
       this.journal.undos = undos;
       take(items[position] as Item);
     }
-    this.progress = { items, found, take, recent: recent.slice(-MAX_REWIND) };
+    this.progress = { items, found, take, recent: recent.slice(-limit) };
     return found;
   }
 

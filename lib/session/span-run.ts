@@ -70,6 +70,13 @@ function fillFromAgentSpans(run: SessionRun, owner: Owner): void {
   }
 }
 
+/** This is apart from `draftSpanRun`, whose `finish` would otherwise keep every earlier draft in memory. */
+function turnsOf(models: SpanCall[], runId: string, earlier: SpanRunDraft | undefined): SessionTurn[] {
+  return models.map(
+    (call, i) => (isSameCall(call, earlier?.models[i]) && earlier?.run.turns[i]) || turnOf(call, runId),
+  );
+}
+
 /** It takes over the turns of an `earlier` draft of the run that are still the same. */
 export function draftSpanRun(runId: string, steps: Step[], earlier?: SpanRunDraft): SpanRunDraft {
   const { nodes, models, tools } = findSpanCalls(steps);
@@ -89,9 +96,7 @@ export function draftSpanRun(runId: string, steps: Step[], earlier?: SpanRunDraf
   for (const step of work) end = Math.max(end, step.end ?? step.start ?? end);
   const draft: SessionRun = {
     id: runId,
-    turns: models.map(
-      (call, i) => (isSameCall(call, earlier?.models[i]) && earlier?.run.turns[i]) || turnOf(call, runId),
-    ),
+    turns: turnsOf(models, runId, earlier),
     steps: ordered,
     agent: ordered.find((step) => step.kind === 'agent' && step.agent)?.agent ?? prompted,
     start: Number.isFinite(start) ? start : undefined,

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { type Config, serveFlags } from '../config.ts';
-import { tuneEngine } from '../engine-settings.ts';
+import { limitHeapGrowth } from '../heap.ts';
 import type { RunningServer } from '../server.ts';
 
 function welcome({ url, grpcPort, keysRequired }: RunningServer, { data, databaseUrl }: Config): string {
@@ -37,7 +37,7 @@ export async function serve(config: Config): Promise<RunningServer> {
   };
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);
   const server = await starting;
-  tuneEngine();
+  limitHeapGrowth();
   console.log(welcome(server, config));
   return server;
 }
