@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { type Config, serveFlags } from '../config.ts';
-import { limitHeapGrowth } from '../heap.ts';
 import type { RunningServer } from '../server.ts';
+import { setV8Flags } from '../v8-flags.ts';
 
 function welcome({ url, grpcPort, keysRequired }: RunningServer, { data, databaseUrl }: Config): string {
   const record = { session_id: 'hello', turn: 1, input: 'Is this on?', response: 'Recording.' };
@@ -37,7 +37,7 @@ export async function serve(config: Config): Promise<RunningServer> {
   };
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);
   const server = await starting;
-  limitHeapGrowth();
+  setV8Flags();
   console.log(welcome(server, config));
   return server;
 }
