@@ -10,6 +10,7 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   // A test that passes only at its second try has found a fault, in the viewer or in itself.
   retries: 0,
+  failOnFlakyTests: true,
   reporter: 'list',
   use: {
     // A page that has compiled the viewer once loads it in under half the time. It is emptied between tests.

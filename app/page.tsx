@@ -1,5 +1,5 @@
 import { Suspense } from 'react';
-import { SessionsPage } from './_sessions/sessions-page.tsx';
+import { SessionsPage } from './list/sessions-page.tsx';
 
 export default function Page() {
   return (

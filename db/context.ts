@@ -1,8 +1,8 @@
 import type { Policy } from '../lib/sampling/policy.ts';
 import { openArchive, prepareArchive } from './archive/open.ts';
 import type { Archive } from './archive/segment.ts';
-import { Projects } from './control/projects.ts';
-import { Baselines } from './lifecycle/baselines.ts';
+import { Projects } from './projects/cache.ts';
+import { Baselines } from './sampling/baselines.ts';
 import type { Access, Backend } from './sql/backend.ts';
 import type { Db } from './sql/db.ts';
 import type { StoreOptions } from './store.ts';

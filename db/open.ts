@@ -1,9 +1,9 @@
 import { invalid, TurnreelError } from '../lib/errors.ts';
 import { SECOND } from '../lib/units.ts';
 import { type Context, inTransaction, openContext } from './context.ts';
-import { getSetting, setSettingOnce } from './control/settings.ts';
+import { leases } from './jobs/tables.ts';
+import { getSetting, setSettingOnce } from './settings.ts';
 import { deleteFrom, select } from './sql/db.ts';
-import { leases } from './sql/tables.ts';
 import type { StoreOptions } from './store.ts';
 import { type Inform, progressOf, recountIfOutdated } from './upgrade.ts';
 

@@ -3,7 +3,7 @@ import type { ReindexReport } from '../lib/api/settings.ts';
 import type { Query } from '../lib/query/parse.ts';
 import type { RedactionKind } from '../lib/redaction/rules.ts';
 import type { Policy } from '../lib/sampling/policy.ts';
-import type { Control } from './control/index.ts';
+import type { Control } from './control.ts';
 import type { EventLog } from './events/log.ts';
 import type { Reports } from './reports/index.ts';
 import type { SessionReader } from './sessions/index.ts';

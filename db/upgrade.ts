@@ -1,8 +1,8 @@
 import { count } from 'drizzle-orm';
 import { SECOND } from '../lib/units.ts';
 import type { Context } from './context.ts';
-import { getSetting } from './control/settings.ts';
-import { recountRollups } from './reports/recount.ts';
+import { recountRollups } from './lifecycle/recount.ts';
+import { getSetting } from './settings.ts';
 import { select } from './sql/db.ts';
 import { sessions } from './sql/tables.ts';
 

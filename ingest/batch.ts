@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
-import type { TraceEvent } from '../lib/events/types.ts';
+import type { Address } from '../lib/assembly/router.ts';
 import { canonicalJson, type Json } from '../lib/json/values.ts';
 import { MAX_REQUEST_EVENTS, tooMany } from '../lib/limits.ts';
-import type { Address } from '../lib/session/router.ts';
+import type { TraceEvent } from '../lib/model/events.ts';
 
 export interface Arrival {
   address: Address;

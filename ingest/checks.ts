@@ -1,6 +1,6 @@
 import { invalid } from '../lib/errors.ts';
-import { MAX_ID_LENGTH } from '../lib/events/types.ts';
 import { asText, type Json } from '../lib/json/values.ts';
+import { MAX_ID_LENGTH } from '../lib/model/events.ts';
 import { excerpt } from '../lib/text.ts';
 
 export function mustBe(field: string, expected: string, value: Json | undefined): Error {

@@ -1,5 +1,5 @@
-import { inCanonicalOrder } from '../lib/events/stored.ts';
 import { unpack } from '../lib/pack/pack.ts';
+import { inCanonicalOrder } from '../lib/pack/stored-event.ts';
 
 export const EXPORT_FORMAT = 'turnreel-export';
 export const EXPORT_VERSION = 1;

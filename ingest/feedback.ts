@@ -1,7 +1,7 @@
 import { invalid } from '../lib/errors.ts';
-import type { FeedbackEvent } from '../lib/events/types.ts';
+import { snakeFields, unknownFields } from '../lib/json/fields.ts';
 import { asNumber, isObject, type Json } from '../lib/json/values.ts';
-import { snakeFields, unknownFields } from '../lib/records/fields.ts';
+import type { FeedbackEvent } from '../lib/model/events.ts';
 import { readStatedFeedback } from '../lib/records/read-record.ts';
 import { type Arrival, contentId } from './batch.ts';
 import { mustBe, readId } from './checks.ts';

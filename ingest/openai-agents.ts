@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { OPENAI_AGENTS } from '../lib/dialects/frameworks/openai-agents.ts';
-import { type Attributes, type LogEvent, type SpanEvent, STATUS_ERROR } from '../lib/events/types.ts';
+import { readTimestamp } from '../lib/json/fields.ts';
 import { asObject, asText, isObject, type Json, type JsonObject } from '../lib/json/values.ts';
-import { readTimestamp } from '../lib/records/fields.ts';
+import { type Attributes, type LogEvent, type SpanEvent, STATUS_ERROR } from '../lib/model/events.ts';
 import { type Arrival, type Batch, contentId } from './batch.ts';
 import { mustBe, readId } from './checks.ts';
 import { normalizeId } from './otlp/ids.ts';

@@ -1,7 +1,7 @@
 import type { EventLog } from '../db/events/log.ts';
 import type { SessionReader } from '../db/sessions/index.ts';
+import { formatCount } from '../lib/figures.ts';
 import { hasOverlongText, MAX_TEXT_LENGTH } from '../lib/limits.ts';
-import { formatCount } from '../lib/render/figures.ts';
 import type { Arrival, Batch, Rejection } from './batch.ts';
 import { ChunkWriter, type Privacy } from './chunks.ts';
 import { SessionLimit, type Tally } from './session-limit.ts';

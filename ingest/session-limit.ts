@@ -1,8 +1,8 @@
 import type { SessionReader } from '../db/sessions/index.ts';
 import { statedSessionId } from '../lib/dialects/index.ts';
-import { MAX_SESSION_EVENTS, type TraceEvent } from '../lib/events/types.ts';
+import { formatCount } from '../lib/figures.ts';
+import { MAX_SESSION_EVENTS, type TraceEvent } from '../lib/model/events.ts';
 import { MAX_PACK_LENGTH } from '../lib/pack/pack.ts';
-import { formatCount } from '../lib/render/figures.ts';
 import type { Arrival, Batch } from './batch.ts';
 
 const FRESH_MS = 1000;

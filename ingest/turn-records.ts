@@ -1,9 +1,9 @@
 import { invalid } from '../lib/errors.ts';
-import { isAnonymousRecord } from '../lib/events/stored.ts';
+import { isBlank, listOf, readTimestamp, snakeFields } from '../lib/json/fields.ts';
 import { asAmount, asNumber, asText, isObject, type Json, type JsonObject } from '../lib/json/values.ts';
-import { isBlank, listOf, readTimestamp, snakeFields } from '../lib/records/fields.ts';
+import { readOutcome } from '../lib/model/outcome.ts';
+import { isAnonymousRecord } from '../lib/pack/stored-event.ts';
 import { spellingsOf } from '../lib/records/spelling.ts';
-import { readOutcome } from '../lib/session/outcome.ts';
 import { OUTCOMES } from '../lib/vocabulary.ts';
 import { type Arrival, contentId } from './batch.ts';
 import { mustBe, readId } from './checks.ts';

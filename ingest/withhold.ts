@@ -2,14 +2,14 @@ import { hash } from 'node:crypto';
 import { givingUpIn } from '../lib/detect/abandonment.ts';
 import { plainQuotes } from '../lib/detect/wording.ts';
 import { readLog, readSpan } from '../lib/dialects/index.ts';
-import type { FeedbackEvent, TraceEvent } from '../lib/events/types.ts';
 import { asNumber, canonicalJson, type Json } from '../lib/json/values.ts';
 import { MessageReader } from '../lib/messages/reader.ts';
-import { joinText, type Message, type Part } from '../lib/messages/types.ts';
+import type { FeedbackEvent, TraceEvent } from '../lib/model/events.ts';
+import { joinText, type Message, type Part } from '../lib/model/messages.ts';
+import { type Call, emptyStep, type StatedFeedback, type Step } from '../lib/model/step.ts';
+import { errorInResult } from '../lib/model/tool-errors.ts';
+import { turnFrom } from '../lib/model/turns.ts';
 import { readRecord } from '../lib/records/read-record.ts';
-import { type Call, emptyStep, type StatedFeedback, type Step } from '../lib/session/step.ts';
-import { errorInResult } from '../lib/session/tool-errors.ts';
-import { turnFrom } from '../lib/session/turns.ts';
 import { isOneOf } from '../lib/vocabulary.ts';
 
 /*

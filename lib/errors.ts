@@ -26,6 +26,16 @@ export function invalid(message: string): TurnreelError {
   return new TurnreelError('invalid', message);
 }
 
+export const isInvalid = (error: unknown): error is TurnreelError =>
+  error instanceof TurnreelError && error.code === 'invalid';
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export class RateLimited extends TurnreelError {
+  constructor(readonly retryAfterSeconds: number) {
+    // Always the same words, so that the Storage page counts them on one line.
+    super('rate_limited', 'This key is not valid, and too many such keys came from your address. Send a valid one.');
+  }
 }

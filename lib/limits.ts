@@ -1,5 +1,5 @@
 import { TurnreelError } from './errors.ts';
-import { formatCount } from './render/figures.ts';
+import { formatCount } from './figures.ts';
 
 /* A few bytes on the wire can make an object of a hundred in memory, so a limit on bytes alone bounds too little. */
 

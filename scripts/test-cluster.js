@@ -32,7 +32,9 @@ await runScript(async () => {
     // These start servers of their own, which they may stop.
     await vitest(['--mode', 'services', '.services.test.ts']);
     const browser = await ensureBrowser();
-    await runAsync([...tool('@playwright/test', 'playwright'), 'test', ...BROWSER_TESTS], { env: { ...browser, ...onPostgres } });
+    await runAsync([...tool('@playwright/test', 'playwright'), 'test', ...BROWSER_TESTS], {
+      env: { ...browser, ...onPostgres },
+    });
   } finally {
     await postgres.dispose();
   }

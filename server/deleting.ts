@@ -1,6 +1,6 @@
 import type { Store } from '../db/store.ts';
 import { invalid } from '../lib/errors.ts';
-import { MAX_ID_LENGTH } from '../lib/events/types.ts';
+import { MAX_ID_LENGTH } from '../lib/model/events.ts';
 import { type FieldTerm, fieldTerms, parseQuery, type Query } from '../lib/query/parse.ts';
 import { parseSort } from '../lib/query/sort.ts';
 import { printQuery } from '../lib/query/write.ts';

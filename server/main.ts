@@ -1,22 +1,22 @@
 import { Command } from 'commander';
 import { TurnreelError } from '../lib/errors.ts';
-import { alertsCommand } from './commands/alerts.ts';
+import { alertsCommand } from './alerts/command.ts';
 import { backupCommand } from './commands/backup.ts';
 import { copyCommand } from './commands/copy.ts';
 import { demoCommand } from './commands/demo.ts';
 import { doctorCommand } from './commands/doctor.ts';
-import { evalsCommand } from './commands/evals.ts';
 import { exportCommand } from './commands/export.ts';
-import { importCommand } from './commands/import.ts';
-import { judgeCommand } from './commands/judge.ts';
-import { keysCommand } from './commands/keys.ts';
-import { mcpCommand } from './commands/mcp.ts';
-import { patternsCommand } from './commands/patterns.ts';
 import { pricesCommand } from './commands/prices.ts';
 import { redactCommand, reindexCommand } from './commands/reindex.ts';
 import { serveCommand } from './commands/serve.ts';
 import { sessionsCommand } from './commands/sessions.ts';
 import { showCommand } from './commands/show.ts';
+import { evalsCommand } from './evals/command.ts';
+import { importCommand } from './import/command.ts';
+import { judgeCommand } from './judges/command.ts';
+import { keysCommand } from './keys/command.ts';
+import { mcpCommand } from './mcp/command.ts';
+import { patternsCommand } from './patterns/command.ts';
 import { VERSION } from './version.ts';
 
 const program = new Command('turnreel')

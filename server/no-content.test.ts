@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { visitTexts } from '../lib/session/search-text.ts';
+import { visitTexts } from '../lib/search/texts.ts';
 import { capturedScenarios } from '../test/captures.ts';
 import { foundOnDisk } from '../test/disk.ts';
 import { startServer } from '../test/server.ts';

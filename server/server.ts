@@ -2,15 +2,16 @@ import { getRequestListener } from '@hono/node-server';
 import type { Observer } from '../ingest/build/background.ts';
 import { Pipeline } from '../ingest/pipeline.ts';
 import { messageOf } from '../lib/errors.ts';
-import { Analyst } from './analyst.ts';
+import { Analyst } from './analysis/analyst.ts';
 import { makeFirstKey } from './auth/first-key.ts';
 import { Gate } from './auth/gate.ts';
 import { StoreClock } from './clock.ts';
 import { type Config, DEFAULT_GRPC_PORT } from './config.ts';
-import { Embedder } from './embedder.ts';
+import { JobRunner } from './jobs/runner.ts';
 import { bracketed, type Listening, listen } from './listen.ts';
 import { createLog, logFailure } from './log.ts';
-import { Models } from './models.ts';
+import { Embedder } from './models/embedder.ts';
+import { Models } from './models/providers.ts';
 import { openConfiguredStore } from './open-store.ts';
 import { announce } from './presence.ts';
 import { ReceivedBytes } from './received-bytes.ts';
@@ -59,6 +60,7 @@ export async function startServer(config: Config, options: StartOptions = {}): P
       store,
       pipeline,
       log,
+      jobs: new JobRunner({ store, log, stopping: stop.signal, now: clock.now }),
       models,
       embedder: new Embedder(models, stop.signal),
       analyst: new Analyst(observer),
@@ -74,7 +76,7 @@ export async function startServer(config: Config, options: StartOptions = {}): P
     const http = await listen(config.host, config.port, getRequestListener(app.fetch), log);
     const grpc = await startGrpc(config, services, gate);
     const withdraw = temporary ? undefined : await announce(config, { url: http.localUrl, token: gate.runToken });
-    const jobs = temporary ? undefined : import('./jobs/background.ts').then(({ runJobs }) => runJobs(services));
+    const schedules = temporary ? undefined : import('./schedules.ts').then((own) => own.runSchedules(services));
     const kind = config.databaseUrl ? 'postgres' : 'sqlite';
     if (!temporary) log.info({ version: VERSION, url: http.url, grpcPort: grpc?.port, store: kind }, 'Started');
     return {
@@ -86,7 +88,8 @@ export async function startServer(config: Config, options: StartOptions = {}): P
         if (!temporary) log.info('Stopping');
         stop.abort();
         await withdraw?.();
-        await Promise.all([http.close(), grpc?.close(), jobs]);
+        await Promise.all([http.close(), grpc?.close(), schedules]);
+        await services.jobs.idle();
         await services.received.save();
         await Promise.all([store.close(), services.analyst.close()]);
         if (!temporary) log.info('Stopped');

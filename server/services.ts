@@ -1,9 +1,10 @@
 import type { Logger } from 'pino';
 import type { Store } from '../db/store.ts';
 import type { Pipeline } from '../ingest/pipeline.ts';
-import type { Analyst } from './analyst.ts';
-import type { Embedder } from './embedder.ts';
-import type { Models } from './models.ts';
+import type { Analyst } from './analysis/analyst.ts';
+import type { JobRunner } from './jobs/runner.ts';
+import type { Embedder } from './models/embedder.ts';
+import type { Models } from './models/providers.ts';
 import type { ReceivedBytes } from './received-bytes.ts';
 import type { Refusals } from './refusals.ts';
 
@@ -12,6 +13,7 @@ export interface Services {
   store: Store;
   pipeline: Pipeline;
   log: Logger;
+  jobs: JobRunner;
   models: Models;
   analyst: Analyst;
   embedder: Embedder;

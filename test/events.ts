@@ -1,8 +1,8 @@
 import { readTurnRecord } from '../ingest/turn-records.ts';
+import { assemble } from '../lib/assembly/assemble.ts';
 import { DEFAULT_SETTINGS } from '../lib/default-settings.ts';
-import { storedEvent } from '../lib/events/stored.ts';
+import { storedEvent } from '../lib/pack/stored-event.ts';
 import { Pricer } from '../lib/pricing/pricer.ts';
-import { assemble } from '../lib/session/assemble.ts';
 
 /* Builders of events for tests. Spans and traces go by small numbers; times are milliseconds after T0. */
 

@@ -1,7 +1,8 @@
 import { onTestFinished } from 'vitest';
 import { Pipeline } from '../ingest/pipeline.ts';
+import { JobRunner } from '../server/jobs/runner.ts';
 import { createLog } from '../server/log.ts';
-import { Models } from '../server/models.ts';
+import { Models } from '../server/models/providers.ts';
 import { Refusals } from '../server/refusals.ts';
 import { asStore } from './store.ts';
 
@@ -22,10 +23,12 @@ export function openNode(opened, { env = {}, now = Date.now } = {}) {
     };
   const store = asStore(new Proxy({}, { get: (_, name) => call(name) }));
   onTestFinished(() => stop.abort());
+  const log = createLog({ logLevel: 'debug' }, { write: (line) => logged.push(JSON.parse(line)) }, env);
   return {
     store,
+    jobs: new JobRunner({ store, log, stopping: stop.signal, now }),
     pipeline: new Pipeline(store, { redact: [], content: 'keep' }),
-    log: createLog({ logLevel: 'debug' }, { write: (line) => logged.push(JSON.parse(line)) }, env),
+    log,
     models: new Models(env),
     refusals: new Refusals(now),
     received: { add() {}, async save() {} },

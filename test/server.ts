@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
+import { NO_AWS_ACCOUNT } from './aws-env.js';
 import { tempFolder } from './folders.ts';
 
 export const BIN = fileURLToPath(new URL('../bin/turnreel.js', import.meta.url));
@@ -13,7 +14,7 @@ export const cleanEnvironment = Object.fromEntries(
 );
 
 function launch(command, args, { env, cwd } = {}) {
-  const child = spawn(command, args, { env: { ...cleanEnvironment, ...env }, cwd });
+  const child = spawn(command, args, { env: { ...cleanEnvironment, ...NO_AWS_ACCOUNT, ...env }, cwd });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
     child[name].setEncoding('utf8').on('data', (text) => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { openContext } from '../db/context.ts';
-import { openControl } from '../db/control/index.ts';
+import { openControl } from '../db/control.ts';
 import { Appender } from '../db/events/log.ts';
 import { openAsOwner } from '../db/open.ts';
 import { openReports } from '../db/reports/index.ts';

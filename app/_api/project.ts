@@ -1,6 +1,6 @@
 import { isProjectName } from '../../lib/access.ts';
 import type { Access } from '../../lib/api/access.ts';
-import { afterImports } from '../_import/after-imports.ts';
+import { afterImports } from '../_lib/after-imports.ts';
 import { preferences } from '../_lib/preferences.ts';
 
 const REMEMBERED = 'turnreel-project';

@@ -2,8 +2,8 @@ import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
 import type { Histogram, Stats, Status } from '../../lib/api/figures.ts';
 import type { SessionDetail, SessionOutline, SessionPage } from '../../lib/api/session.ts';
 import { readerTimeZone } from '../_lib/format.ts';
-import type { ListView } from '../_lib/routes.ts';
 import { get, sessionPath } from './client.ts';
+import type { ListView } from './routes.ts';
 
 const SESSIONS_PER_PAGE = 100;
 const TURNS_PER_PAGE = 200;

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { postponeLeaving } from './after-imports.ts';
+import { postponeLeaving } from '../_lib/after-imports.ts';
 import { type FileImport, isFinished, wentWrong } from './use-imports.ts';
 
 /**

@@ -1,4 +1,4 @@
-import { formatCount } from '../../lib/render/figures.ts';
+import { formatCount } from '../../lib/figures.ts';
 
 export {
   countOf,
@@ -7,7 +7,7 @@ export {
   formatDuration,
   formatPercent,
   formatUtc,
-} from '../../lib/render/figures.ts';
+} from '../../lib/figures.ts';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 

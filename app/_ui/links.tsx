@@ -1,7 +1,7 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { withParams } from '../_api/client.ts';
-import { sessionsHref } from '../_lib/routes.ts';
+import { sessionsHref } from '../_api/routes.ts';
 
 export function SessionLink({ id, title }: { id: string; title?: string | null }) {
   return (

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Equal, Info, TrendingDown, TrendingUp } from 'lucide-react';
-import type { Comparison } from '../../lib/api/evals.ts';
+import type { Comparison } from '../../lib/evals/api.ts';
 import { caveatsOf, figuresOf } from '../../lib/evals/figures.ts';
 import { Panel } from '../_charts/panel.tsx';
 import { type Column, DataTable } from '../_ui/data-table.tsx';

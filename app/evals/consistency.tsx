@@ -1,5 +1,5 @@
 import Link from 'next/link';
-import type { Experiment, TaskRow } from '../../lib/api/evals.ts';
+import type { Experiment, TaskRow } from '../../lib/evals/api.ts';
 import { Meter } from '../_charts/meter.tsx';
 import { Panel } from '../_charts/panel.tsx';
 import { countOf } from '../_lib/format.ts';

@@ -1,5 +1,5 @@
 import { useQueries } from '@tanstack/react-query';
-import type { Experiment } from '../../lib/api/evals.ts';
+import type { Experiment } from '../../lib/evals/api.ts';
 import { type CurvePoint, curvePoints, whyCurvesEnd } from '../../lib/evals/curves.ts';
 import { ChartPanel } from '../_charts/chart-panel.tsx';
 import { type ChartData, colourAt, type Series } from '../_charts/series.ts';

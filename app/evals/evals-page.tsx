@@ -7,9 +7,9 @@ import { NothingSent, ReportPage } from '../_charts/report-page.tsx';
 import { Button } from '../_ui/button.tsx';
 import { Failure, Loading } from '../_ui/message.tsx';
 import { Picker } from '../_ui/picker.tsx';
+import { JudgesPanel } from '../judges/judges-panel.tsx';
 import { ComparisonReport } from './comparison-report.tsx';
 import { ExperimentReport } from './experiment-report.tsx';
-import { JudgesPanel } from './judges/judges-panel.tsx';
 import { SideBySide } from './side-by-side.tsx';
 import { experimentsQuery, useEvalsView } from './view.ts';
 

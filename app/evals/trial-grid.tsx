@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { Columns2 } from 'lucide-react';
 import Link from 'next/link';
 import { useState } from 'react';
-import type { Experiment, TaskRow, Trial } from '../../lib/api/evals.ts';
+import type { Experiment, TaskRow, Trial } from '../../lib/evals/api.ts';
 import { formatPoints } from '../../lib/evals/figures.ts';
 import { withParams } from '../_api/client.ts';
 import { Panel } from '../_charts/panel.tsx';

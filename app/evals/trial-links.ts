@@ -1,4 +1,4 @@
-import type { Experiment } from '../../lib/api/evals.ts';
+import type { Experiment } from '../../lib/evals/api.ts';
 import { narrowQuery } from '../../lib/query/edit.ts';
 import { anyOf, fieldTerm, noneOf, presentTerm } from '../../lib/query/write.ts';
 import { withParams } from '../_api/client.ts';

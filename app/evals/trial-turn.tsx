@@ -5,8 +5,8 @@ import { withParams } from '../_api/client.ts';
 import { FoldedText } from '../_content/folded-text.tsx';
 import { Markdown } from '../_content/markdown.tsx';
 import { Unknown } from '../_ui/figures.tsx';
-import { ToolCallCard } from '../session/transcript/tool-call-card.tsx';
-import { useExpansion } from '../session/transcript/use-expansion.ts';
+import { ToolCallCard } from '../replay/transcript/tool-call-card.tsx';
+import { useExpansion } from '../replay/use-expansion.ts';
 
 interface WordsProps {
   label: string;

@@ -1,7 +1,7 @@
 import { queryOptions } from '@tanstack/react-query';
 import { parseAsString, useQueryStates } from 'nuqs';
-import type { Comparison, Experiment, ExperimentList } from '../../lib/api/evals.ts';
 import type { SessionDetail } from '../../lib/api/session.ts';
+import type { Comparison, Experiment, ExperimentList } from '../../lib/evals/api.ts';
 import { comparisonPath, experimentPath } from '../../lib/evals/paths.ts';
 import { get, sessionPath } from '../_api/client.ts';
 

@@ -1,6 +1,6 @@
 import Link from 'next/link';
 import { useState } from 'react';
-import type { Pattern, PatternSession, PatternTarget } from '../../lib/api/patterns.ts';
+import type { Pattern, PatternSession, PatternTarget } from '../../lib/patterns/api.ts';
 import { liftText } from '../../lib/patterns/wording.ts';
 import { withParams } from '../_api/client.ts';
 import { Meter } from '../_charts/meter.tsx';

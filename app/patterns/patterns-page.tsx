@@ -2,7 +2,7 @@
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import type { Patterns } from '../../lib/api/patterns.ts';
+import type { Patterns } from '../../lib/patterns/api.ts';
 import { get, hasStatus } from '../_api/client.ts';
 import { ReportPage } from '../_charts/report-page.tsx';
 import { Segmented } from '../_charts/segmented.tsx';

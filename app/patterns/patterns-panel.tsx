@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { Info, RefreshCw } from 'lucide-react';
-import type { Patterns, PatternTarget } from '../../lib/api/patterns.ts';
+import type { Patterns, PatternTarget } from '../../lib/patterns/api.ts';
 import { headlineOf, whyNoPatterns } from '../../lib/patterns/wording.ts';
 import { Panel } from '../_charts/panel.tsx';
 import { NothingSent } from '../_charts/report-page.tsx';

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Square, TriangleAlert } from 'lucide-react';
-import type { ReviewState } from '../../lib/api/patterns.ts';
+import type { ReviewState } from '../../lib/patterns/api.ts';
 import { CANCELLED } from '../../lib/patterns/wording.ts';
 import { IfMay } from '../_access/use-access.tsx';
 import { get, withParams } from '../_api/client.ts';

@@ -1,5 +1,5 @@
 import { Info } from 'lucide-react';
-import type { Review } from '../../lib/api/patterns.ts';
+import type { Review } from '../../lib/patterns/api.ts';
 import { reviewBasis } from '../../lib/patterns/wording.ts';
 import { formatTime, formatUtc } from '../_lib/format.ts';
 import { Callout } from '../_ui/message.tsx';

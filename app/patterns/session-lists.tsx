@@ -1,7 +1,7 @@
 import Link from 'next/link';
 import { useState } from 'react';
+import { sessionsHref } from '../_api/routes.ts';
 import { countOf, formatCount } from '../_lib/format.ts';
-import { sessionsHref } from '../_lib/routes.ts';
 import { TextButton } from '../_ui/button.tsx';
 import { queriesForIds } from './ids-query.ts';
 

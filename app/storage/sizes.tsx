@@ -1,11 +1,11 @@
 import type { Storage } from '../../lib/api/reports.ts';
 import { sumOf } from '../../lib/collections.ts';
 import { TIERS } from '../../lib/vocabulary.ts';
+import { sessionsHref } from '../_api/routes.ts';
 import { Meter } from '../_charts/meter.tsx';
 import { Panel } from '../_charts/panel.tsx';
 import { Tile, Tiles } from '../_charts/tiles.tsx';
 import { formatBytes, formatCount, formatPercent } from '../_lib/format.ts';
-import { sessionsHref } from '../_lib/routes.ts';
 import { TIER_MEANINGS } from '../_lib/words.ts';
 
 const TIER_NAMES = { held: 'Held', hot: 'Hot', cold: 'Cold', dropped: 'Dropped' };

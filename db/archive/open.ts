@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { invalid } from '../../lib/errors.ts';
 import type { Context } from '../context.ts';
-import { getSetting, setSetting } from '../control/settings.ts';
+import { getSetting, setSetting } from '../settings.ts';
 import { select } from '../sql/db.ts';
 import { segments } from '../sql/tables.ts';
 import type { StoreLocation } from '../store.ts';

@@ -1,12 +1,15 @@
+import type { S3ClientConfig } from '@aws-sdk/client-s3';
 import { invalid } from '../../lib/errors.ts';
 
 export interface S3Location {
-  /** The bucket's address, with no slash at the end. */
-  bucketUrl: string;
+  bucket: string;
   /** Empty, or ends with a slash. */
   prefix: string;
   region: string;
-  credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+  /** That of a store other than Amazon's. */
+  endpoint?: string;
+  /** Without these, the AWS SDK looks for a profile or a role. */
+  credentials?: S3ClientConfig['credentials'];
 }
 
 const S3_URL = /^s3:\/\/([a-z0-9][\w.-]{1,254})(?:\/([^?#]*))?$/i;
@@ -25,20 +28,12 @@ function readEndpoint(env: NodeJS.ProcessEnv): string | undefined {
   return url.origin + url.pathname.replace(/\/+$/, '');
 }
 
-function amazonUrl(bucket: string, region: string): string {
-  const host = `s3.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
-  // Amazon's certificate covers one label in front of the host.
-  return /^[a-z0-9-]+$/.test(bucket) ? `https://${bucket}.${host}` : `https://${host}/${bucket}`;
-}
-
 function readCredentials(env: NodeJS.ProcessEnv): S3Location['credentials'] {
   const accessKeyId = env.AWS_ACCESS_KEY_ID?.trim();
   const secretAccessKey = env.AWS_SECRET_ACCESS_KEY?.trim();
-  if (!accessKeyId || !secretAccessKey) {
-    throw invalid(
-      'An s3:// archive needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment. Set both: profiles and instance roles are not read.',
-    );
-  }
+  if (!accessKeyId && !secretAccessKey) return undefined;
+  if (!accessKeyId || !secretAccessKey)
+    throw invalid('Set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither to use a profile or a role.');
   return { accessKeyId, secretAccessKey, sessionToken: env.AWS_SESSION_TOKEN?.trim() || undefined };
 }
 
@@ -50,10 +45,10 @@ export function s3Location(url: string, env: NodeJS.ProcessEnv): S3Location {
   }
   const region = env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1';
   if (!/^[\w-]+$/.test(region)) throw invalid('AWS_REGION must be the name of a region, such as eu-west-1.');
-  const endpoint = readEndpoint(env);
   const folders = path.split('/').filter(Boolean);
   return {
-    bucketUrl: endpoint ? `${endpoint}/${bucket}` : amazonUrl(bucket, region),
+    bucket,
+    endpoint: readEndpoint(env),
     prefix: folders.map((folder) => `${folder}/`).join(''),
     region,
     credentials: readCredentials(env),

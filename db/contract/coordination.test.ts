@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import { AlertRule } from '../../lib/api/alerts.ts';
+import { AlertRule } from '../../lib/alerts/api.ts';
 import { Judge } from '../../lib/api/settings.ts';
 import { DEFAULT_SETTINGS } from '../../lib/default-settings.ts';
 import { DAY, SECOND } from '../../lib/units.ts';
+import { payForEmbeddings } from '../../server/topics/embedding-cap.ts';
+import { openNode } from '../../test/nodes.ts';
 import { plain } from '../../test/records.ts';
 import { openStore } from '../../test/store.ts';
 
@@ -76,8 +78,13 @@ test('changes of settings and judges that are made at once all hold', async () =
 });
 
 test("spending on embeddings stays within the day's cap", async () => {
-  const { writer } = openStore();
-  const spend = (at) => writer.spendOnEmbeddings('p', { usd: 0.4, maxUsd: 1, at });
+  const store = openStore();
+  await store.writer.updateSettings('p', { embeddingMaxUsd: 1, prices: [{ model: 'e', input: 100_000, output: 0 }] });
+  const spend = (at) =>
+    payForEmbeddings(openNode(store, { now: () => at }), 'p', 'openai:e', ['four']).then(
+      () => true,
+      () => false,
+    );
   expect((await Promise.all([0, 1, 2, 3].map(spend))).filter(Boolean)).toHaveLength(2);
   expect(await spend(DAY)).toBe(true);
 });

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { AlertRule } from '../../lib/api/alerts.ts';
+import { AlertRule } from '../../lib/alerts/api.ts';
 import { Judge } from '../../lib/api/settings.ts';
 import { tempFolder } from '../../test/folders.ts';
 import { plain } from '../../test/records.ts';
 import { openStore, POSTGRES } from '../../test/store.ts';
-import { getSetting, setSetting } from '../control/settings.ts';
-import { copyStore } from '../postgres/copy.ts';
+import { copyStore } from '../lifecycle/copy.ts';
+import { getSetting, setSetting } from '../settings.ts';
 
 const alert = (name) => ({
   project: 'default',
@@ -14,12 +14,15 @@ const alert = (name) => ({
   webhookUrl: 'http://localhost/',
 });
 
+const JUDGE = { project: 'default', kind: 'judge', name: 'j' };
+const REVIEW = { project: 'default', kind: 'review', name: '' };
+
 const controlOf = ({ reader }) =>
   Promise.all([
     reader.getSettings('default'),
-    reader.getJudgeState('default', 'j'),
+    reader.getJob(JUDGE),
     reader.listAlerts('default'),
-    reader.getReview('default'),
+    reader.getJob(REVIEW),
   ]);
 
 test.runIf(POSTGRES)('a copy has the settings, judges, alerts and review, and can be added to', async () => {
@@ -28,8 +31,8 @@ test.runIf(POSTGRES)('a copy has the settings, judges, alerts and review, and ca
   await source.records(plain('s', { response: 'marmalade' }));
   await writer.updateSettings('default', { prices: [{ model: 'm', input: 1, output: 2 }] });
   await writer.putJudge('default', Judge.parse({ name: 'j', rubric: 'Good?', model: 'openai:m' }));
-  await writer.saveJudgeState({ ...(await writer.getJudgeState('default', 'j')), cancellations: 3 });
-  await writer.saveReview({ ...(await writer.getReview('default')), error: 'No key', refused: true });
+  await writer.saveJob({ ...(await writer.getJob(JUDGE)), cancellations: 3 });
+  await writer.saveJob({ ...(await writer.getJob(REVIEW)), state: { error: 'No key', refused: true } });
   await writer.addAlert(alert('a'));
   const from = (await source.opened).context;
   await setSetting(from.db, 'archiveFolder', 'file:///elsewhere');

@@ -5,7 +5,7 @@ import { DAY } from '../../lib/units.ts';
 import { segmentsIn } from '../../test/folders.ts';
 import { plain } from '../../test/records.ts';
 import { openStore, POSTGRES } from '../../test/store.ts';
-import { ALL_TABLES } from '../sql/all-tables.ts';
+import { ALL_TABLES } from '../all-tables.ts';
 import { settings } from '../sql/tables.ts';
 
 /** Leaves the database as a dump from before the first session would, under a server that goes on running. */

@@ -7,7 +7,7 @@ import { KEEP_REASONS } from '../../lib/vocabulary.ts';
 import { chat, T0 } from '../../test/events.ts';
 import { crowd, plain } from '../../test/records.ts';
 import { openStore } from '../../test/store.ts';
-import { recountRollups } from '../reports/recount.ts';
+import { recountRollups } from '../lifecycle/recount.ts';
 import { select } from '../sql/db.ts';
 import { rollups } from '../sql/tables.ts';
 

@@ -1,7 +1,7 @@
 import { eq, sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { openStore } from '../../test/store.ts';
-import { ALL_TABLES } from '../sql/all-tables.ts';
+import { ALL_TABLES } from '../all-tables.ts';
 import { conflictOn, deleteFrom, excluded, insertInto, select, update } from '../sql/db.ts';
 import { segments } from '../sql/tables.ts';
 

@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../lib/default-settings.ts';
 import { listAlerts } from '../../server/alerts/alerts.ts';
-import { judgesOf } from '../../server/judging/judges.ts';
+import { listJudges } from '../../server/judges/judges.ts';
 import { reviewState } from '../../server/patterns/reviews.ts';
 import { tempFolder } from '../../test/folders.ts';
 import { openNode } from '../../test/nodes.ts';
@@ -66,14 +66,19 @@ test("format 2's settings, judges, alerts and review read as they did in its rel
 
   expect(await store.reader.getSettings('default')).toEqual({ ...DEFAULT_SETTINGS, ...released.settings });
   expect((await store.reader.storage('default')).receivedBytes).toBe(released.receivedBytes);
-  expect(await judgesOf(node, 'default').list()).toMatchObject(released.judges.judges);
+  expect(await listJudges(node, 'default')).toMatchObject(released.judges.judges);
   expect(await listAlerts(node.store, 'default')).toEqual(released.alerts.alerts);
   expect(await store.reader.getAlert('default', 'waiting')).toMatchObject({
     webhookUrl: expect.stringMatching(/\/hook\/down$/),
     outbox: [{ kind: 'firing', text: expect.stringContaining('4 sessions') }],
   });
   expect(await reviewState(node, 'default')).toEqual(released['patterns/review']);
-  expect((await store.reader.getReview('default')).sent.sort()).toEqual(['s0', 's1', 's2', 's3']);
+  expect((await store.reader.getJob({ project: 'default', kind: 'review', name: '' })).state.sent.sort()).toEqual([
+    's0',
+    's1',
+    's2',
+    's3',
+  ]);
   const { db } = (await store.opened).context;
   const names = (await db.all(select().from(settings))).map(({ name }) => name);
   expect(names.filter((name) => name !== 'archiveFolder').sort()).toEqual(['revision', 'salt']);

@@ -1,17 +1,17 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { and, eq, gte, sql } from 'drizzle-orm';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
-import { inCanonicalOrder } from '../../lib/events/stored.ts';
 import { PackWriter } from '../../lib/pack/pack.ts';
 import { type Part, SessionEvents } from '../../lib/pack/session-events.ts';
+import { inCanonicalOrder } from '../../lib/pack/stored-event.ts';
 import { excerpt } from '../../lib/text.ts';
 import { decodeMember, isMissing } from '../archive/segment.ts';
 import type { Context } from '../context.ts';
-import { getSetting } from '../control/settings.ts';
-import { noSuchSession } from '../sessions/lookup.ts';
+import { getSetting } from '../settings.ts';
 import type { Dialect } from '../sql/backend.ts';
 import { select } from '../sql/db.ts';
 import { contents, parts, type SessionRow, segments, sessions } from '../sql/tables.ts';
+import { noSuchSession } from './session-lookup.ts';
 
 /* A session's stored events, in whichever tier: one pack in the database or a segment, and the parts added since. */
 

@@ -1,11 +1,11 @@
 import { and, eq } from 'drizzle-orm';
-import { countOf } from '../../lib/render/figures.ts';
+import { countOf } from '../../lib/figures.ts';
 import { excerpt } from '../../lib/text.ts';
 import type { Context } from '../context.ts';
-import { requireSession } from '../sessions/lookup.ts';
 import { select } from '../sql/db.ts';
 import { type SessionRow, sessions } from '../sql/tables.ts';
 import { contentOf, Damaged } from './contents.ts';
+import { requireSession } from './session-lookup.ts';
 
 const SESSIONS_SHOWN = 5;
 

@@ -1,10 +1,10 @@
 import { and, eq, gt, inArray, lte, max, or, type SQL, sql } from 'drizzle-orm';
 import { distinct } from '../../lib/collections.ts';
-import { sessionsHolding } from '../sessions/lookup.ts';
 import { Conflict, type Dialect } from '../sql/backend.ts';
 import { type Db, select, update } from '../sql/db.ts';
 import { facets, inbox, sessions } from '../sql/tables.ts';
 import { updateHistories } from './histories.ts';
+import { sessionsHolding } from './session-lookup.ts';
 
 /* Events between their acknowledgement and their session. */
 

@@ -1,10 +1,10 @@
+import pLimit from 'p-limit';
+import type { Address } from '../../lib/assembly/router.ts';
 import { sumOf } from '../../lib/collections.ts';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
-import type { Address } from '../../lib/session/router.ts';
 import { SECOND } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
-import { addReceivedBytes } from '../control/projects.ts';
-import { Queue } from '../queue.ts';
+import { addReceivedBytes } from '../projects/cache.ts';
 import type { Db } from '../sql/db.ts';
 import { inbox } from '../sql/tables.ts';
 import { streamsOf } from './histories.ts';
@@ -51,7 +51,7 @@ const lengthOf = (chunks: Chunk[]) => sumOf(chunks, ({ packed }) => packed.lengt
 
 export class Appender implements EventLog {
   private readonly queued: Request[] = [];
-  private readonly commits = new Queue();
+  private readonly oneAtATime = pLimit(1);
   private readonly room: Room;
   private crowdedUntil = 0;
 
@@ -74,7 +74,7 @@ export class Appender implements EventLog {
   }
 
   commit(): Promise<void> {
-    return this.commits.run(async () => {
+    return this.oneAtATime(async () => {
       const requests = this.queued.splice(0);
       if (requests.length === 0) return;
       if (requests.length >= CROWD) this.crowdedUntil = performance.now() + SECOND;

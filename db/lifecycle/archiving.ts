@@ -5,16 +5,16 @@ import { excerpt } from '../../lib/text.ts';
 import { isoTime } from '../../lib/units.ts';
 import { type Archive, decodeMember, encodeMember } from '../archive/segment.ts';
 import { type Context, inTransaction } from '../context.ts';
-import { requireArchiveUrl, setSetting } from '../control/settings.ts';
 import { packOf } from '../events/contents.ts';
+import { sessionsByKey } from '../events/session-lookup.ts';
+import { keepBitsOf } from '../sampling/keep-rules.ts';
 import { Change } from '../sessions/change.ts';
-import { sessionsByKey } from '../sessions/lookup.ts';
 import type { SegmentPlace } from '../sessions/session-rows.ts';
+import { requireArchiveUrl, setSetting } from '../settings.ts';
 import { Outage } from '../sql/backend.ts';
 import { deleteFrom, insertInto, select, update } from '../sql/db.ts';
 import { type SessionRow, segments, sessions } from '../sql/tables.ts';
 import type { ReportError } from '../store.ts';
-import { keepBitsOf } from './keep-rules.ts';
 import type { Transact } from './work.ts';
 
 /** Small enough that rewriting one, to remove a deleted session, is quick. */

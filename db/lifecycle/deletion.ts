@@ -1,8 +1,8 @@
 import type { SQL } from 'drizzle-orm';
 import { distinct } from '../../lib/collections.ts';
 import type { Context } from '../context.ts';
+import { forgetChangedIds } from '../revisions.ts';
 import { Change } from '../sessions/change.ts';
-import { forgetChangedIds } from '../sessions/changes.ts';
 import { select } from '../sql/db.ts';
 import { type SessionRow, sessions } from '../sql/tables.ts';
 import { diskOf } from '../sqlite/files.ts';

@@ -1,13 +1,13 @@
 import { and, count, eq, gt, isNotNull, isNull, lt, or, sql } from 'drizzle-orm';
 import { messageOf } from '../../lib/errors.ts';
-import { countOf } from '../../lib/render/figures.ts';
+import { countOf } from '../../lib/figures.ts';
 import { excerpt } from '../../lib/text.ts';
 import { MINUTE } from '../../lib/units.ts';
 import { type Archive, decodeMember } from '../archive/segment.ts';
 import { type Context, inSnapshot } from '../context.ts';
-import { requireArchiveUrl } from '../control/settings.ts';
 import { contentsOf, eventsIn } from '../events/contents.ts';
 import { sessionBatches } from '../sessions/batches.ts';
+import { requireArchiveUrl } from '../settings.ts';
 import { total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { inbox, rollups, type SessionRow, segments, sessions } from '../sql/tables.ts';

@@ -1,17 +1,17 @@
 import { and, eq, inArray, lte, type SQL } from 'drizzle-orm';
+import pLimit from 'p-limit';
 import type { MaintenanceReport } from '../../lib/api/figures.ts';
 import { distinct } from '../../lib/collections.ts';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/units.ts';
 import { TIERS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
-import { underLease } from '../control/leases.ts';
-import { getCounter, setSetting } from '../control/settings.ts';
 import { forgetHistories } from '../events/histories.ts';
 import { hasNothingWaiting } from '../events/inbox.ts';
 import { folderBytes, lackOfRoom, spareDiskBytes } from '../events/room.ts';
-import { Queue } from '../queue.ts';
+import { underLease } from '../jobs/leases.ts';
 import { Change } from '../sessions/change.ts';
+import { getCounter, setSetting } from '../settings.ts';
 import { Conflict, Outage } from '../sql/backend.ts';
 import { type SessionRow, sessions } from '../sql/tables.ts';
 import type { ReportError } from '../store.ts';
@@ -51,7 +51,7 @@ function newRun(thorough: boolean): Run {
 
 /** Everything that time makes due. */
 export class Maintenance {
-  private readonly runs = new Queue();
+  private readonly oneAtATime = pLimit(1);
   private readonly archiver: Archiver | undefined;
   private nextArchivingAt = NEVER;
   private archiveFailedAt = NEVER;
@@ -74,7 +74,7 @@ export class Maintenance {
 
   run({ thorough }: { thorough: boolean }): Promise<MaintenanceReport> {
     const run = newRun(thorough);
-    return this.runs.run(async () => {
+    return this.oneAtATime(async () => {
       const { policy, now } = this.context;
       const started = now();
       // What frees room comes first when there is little, because the other steps need some.
@@ -93,7 +93,7 @@ export class Maintenance {
   removeRedacted(thawedKeys: number[], { finished }: { finished: boolean }): Promise<void> {
     const run = newRun(true);
     const thawed = this.context.db.dialect.among(sessions.key, thawedKeys);
-    return this.runs.run(async () => {
+    return this.oneAtATime(async () => {
       await this.withArchive(run, async (archiver) => {
         while (await this.archive(archiver, run, thawed));
         if (finished) await this.rewriteStaleSegments(archiver);

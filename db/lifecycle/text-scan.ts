@@ -1,19 +1,19 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { and, count, inArray, not, or, type SQL } from 'drizzle-orm';
+import { assemble } from '../../lib/assembly/assemble.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
+import { formatCount } from '../../lib/figures.ts';
 import { type Query, textTerms } from '../../lib/query/parse.ts';
-import { formatCount } from '../../lib/render/figures.ts';
 import { phraseOf } from '../../lib/search/words.ts';
-import { assemble } from '../../lib/session/assemble.ts';
-import { phrasesIn } from '../../lib/session/matches.ts';
+import { phrasesIn } from '../../lib/views/matches.ts';
 import { TIERS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
 import { contentsOf, Damaged, eventsIn } from '../events/contents.ts';
+import { pendingReindexes } from '../jobs/reindex-jobs.ts';
 import { sessionBatches } from '../sessions/batches.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { select } from '../sql/db.ts';
 import { sessions } from '../sql/tables.ts';
-import { pendingReindexes } from './reindex-jobs.ts';
 
 const MAX_SCANNED = 50_000;
 const BATCH_SIZE = 20;

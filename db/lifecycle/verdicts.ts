@@ -1,11 +1,11 @@
 import { and, eq, lte, ne, not, type SQL, sql } from 'drizzle-orm';
 import type { Context } from '../context.ts';
 import { hasNothingWaiting } from '../events/inbox.ts';
+import { keepBitsOf, verdictOf } from '../sampling/keep-rules.ts';
 import { Change } from '../sessions/change.ts';
 import type { Dialect } from '../sql/backend.ts';
 import { select } from '../sql/db.ts';
 import { IN_PARTS, type SessionRow, sessions } from '../sql/tables.ts';
-import { keepBitsOf, verdictOf } from './keep-rules.ts';
 
 const VERDICT_BATCH_SIZE = 100;
 const STALLED_BATCH_SIZE = 1000;

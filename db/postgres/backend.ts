@@ -1,4 +1,5 @@
 import { sql } from 'drizzle-orm';
+import pRetry from 'p-retry';
 import pg from 'pg';
 import { SECOND } from '../../lib/units.ts';
 import { type Access, type Backend, FORMAT_VERSION } from '../sql/backend.ts';
@@ -51,16 +52,12 @@ export async function openPostgres(url: string, access: Access): Promise<Backend
 
   return {
     db,
-    async transaction(work) {
-      for (let attempt = 1; ; attempt++) {
-        try {
-          return await within(BEGIN_WRITING, work);
-        } catch (error) {
-          const clashed = error instanceof pg.DatabaseError && CLASH_CODES.includes(error.code ?? '');
-          if (!clashed || attempt === MAX_ATTEMPTS) throw error;
-        }
-      }
-    },
+    transaction: (work) =>
+      pRetry(() => within(BEGIN_WRITING, work), {
+        retries: MAX_ATTEMPTS - 1,
+        minTimeout: 0,
+        shouldRetry: ({ error }) => error instanceof pg.DatabaseError && CLASH_CODES.includes(error.code ?? ''),
+      }),
     snapshot: (work) => within('begin isolation level repeatable read read only', work),
     now: () => Math.round(performance.now()) + offset,
     shared: true,

@@ -13,8 +13,8 @@ import {
   uniqueIndex,
 } from 'drizzle-orm/pg-core';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import * as tables from '../schema.ts';
 import { isGenerated, postgresTypeOf } from '../sql/columns.ts';
-import * as tables from '../sql/tables.ts';
 import { indexedPart } from './dialect.ts';
 
 /* What drizzle-kit writes PostgreSQL's migrations from: the shared tables' columns, and indexes of its own. */
@@ -59,10 +59,8 @@ export const toolCalls = tableLike(tables.toolCalls, (t) => [primaryKey({ column
 
 export const projects = tableLike(tables.projects);
 export const judges = tableLike(tables.judges, (t) => [primaryKey({ columns: [t.project, t.position] })]);
-export const judgeStates = tableLike(tables.judgeStates, (t) => [primaryKey({ columns: [t.project, t.judge] })]);
+export const jobs = tableLike(tables.jobs, (t) => [primaryKey({ columns: [t.project, t.kind, t.name] })]);
 export const alerts = tableLike(tables.alerts, (t) => [uniqueIndex('alerts_by_name').on(t.project, t.name)]);
-export const reviews = tableLike(tables.reviews);
-export const embeddingSpending = tableLike(tables.embeddingSpending);
 export const reindexJobs = tableLike(tables.reindexJobs);
 
 export const inbox = tableLike(tables.inbox);

@@ -1,7 +1,7 @@
 import { and, type Column, count, desc, eq, inArray, type SQL, sql } from 'drizzle-orm';
 import type { Groups } from '../../lib/api/reports.ts';
 import { recordOf } from '../../lib/collections.ts';
-import { MAX_ID_LENGTH } from '../../lib/events/types.ts';
+import { MAX_ID_LENGTH } from '../../lib/model/events.ts';
 import { hasPercentile, termsToAdd } from '../../lib/query/edit.ts';
 import { FIELDS, type FieldInfo } from '../../lib/query/fields.ts';
 import { type Grouping, RANGE_STARTS } from '../../lib/query/grouping.ts';
@@ -13,6 +13,7 @@ import { bucketEdges } from '../../lib/time-buckets.ts';
 import { DAY, QUARTER_HOUR } from '../../lib/units.ts';
 import { OUTCOMES } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
+import { inSeries } from '../rollups/ranges.ts';
 import { columnOf, compileQuery, facetName } from '../sessions/filter.ts';
 import { keyedFields } from '../sessions/keyed-fields.ts';
 import { filterFor } from '../sessions/plan.ts';
@@ -21,7 +22,6 @@ import { countWhere, FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
 import { isWholeInRollups, rolledUp } from './rolled-up.ts';
-import { inSeries } from './rollup-ranges.ts';
 import { LACKS_PRICES } from './stats.ts';
 
 export interface GroupRequest {

@@ -6,11 +6,11 @@ import type { Query } from '../../lib/query/parse.ts';
 import { DAY, HOUR, isoTime } from '../../lib/units.ts';
 import { OUTCOMES } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
+import { countsBy } from '../rollups/census.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { rollups, sessions } from '../sql/tables.ts';
-import { countsBy } from './census.ts';
 import { type RolledUp, rolledUp } from './rolled-up.ts';
 
 /** The sessions that a query matches, in the forms that suit each way of reading them. */

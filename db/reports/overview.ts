@@ -6,13 +6,13 @@ import { bucketSizeFor } from '../../lib/statistics.ts';
 import { bucketEdges } from '../../lib/time-buckets.ts';
 import { DAY, HOUR, isoTime, QUARTER_HOUR } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
+import { coveringFrom, HOURS_PER_DAY, hourlyFrom, rollupName } from '../rollups/ranges.ts';
+import { spendBySlot, startTallies } from '../rollups/sums.ts';
 import { activeIn } from '../sessions/active.ts';
 import { FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import { type Db, select } from '../sql/db.ts';
 import { rollups, sessions } from '../sql/tables.ts';
 import { MAX_EXACT_SESSIONS } from './rolled-up.ts';
-import { coveringFrom, HOURS_PER_DAY, hourlyFrom, rollupName } from './rollup-ranges.ts';
-import { spendBySlot, startTallies } from './tallies.ts';
 
 export interface OverviewRequest {
   rangeMs?: number;

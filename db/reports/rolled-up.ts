@@ -2,11 +2,11 @@ import { and, eq, gte, lt, type SQL, sql } from 'drizzle-orm';
 import type { Query } from '../../lib/query/parse.ts';
 import { HOUR } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
+import { census } from '../rollups/census.ts';
+import { coveringFrom, hourlyFrom, rollupName } from '../rollups/ranges.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { listedIn } from '../sessions/population.ts';
 import { rollups, sessions } from '../sql/tables.ts';
-import { census } from './census.ts';
-import { coveringFrom, hourlyFrom, rollupName } from './rollup-ranges.ts';
 
 /** Up to this many sessions are read one by one, and their percentiles are exact; of more, within 1%. */
 export const MAX_EXACT_SESSIONS = 5000;

@@ -3,10 +3,10 @@ import type { Stats } from '../../lib/api/figures.ts';
 import type { TimeRange } from '../../lib/query/time-range.ts';
 import { MINUTE } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
+import { spendOf } from '../rollups/sums.ts';
 import { before, ENDED_AT, since } from '../sessions/active.ts';
 import { select } from '../sql/db.ts';
 import { sessions } from '../sql/tables.ts';
-import { spendOf } from './tallies.ts';
 
 type Spent = NonNullable<Stats['spentInRange']>;
 

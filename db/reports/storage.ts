@@ -5,15 +5,15 @@ import { UNREAD_FIELD } from '../../lib/feedback/routine.ts';
 import { reasonBits } from '../../lib/sampling/verdict.ts';
 import { KEEP_REASONS, TIERS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
-import { receivedBytes } from '../control/projects.ts';
-import { keepBits } from '../lifecycle/keep-rules.ts';
-import { isUnreadFacet } from '../lifecycle/unread.ts';
+import { receivedBytes } from '../projects/cache.ts';
+import { census } from '../rollups/census.ts';
+import { inSeries } from '../rollups/ranges.ts';
+import { keepBits } from '../sampling/keep-rules.ts';
+import { isUnreadFacet } from '../sampling/unread.ts';
 import { FIRST_COLUMN } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
 import { archiveBytes } from '../sql/usage.ts';
-import { census } from './census.ts';
-import { inSeries } from './rollup-ranges.ts';
 
 const AGENTS_SHOWN = 50;
 

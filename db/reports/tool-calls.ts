@@ -7,6 +7,7 @@ import { latencyPercentiles, type Tally } from '../../lib/rollup.ts';
 import { percentile } from '../../lib/statistics.ts';
 import { isoTime } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
+import { inSeries } from '../rollups/ranges.ts';
 import { idOrder } from '../sessions/paging.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { searchNotice } from '../sessions/summaries.ts';
@@ -14,7 +15,6 @@ import { total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { rollups, sessions, toolCalls } from '../sql/tables.ts';
 import { isWholeInRollups, rolledUp } from './rolled-up.ts';
-import { inSeries } from './rollup-ranges.ts';
 
 export interface ToolCallRequest {
   query: Query;

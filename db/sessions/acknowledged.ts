@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { and, eq, lte, max, or, sql } from 'drizzle-orm';
 import { TurnreelError } from '../../lib/errors.ts';
 import type { Context } from '../context.ts';
+import { asTraceId, requireSession } from '../events/session-lookup.ts';
 import { select } from '../sql/db.ts';
 import { inbox, type SessionRow } from '../sql/tables.ts';
-import { asTraceId, requireSession } from './lookup.ts';
 
 const LOOKS = 80;
 const LOOK_EVERY_MS = 25;

@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import { SessionAssembler } from '../../lib/assembly/assemble.ts';
 import { TurnreelError } from '../../lib/errors.ts';
+import type { Session, SessionTurn } from '../../lib/model/session.ts';
 import { SessionEvents } from '../../lib/pack/session-events.ts';
-import { SessionAssembler } from '../../lib/session/assemble.ts';
-import { GrowingOutline } from '../../lib/session/growing-outline.ts';
-import type { Session, SessionTurn } from '../../lib/session/model.ts';
+import { GrowingOutline } from '../../lib/views/growing-outline.ts';
 import type { Context } from '../context.ts';
 import { type Content, contentOf, partsAfter } from '../events/contents.ts';
-import { Queue } from '../queue.ts';
 import type { SessionRow } from '../sql/tables.ts';
 
 /** The viewer asks many times for the session that it shows. */
@@ -21,10 +21,10 @@ class Assembled {
   private version = Number.NaN;
   private parts = 0;
   private finished: { session: Session; settings: string } | undefined;
-  private readonly updates = new Queue();
+  private readonly oneAtATime = pLimit(1);
 
   sessionAt(context: Context, row: SessionRow): Promise<Session> {
-    return this.updates.run(async () => {
+    return this.oneAtATime(async () => {
       if (row.version !== this.version) await this.catchUp(context, row);
       const { version: settings, assemblyOf } = await context.projects.load(context.db, row.project);
       if (this.finished?.settings !== settings)

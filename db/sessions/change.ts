@@ -1,19 +1,19 @@
 import { and, type Column, eq, gte, sql } from 'drizzle-orm';
+import type { Digest } from '../../lib/assembly/digest.ts';
+import type { Facet } from '../../lib/assembly/facets.ts';
 import { groupBy } from '../../lib/collections.ts';
 import type { Part } from '../../lib/pack/session-events.ts';
 import { indexable } from '../../lib/search/words.ts';
-import type { Digest } from '../../lib/session/digest.ts';
-import type { Facet } from '../../lib/session/facets.ts';
 import type { Context } from '../context.ts';
 import { encodePart } from '../events/contents.ts';
-import { RollupChanges } from '../reports/rollups.ts';
-import { countToolChanges } from '../reports/tool-rollups.ts';
+import { sessionsById } from '../events/session-lookup.ts';
+import { announce } from '../revisions.ts';
 import { Conflict, type Dialect } from '../sql/backend.ts';
 import { columnName, type Db, update } from '../sql/db.ts';
 import { contents, facets, parts, type SessionRow, segments, sessions, toolCalls } from '../sql/tables.ts';
-import { announce } from './changes.ts';
-import { sessionsById } from './lookup.ts';
+import { RollupChanges } from './rollup-changes.ts';
 import { type Lifecycle, type SegmentPlace, sessionRowOf } from './session-rows.ts';
+import { countToolChanges } from './tool-rollup-changes.ts';
 
 export type CallRow = Omit<typeof toolCalls.$inferSelect, 'sessionKey'>;
 

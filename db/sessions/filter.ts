@@ -1,5 +1,5 @@
 import { and, type Column, eq, inArray, isNotNull, or, SQL, type SQLWrapper, sql } from 'drizzle-orm';
-import { MAX_ID_LENGTH } from '../../lib/events/types.ts';
+import { MAX_ID_LENGTH } from '../../lib/model/events.ts';
 import type { FieldName } from '../../lib/query/fields.ts';
 import { type FieldTerm, isTimeTerm, type Query } from '../../lib/query/parse.ts';
 import { isWholeDay } from '../../lib/query/term.ts';

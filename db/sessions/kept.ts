@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { reasonBits } from '../../lib/sampling/verdict.ts';
 import type { KeepReason } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
-import { keepBits } from '../lifecycle/keep-rules.ts';
+import { keepBits } from '../sampling/keep-rules.ts';
 import type { Condition } from '../sql/backend.ts';
 
 /** The sessions that are kept for any of these reasons. */

@@ -1,7 +1,7 @@
 import { and, asc, type Column, count, desc, eq, isNotNull, type SQL, sql } from 'drizzle-orm';
 import { percentileRank } from '../../lib/statistics.ts';
 import type { Context } from '../context.ts';
-import { census } from '../reports/census.ts';
+import { census } from '../rollups/census.ts';
 import { select } from '../sql/db.ts';
 import { sessions } from '../sql/tables.ts';
 

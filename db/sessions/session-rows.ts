@@ -1,4 +1,4 @@
-import type { Digest } from '../../lib/session/digest.ts';
+import type { Digest } from '../../lib/assembly/digest.ts';
 import type { SessionRow } from '../sql/tables.ts';
 
 /* A session's digest, as a row. */

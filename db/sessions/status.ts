@@ -1,9 +1,9 @@
 import { and, count, eq, sql } from 'drizzle-orm';
 import { DEMO_TAG } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
-import { getCounter } from '../control/settings.ts';
-import { pendingReindexes } from '../lifecycle/reindex-jobs.ts';
-import { census } from '../reports/census.ts';
+import { pendingReindexes } from '../jobs/reindex-jobs.ts';
+import { census } from '../rollups/census.ts';
+import { getCounter } from '../settings.ts';
 import type { Dialect } from '../sql/backend.ts';
 import { select } from '../sql/db.ts';
 import { facets, inbox, sessions } from '../sql/tables.ts';

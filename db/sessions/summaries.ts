@@ -3,9 +3,9 @@ import { type Query, textTerms } from '../../lib/query/parse.ts';
 import { reasonsFromBits } from '../../lib/sampling/verdict.ts';
 import { isoTime } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
-import { keepBitsOf } from '../lifecycle/keep-rules.ts';
-import { pendingReindexes } from '../lifecycle/reindex-jobs.ts';
-import { census } from '../reports/census.ts';
+import { pendingReindexes } from '../jobs/reindex-jobs.ts';
+import { census } from '../rollups/census.ts';
+import { keepBitsOf } from '../sampling/keep-rules.ts';
 import { type SessionRow, tokensOf } from '../sql/tables.ts';
 import { type ValueAdvice, valueAdvice } from './value-advice.ts';
 

@@ -1,9 +1,9 @@
 import { and, or, sql } from 'drizzle-orm';
 import { phraseOf } from '../../lib/search/words.ts';
 import type { Context } from '../context.ts';
+import { sessionsById, sessionsHolding } from '../events/session-lookup.ts';
 import type { Condition } from '../sql/backend.ts';
 import { sessions } from '../sql/tables.ts';
-import { sessionsById, sessionsHolding } from './lookup.ts';
 
 /** The keys of the sessions that have this text as their id or as one of their traces' ids. */
 async function keysNamed({ db }: Context, project: string, text: string): Promise<number[]> {

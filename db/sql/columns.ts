@@ -1,5 +1,5 @@
 import { type Column, getTableName } from 'drizzle-orm';
-import { integer } from 'drizzle-orm/sqlite-core';
+import { integer, text } from 'drizzle-orm/sqlite-core';
 
 /*
  * SQLite's `integer` also holds fractions and huge numbers, and PostgreSQL's does not. So a table takes its integer
@@ -43,3 +43,8 @@ export function postgresTypeOf(column: Column): PostgresType {
   if (type) return type;
   throw new Error(`Declare ${getTableName(column.table)}.${column.name} with a type from db/sql/columns.ts.`);
 }
+
+export const json = <T>() => text({ mode: 'json' }).$type<T>();
+
+/** Rises with each write. A server saves a row only at the version that it read, so that it undoes no other's change. */
+export const version = () => bigint().notNull();

@@ -1,34 +1,19 @@
 import { sql } from 'drizzle-orm';
 import { blob, index, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Tokens } from '../../lib/api/session.ts';
+import type { Activity } from '../../lib/assembly/activity.ts';
+import type { SessionFigures } from '../../lib/assembly/summarize.ts';
 import type { Tally } from '../../lib/rollup.ts';
-import type { Activity } from '../../lib/session/activity.ts';
-import type { SessionFigures } from '../../lib/session/summarize.ts';
-import { OUTCOMES, ROLES, TIERS } from '../../lib/vocabulary.ts';
+import { OUTCOMES, TIERS } from '../../lib/vocabulary.ts';
 import { bigint, double, flag, generatedKey } from './columns.ts';
 
-/* The tables of both backends, with SQLite's indexes. PostgreSQL's are in its own schema. */
-
-export * from '../control/tables.ts';
+/* The tables of sessions and their events, for both databases, with SQLite's indexes. PostgreSQL's are in its own schema. */
 
 const count = () => double().notNull();
 const whole = () => bigint().notNull();
 
 /** The salt, counters, and notes that maintenance leaves for itself. */
 export const settings = sqliteTable('settings', { name: text().primaryKey(), value: text().notNull() });
-
-export const keys = sqliteTable('keys', {
-  id: text().primaryKey(),
-  project: text().notNull(),
-  role: text({ enum: ROLES }).notNull(),
-  name: text(),
-  hash: text().notNull(),
-  createdAt: count(),
-  revokedAt: double(),
-});
-
-/** Who does a job that only one server may do, and until when. */
-export const leases = sqliteTable('leases', { name: text().primaryKey(), holder: text().notNull(), endsAt: count() });
 
 /** The sessions that the latest revisions changed, for live updates. Null stands for too many to name. */
 export const changes = sqliteTable(

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import { messageOf } from '../../lib/errors.ts';
-import { Queue } from '../queue.ts';
 import { type Access, type Backend, type Connection, FORMAT_VERSION, Outage } from '../sql/backend.ts';
 import { Db } from '../sql/db.ts';
 import { openAsOwner, openForReading, openForWriting } from './connection.ts';
@@ -51,13 +52,14 @@ export function openSqlite(dataDir: string, access: Access): Backend {
   if (access !== 'read') client.pragma('busy_timeout = 0');
   if (access !== 'read') limitWriteAheadLog(client, diskOf(dataDir).reserved);
   let unlockedAt = 0;
-  const statements = new Map<string, Prepared>();
-  const turns = new Queue();
+  const statements = new LRUCache<string, Prepared>({ max: STATEMENTS_KEPT });
+  const oneAtATime = pLimit(1);
+  /** Resolves when the connection is the caller's, to the function that gives it back. */
+  const takeConnection = () => new Promise<() => void>((taken) => oneAtATime(() => new Promise<void>(taken)));
 
   function prepare(text: string): Prepared {
     let statement = statements.get(text);
     if (!statement) {
-      if (statements.size >= STATEMENTS_KEPT) statements.clear();
       statement = client.prepare<[unknown[]], unknown[]>(text);
       statements.set(text, statement.reader ? statement.raw() : statement);
     }
@@ -76,7 +78,7 @@ export function openSqlite(dataDir: string, access: Access): Backend {
   const runAll = (statement: Prepared, paramLists: unknown[][]) =>
     paramLists.flatMap((params) => execute(statement, params));
   const alone = <T>(work: () => T) =>
-    turns.run(() => whenUnlocked(work)).catch((error) => Promise.reject(explained(error)));
+    oneAtATime(() => whenUnlocked(work)).catch((error) => Promise.reject(explained(error)));
 
   async function leaveGap(): Promise<void> {
     if (access === 'write' && performance.now() - unlockedAt < GAP_MS) await sleep(GAP_MS);
@@ -118,7 +120,7 @@ export function openSqlite(dataDir: string, access: Access): Backend {
     const run: Run = async (statement, paramLists) => {
       if (!end && !opens(statement)) return alone(() => runAll(statement, paramLists));
       if (!end) {
-        end = await turns.take();
+        end = await takeConnection();
         await leaveGap();
         checkpointIfShortOfRoom();
         await whenUnlocked(() => prepare(begin).run([]));

@@ -1,8 +1,9 @@
 import { sql } from 'drizzle-orm';
 import { SQLiteSyncDialect } from 'drizzle-orm/sqlite-core';
+import { leases } from '../jobs/tables.ts';
 import type { Dialect, Steering } from '../sql/backend.ts';
 import { deleteFrom } from '../sql/db.ts';
-import { leases, sessions } from '../sql/tables.ts';
+import { sessions } from '../sql/tables.ts';
 import { listAsJson, search } from './search.ts';
 
 const SIEVE_BYTES = 2 ** 21;

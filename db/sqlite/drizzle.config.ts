@@ -3,6 +3,6 @@ import { defineConfig } from 'drizzle-kit';
 export default defineConfig({
   dialect: 'sqlite',
   casing: 'snake_case',
-  schema: './db/sql/tables.ts',
+  schema: './db/schema.ts',
   out: './db/sqlite/migrations',
 });

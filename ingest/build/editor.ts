@@ -1,14 +1,14 @@
 import { eq, type SQL } from 'drizzle-orm';
 import type { Context } from '../../db/context.ts';
-import { withdrawQuotes } from '../../db/control/quotes.ts';
-import { getCounter, setSetting } from '../../db/control/settings.ts';
 import { discardChunks, lastSeq } from '../../db/events/inbox.ts';
+import { requireSession } from '../../db/events/session-lookup.ts';
 import { deleteWhere } from '../../db/lifecycle/deletion.ts';
 import type { Maintenance } from '../../db/lifecycle/maintenance.ts';
+import { withdrawQuotes } from '../../db/lifecycle/quotes.ts';
 import { allMatching } from '../../db/lifecycle/text-scan.ts';
 import type { Work } from '../../db/lifecycle/work.ts';
 import { Change } from '../../db/sessions/change.ts';
-import { requireSession } from '../../db/sessions/lookup.ts';
+import { getCounter, setSetting } from '../../db/settings.ts';
 import { type SessionRow, sessions } from '../../db/sql/tables.ts';
 import { unlessDiskFull } from '../../db/sqlite/files.ts';
 import type { SessionEditor } from '../../db/store.ts';

@@ -1,6 +1,6 @@
 import type { ReportError } from '../../db/store.ts';
-import { formatCount } from '../../lib/render/figures.ts';
-import type { Fault } from '../../lib/session/model.ts';
+import { formatCount } from '../../lib/figures.ts';
+import type { Fault } from '../../lib/model/session.ts';
 import { excerpt } from '../../lib/text.ts';
 
 const MAX_REMEMBERED = 10_000;

@@ -1,7 +1,7 @@
 import type { Lifecycle } from '../../db/sessions/session-rows.ts';
 import type { SessionRow } from '../../db/sql/tables.ts';
+import type { RoutedSession } from '../../lib/assembly/router.ts';
 import { drawFor } from '../../lib/sampling/policy.ts';
-import type { RoutedSession } from '../../lib/session/router.ts';
 import type { Tier } from '../../lib/vocabulary.ts';
 
 interface History {

@@ -1,12 +1,12 @@
 import { type Delta, titleOnly } from '../../db/sessions/change.ts';
-import { inCanonicalOrder, type StoredEvent, storedEvent } from '../../lib/events/stored.ts';
-import type { FeedbackEvent } from '../../lib/events/types.ts';
+import { type AssemblyOptions, SessionAssembler, type Statement } from '../../lib/assembly/assemble.ts';
+import { type Digest, digest } from '../../lib/assembly/digest.ts';
+import { IndexedTexts, losesText } from '../../lib/assembly/indexed-text.ts';
+import type { FeedbackEvent } from '../../lib/model/events.ts';
+import type { Session } from '../../lib/model/session.ts';
 import { PackWriter } from '../../lib/pack/pack.ts';
 import { SessionEvents } from '../../lib/pack/session-events.ts';
-import { type AssemblyOptions, SessionAssembler, type Statement } from '../../lib/session/assemble.ts';
-import { type Digest, digest } from '../../lib/session/digest.ts';
-import { IndexedTexts, losesText } from '../../lib/session/indexed-text.ts';
-import type { Session } from '../../lib/session/model.ts';
+import { inCanonicalOrder, type StoredEvent, storedEvent } from '../../lib/pack/stored-event.ts';
 import { StoredRows } from './stored-rows.ts';
 
 export interface Build {

@@ -1,8 +1,8 @@
 import { and, eq, gt, max, type SQL, sql } from 'drizzle-orm';
 import type { Context } from '../../db/context.ts';
-import { getCounter, setSetting } from '../../db/control/settings.ts';
 import type { Work } from '../../db/lifecycle/work.ts';
 import { compileQuery } from '../../db/sessions/filter.ts';
+import { getCounter, setSetting } from '../../db/settings.ts';
 import { select } from '../../db/sql/db.ts';
 import { facets, type SessionRow, sessions } from '../../db/sql/tables.ts';
 import type { ReindexRequest } from '../../db/store.ts';

@@ -1,11 +1,11 @@
 import { eq } from 'drizzle-orm';
 import { type FoundMember, membersIn } from '../../db/archive/members.ts';
 import { type Context, inTransaction } from '../../db/context.ts';
-import { addToCounter, getSetting } from '../../db/control/settings.ts';
-import { recountRollups } from '../../db/reports/recount.ts';
+import { sessionsById } from '../../db/events/session-lookup.ts';
+import { recountRollups } from '../../db/lifecycle/recount.ts';
 import { Change } from '../../db/sessions/change.ts';
-import { sessionsById } from '../../db/sessions/lookup.ts';
 import type { Lifecycle } from '../../db/sessions/session-rows.ts';
+import { addToCounter, getSetting } from '../../db/settings.ts';
 import { insertInto, select, update } from '../../db/sql/db.ts';
 import { inbox, segments } from '../../db/sql/tables.ts';
 import { sumOf } from '../../lib/collections.ts';

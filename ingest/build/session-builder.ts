@@ -1,8 +1,8 @@
+import pLimit from 'p-limit';
 import type { Context } from '../../db/context.ts';
 import { findSuspects, type Suspect, withAttempt } from '../../db/events/attempts.ts';
 import { addressKey, lastSeq, markStuck, readChunks, SCAN_SIZE, scanInbox } from '../../db/events/inbox.ts';
 import type { Work } from '../../db/lifecycle/work.ts';
-import { Queue } from '../../db/queue.ts';
 import { Conflict, Outage } from '../../db/sql/backend.ts';
 import type { ReportError } from '../../db/store.ts';
 import { sumOf } from '../../lib/collections.ts';
@@ -49,7 +49,7 @@ const buildingOf = ({ chunks: [{ kind, address }] }: Group) => `building the eve
 
 /** Builds the events in the inbox into their sessions. */
 export class SessionBuilder {
-  private readonly passes = new Queue();
+  private readonly oneAtATime = pLimit(1);
   private readonly failures = new Map<string, Failure>();
   private suspects = new Map<number, Suspect>();
   /** The last chunk that was there before this builder. */
@@ -79,7 +79,7 @@ export class SessionBuilder {
   }
 
   private pass(pass: Pass): Promise<PassResult> {
-    return this.passes.run(async () => {
+    return this.oneAtATime(async () => {
       const done = { chunks: 0, waited: 0, more: false };
       this.inheritedSeq ??= pass.upTo;
       await this.parts.shares.renew();

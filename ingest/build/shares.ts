@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Context } from '../../db/context.ts';
-import { acquireLease, holdersOf, releaseLease, removeEndedLeases } from '../../db/control/leases.ts';
+import { acquireLease, holdersOf, releaseLease, removeEndedLeases } from '../../db/jobs/leases.ts';
 import { SECOND } from '../../lib/units.ts';
 
 const LEASE = 'builder ';

@@ -1,8 +1,8 @@
 import type { CallRow, Delta } from '../../db/sessions/change.ts';
+import type { Facet } from '../../lib/assembly/facets.ts';
 import { displayText } from '../../lib/json/values.ts';
-import type { Facet } from '../../lib/session/facets.ts';
-import type { Session } from '../../lib/session/model.ts';
-import type { Call } from '../../lib/session/step.ts';
+import type { Session } from '../../lib/model/session.ts';
+import type { Call } from '../../lib/model/step.ts';
 import { clip } from '../../lib/text.ts';
 
 type Stored = Pick<Call, 'name' | 'args' | 'error' | 'durationMs'> & { turn: number };

@@ -1,11 +1,11 @@
 import { BUDGET_NAMES, BudgetWatch } from '../../lib/detect/budget-watch.ts';
 import { describeLoop, LoopWatch, type WatchedCall } from '../../lib/detect/loop-watch.ts';
 import { describeThoughts, ThoughtWatch } from '../../lib/detect/thought-watch.ts';
+import { listOf, snakeFields } from '../../lib/json/fields.ts';
 import { decodeJson } from '../../lib/json/parse.ts';
 import { asAmount, asText, displayText, type Json, type JsonObject } from '../../lib/json/values.ts';
-import { listOf, snakeFields } from '../../lib/records/fields.ts';
-import { errorInResult, errorText } from '../../lib/session/tool-errors.ts';
-import { readUsage } from '../../lib/session/usage.ts';
+import { errorInResult, errorText } from '../../lib/model/tool-errors.ts';
+import { readUsage } from '../../lib/model/usage.ts';
 import { isOneOf } from '../../lib/vocabulary.ts';
 import type { Advice, Limits, Reason, Turn } from './api.ts';
 import { snapshot } from './snapshot.ts';

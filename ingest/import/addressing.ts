@@ -1,5 +1,5 @@
-import { eventId } from '../../lib/events/types.ts';
-import { countOf } from '../../lib/render/figures.ts';
+import { countOf } from '../../lib/figures.ts';
+import { eventId } from '../../lib/model/events.ts';
 import { excerpt } from '../../lib/text.ts';
 import type { Arrival } from '../batch.ts';
 import { readTurnRecord } from '../turn-records.ts';

@@ -2,7 +2,7 @@ import { invalid } from '../../lib/errors.ts';
 import { asAmount, asObject, asText, isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
 import { readParts } from '../../lib/messages/normalize.ts';
 import { callPart, resultPart, textPart } from '../../lib/messages/parts.ts';
-import { joinText, type Message } from '../../lib/messages/types.ts';
+import { joinText, type Message } from '../../lib/model/messages.ts';
 import { excerpt } from '../../lib/text.ts';
 import { contentId } from '../batch.ts';
 import { mustBe } from '../checks.ts';

@@ -1,7 +1,7 @@
+import { readTimestamp } from '../../lib/json/fields.ts';
 import { asArray, type Json, type JsonObject } from '../../lib/json/values.ts';
-import { callParts, joinText, type Message, type Part, type ResultPart } from '../../lib/messages/types.ts';
-import { readTimestamp } from '../../lib/records/fields.ts';
-import { describeFailure } from '../../lib/session/tool-errors.ts';
+import { callParts, joinText, type Message, type Part, type ResultPart } from '../../lib/model/messages.ts';
+import { describeFailure } from '../../lib/model/tool-errors.ts';
 
 export type Fields = Record<string, Json | undefined>;
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_ID_LENGTH } from '../../lib/events/types.ts';
+import { MAX_ID_LENGTH } from '../../lib/model/events.ts';
 import type { Arrival, Rejection } from '../batch.ts';
 
 const id = z.string().min(1).max(MAX_ID_LENGTH);

@@ -1,13 +1,13 @@
 import { z } from 'zod';
+import { isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
 import {
   type FeedbackEvent,
   type LogEvent,
   MAX_ID_LENGTH,
   type SpanEvent,
   type TraceEvent,
-} from '../../lib/events/types.ts';
-import { isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
-import type { Step } from '../../lib/session/step.ts';
+} from '../../lib/model/events.ts';
+import type { Step } from '../../lib/model/step.ts';
 import { NOTE_KINDS, OUTCOMES } from '../../lib/vocabulary.ts';
 import { MARKS } from '../withhold.ts';
 

@@ -1,8 +1,8 @@
+import { snakeFields, unknownFields } from '../../lib/json/fields.ts';
 import { asArray, asNumber, asObject, asText, isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
 import { readMessage, readParts } from '../../lib/messages/normalize.ts';
 import { readProviderUsage } from '../../lib/messages/provider-usage.ts';
-import type { Message } from '../../lib/messages/types.ts';
-import { snakeFields, unknownFields } from '../../lib/records/fields.ts';
+import type { Message } from '../../lib/model/messages.ts';
 import { mustBe } from '../checks.ts';
 import { Conversation, type Fields, present } from './conversation.ts';
 import type { Format, ImportContext, RunArrival } from './format.ts';

@@ -1,9 +1,9 @@
-import { Queue } from '../../db/queue.ts';
+import pLimit from 'p-limit';
 import type { Store } from '../../db/store.ts';
 import type { Summary } from '../../lib/api/session.ts';
 import { distinct } from '../../lib/collections.ts';
-import type { StoredEvent } from '../../lib/events/stored.ts';
 import { unpack } from '../../lib/pack/pack.ts';
+import type { StoredEvent } from '../../lib/pack/stored-event.ts';
 import { MINUTE } from '../../lib/units.ts';
 import { newSession, type Placement, type PlaceRequest } from './destination.ts';
 import { DEFAULT_EXPERIMENT_EVENT } from './runs.ts';
@@ -64,7 +64,7 @@ async function choose(request: PlaceRequest, occupants: Occupants): Promise<Plac
 
 /** Decides which session each run of an import belongs in, so that none is doubled or overwritten. */
 export class Placer {
-  private readonly queue = new Queue();
+  private readonly oneAtATime = pLimit(1);
   /** Conversations that have a place and are not stored yet, by project and id. */
   private readonly reserved = new Map<string, { occupant: Occupant; until: number }>();
 
@@ -74,7 +74,7 @@ export class Placer {
   ) {}
 
   place(project: string, requests: PlaceRequest[]): Promise<Placement[]> {
-    return this.queue.run(async () => {
+    return this.oneAtATime(async () => {
       const occupants = await this.occupantsOf(project, distinct(requests.flatMap(({ ids }) => ids)));
       const placements: Placement[] = [];
       for (const request of requests) {

@@ -1,9 +1,9 @@
 import type { Store } from '../../db/store.ts';
 import type { Summary } from '../../lib/api/session.ts';
 import { distinct } from '../../lib/collections.ts';
+import { countOf } from '../../lib/figures.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { anyOf, boundTerm, fieldTerm } from '../../lib/query/write.ts';
-import { countOf } from '../../lib/render/figures.ts';
 import { compareText, excerpt } from '../../lib/text.ts';
 import type { Receipt, ReceiptRequest } from './destination.ts';
 import { mayBeTrace, sessionsFor } from './stored-sessions.ts';

@@ -1,6 +1,6 @@
 import { invalid } from '../../lib/errors.ts';
+import { isBlank, snakeFields } from '../../lib/json/fields.ts';
 import { isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
-import { isBlank, snakeFields } from '../../lib/records/fields.ts';
 import type { Arrival } from '../batch.ts';
 import { mustBe } from '../checks.ts';
 import { readFeedback } from '../feedback.ts';

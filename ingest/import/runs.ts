@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { MAX_ID_LENGTH } from '../../lib/events/types.ts';
 import { asText, canonicalJson, type Json, type JsonObject } from '../../lib/json/values.ts';
+import { MAX_ID_LENGTH } from '../../lib/model/events.ts';
 import { clip } from '../../lib/text.ts';
 import { type Arrival, contentId } from '../batch.ts';
 import { readId } from '../checks.ts';

@@ -1,5 +1,5 @@
 import type { Store } from '../../db/store.ts';
-import { isDismissal } from '../../lib/events/types.ts';
+import { isDismissal } from '../../lib/model/events.ts';
 import { parseGrouping } from '../../lib/query/grouping.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import type { Arrival } from '../batch.ts';

@@ -1,3 +1,4 @@
+import { readTimestamp } from '../../lib/json/fields.ts';
 import {
   asAmount,
   asArray,
@@ -9,8 +10,7 @@ import {
   type JsonObject,
 } from '../../lib/json/values.ts';
 import { readMessage } from '../../lib/messages/normalize.ts';
-import { textMessage } from '../../lib/messages/types.ts';
-import { readTimestamp } from '../../lib/records/fields.ts';
+import { textMessage } from '../../lib/model/messages.ts';
 import { clip } from '../../lib/text.ts';
 import { mustBe } from '../checks.ts';
 import { Conversation, present } from './conversation.ts';

@@ -1,11 +1,11 @@
-import type { StoredEvent } from '../../lib/events/stored.ts';
-import type { RecordEvent } from '../../lib/events/types.ts';
 import { asArray, asText, type Json, type JsonObject } from '../../lib/json/values.ts';
 import { MessageReader } from '../../lib/messages/reader.ts';
+import type { RecordEvent } from '../../lib/model/events.ts';
+import type { Step } from '../../lib/model/step.ts';
+import type { StoredEvent } from '../../lib/pack/stored-event.ts';
 import { readRecord } from '../../lib/records/read-record.ts';
 import { Redactor } from '../../lib/redaction/redactor.ts';
 import { REDACTION_KINDS } from '../../lib/redaction/rules.ts';
-import type { Step } from '../../lib/session/step.ts';
 import { contentId } from '../batch.ts';
 import type { Transcript } from './destination.ts';
 import { objectsIn } from './format.ts';

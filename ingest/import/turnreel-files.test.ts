@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { assemble } from '../../lib/assembly/assemble.ts';
+import { skeletonOf } from '../../lib/assembly/skeleton.ts';
 import { unpack } from '../../lib/pack/pack.ts';
-import { assemble } from '../../lib/session/assemble.ts';
-import { skeletonOf } from '../../lib/session/skeleton.ts';
 import { assembly, T0 } from '../../test/events.ts';
 import { imported, ndjson } from '../../test/import.ts';
 import { openStore } from '../../test/store.ts';

@@ -1,8 +1,8 @@
 import { SEGMENT_FORMAT, SEGMENT_VERSION } from '../../db/archive/segment.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
-import { type TraceEvent, traceIdOf } from '../../lib/events/types.ts';
 import { MAX_NESTING, parseJson } from '../../lib/json/parse.ts';
 import { isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
+import { type TraceEvent, traceIdOf } from '../../lib/model/events.ts';
 import { excerpt } from '../../lib/text.ts';
 import type { Arrival } from '../batch.ts';
 import { mustBe, readId } from '../checks.ts';

@@ -1,7 +1,7 @@
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
-import type { Attributes, Scope } from '../../lib/events/types.ts';
 import { MAX_NESTING, parseJson } from '../../lib/json/parse.ts';
 import { asObject, isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
+import type { Attributes, Scope } from '../../lib/model/events.ts';
 import { excerpt } from '../../lib/text.ts';
 import type { Arrival, Batch } from '../batch.ts';
 import { decodeText } from '../json-items.ts';

@@ -1,6 +1,6 @@
 import { invalid } from '../../lib/errors.ts';
-import type { Attributes } from '../../lib/events/types.ts';
 import { asNumber, isObject, type Json, type JsonObject, setKey } from '../../lib/json/values.ts';
+import type { Attributes } from '../../lib/model/events.ts';
 import { excerpt } from '../../lib/text.ts';
 import { normalizeId } from './ids.ts';
 import { bytesValue, checkDepth, doubleValue, integerValue } from './values.ts';

@@ -1,5 +1,5 @@
-import type { Attributes, Scope, SpanEvent, SpanLink, SpanNote } from '../../lib/events/types.ts';
 import type { Json, JsonObject } from '../../lib/json/values.ts';
+import type { Attributes, Scope, SpanEvent, SpanLink, SpanNote } from '../../lib/model/events.ts';
 import type { Batch } from '../batch.ts';
 import { type Layout, readJsonRecords } from './json-common.ts';
 import {

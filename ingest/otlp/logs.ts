@@ -1,7 +1,7 @@
 import { cleanSessionId, statedSessionId } from '../../lib/dialects/index.ts';
 import { invalid } from '../../lib/errors.ts';
-import type { LogEvent } from '../../lib/events/types.ts';
 import { asText } from '../../lib/json/values.ts';
+import type { LogEvent } from '../../lib/model/events.ts';
 import { type Arrival, contentId } from '../batch.ts';
 import { normalizeId } from './ids.ts';
 import { checkSessionId } from './spans.ts';

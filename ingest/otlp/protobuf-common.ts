@@ -1,8 +1,8 @@
 import protobuf from 'protobufjs/minimal.js';
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
-import type { Attributes, Scope } from '../../lib/events/types.ts';
 import { type Json, setKey } from '../../lib/json/values.ts';
 import { MAX_VALUES, tooMany } from '../../lib/limits.ts';
+import type { Attributes, Scope } from '../../lib/model/events.ts';
 import { BodyTexts } from './protobuf-texts.ts';
 import { bytesValue, checkDepth, doubleValue, integerValue } from './values.ts';
 

@@ -1,4 +1,4 @@
-import type { Attributes, Scope } from '../../lib/events/types.ts';
+import type { Attributes, Scope } from '../../lib/model/events.ts';
 import type { Batch } from '../batch.ts';
 import { logReader, type SentLog } from './logs.ts';
 import { DELIMITED, eachRecord, FIXED64, tag, VARINT, type Wire } from './protobuf-common.ts';

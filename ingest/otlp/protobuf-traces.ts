@@ -1,4 +1,4 @@
-import type { Attributes, Scope, SpanEvent, SpanLink, SpanNote } from '../../lib/events/types.ts';
+import type { Attributes, Scope, SpanEvent, SpanLink, SpanNote } from '../../lib/model/events.ts';
 import type { Batch } from '../batch.ts';
 import { DELIMITED, eachRecord, FIXED32, FIXED64, tag, VARINT, type Wire } from './protobuf-common.ts';
 import { collect, spanArrival } from './spans.ts';

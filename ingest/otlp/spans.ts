@@ -1,6 +1,6 @@
 import { SESSION_KEYS, statedSessionId } from '../../lib/dialects/index.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
-import { type LogEvent, MAX_ID_LENGTH, type Scope, type SpanEvent } from '../../lib/events/types.ts';
+import { type LogEvent, MAX_ID_LENGTH, type Scope, type SpanEvent } from '../../lib/model/events.ts';
 import { excerpt } from '../../lib/text.ts';
 import { type Arrival, type Batch, checkRoom } from '../batch.ts';
 import { normalizeId } from './ids.ts';

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { countOf, formatCount } from '../render/figures.ts';
+import { countOf, formatCount } from '../figures.ts';
 import { excerpt } from '../text.ts';
 
 /* What is wrong with a request, as a sentence. Every message here, and a schema's own, goes on from a field's name. */

@@ -1,5 +1,5 @@
-import { type SessionRun, type SessionTurn, turnFailed } from '../session/model.ts';
-import type { Scanner } from '../session/scan.ts';
+import { type SessionRun, type SessionTurn, turnFailed } from '../model/session.ts';
+import type { Scanner } from '../scan.ts';
 import { excerpt } from '../text.ts';
 import { type Detector, finalAnswer } from './detector.ts';
 import { CLAIMS_SUCCESS, sentencesOf } from './wording.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { assembly, chat, record, sessionOf, text } from '../../test/events.ts';
-import { storedEvent } from '../events/stored.ts';
-import { assemble } from '../session/assemble.ts';
+import { assemble } from '../assembly/assemble.ts';
+import { storedEvent } from '../pack/stored-event.ts';
 
 const numbered = (turns) => turns.map((turn, i) => record({ turn: i + 1, ...turn }));
 const findingsOf = (...turns) => sessionOf(...numbered(turns)).findings;

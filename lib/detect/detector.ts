@@ -1,9 +1,9 @@
 import type { Limits } from '../api/settings.ts';
 import { concatMap, groupBy } from '../collections.ts';
 import { displayText } from '../json/values.ts';
-import type { SessionRun, SessionTurn } from '../session/model.ts';
-import type { Scanner } from '../session/scan.ts';
-import type { Call, Step } from '../session/step.ts';
+import type { SessionRun, SessionTurn } from '../model/session.ts';
+import type { Call, Step } from '../model/step.ts';
+import type { Scanner } from '../scan.ts';
 import type { FindingKind } from '../vocabulary.ts';
 import { plainQuotes } from './wording.ts';
 

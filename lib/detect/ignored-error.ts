@@ -1,7 +1,7 @@
 import { groupBy } from '../collections.ts';
+import type { SessionRun } from '../model/session.ts';
 import { holdsMark } from '../redaction/mark.ts';
-import type { SessionRun } from '../session/model.ts';
-import type { Scanner } from '../session/scan.ts';
+import type { Scanner } from '../scan.ts';
 import { excerpt } from '../text.ts';
 import {
   callsIn,

@@ -1,7 +1,7 @@
 import type { Finding } from '../api/session.ts';
 import { concatMap, distinct, groupBy } from '../collections.ts';
-import type { Fault } from '../session/model.ts';
-import { Scan, type Scanner } from '../session/scan.ts';
+import type { Fault } from '../model/session.ts';
+import { Scan, type Scanner } from '../scan.ts';
 import { excerpt } from '../text.ts';
 import { detectAbandonment } from './abandonment.ts';
 import type { Detector, Evidence, Resume, Subject } from './detector.ts';

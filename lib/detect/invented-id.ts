@@ -1,12 +1,12 @@
 import { distinct } from '../collections.ts';
 import type { Json } from '../json/values.ts';
-import type { Message } from '../messages/types.ts';
+import { payloadOf, wasSent } from '../model/context.ts';
+import type { Message } from '../model/messages.ts';
+import type { SessionTurn } from '../model/session.ts';
+import type { Call } from '../model/step.ts';
 import { holdsMark } from '../redaction/mark.ts';
-import { payloadOf, wasSent } from '../session/context.ts';
-import type { SessionTurn } from '../session/model.ts';
-import type { Journal, Scanner } from '../session/scan.ts';
-import { visitTexts } from '../session/search-text.ts';
-import type { Call } from '../session/step.ts';
+import type { Journal, Scanner } from '../scan.ts';
+import { visitTexts } from '../search/texts.ts';
 import { excerpt } from '../text.ts';
 import { TextMap } from '../text-map.ts';
 import { type Detector, eachCall, gather, nameWords, openingOf, type Sighting } from './detector.ts';

@@ -1,6 +1,6 @@
 import { distinct, groupBy } from '../collections.ts';
-import type { SessionTurn } from '../session/model.ts';
-import type { Scanner } from '../session/scan.ts';
+import type { SessionTurn } from '../model/session.ts';
+import type { Scanner } from '../scan.ts';
 import { type Detector, type Evidence, lineOfWork } from './detector.ts';
 import { describeLoop, type Loop, LoopWatch, type WatchedCall } from './loop-watch.ts';
 import { describeThoughts, ThoughtWatch } from './thought-watch.ts';

@@ -1,4 +1,5 @@
 import type { ErrorObject, Options, ValidateFunction } from 'ajv';
+import { LRUCache } from 'lru-cache';
 import { isObject, type Json, type JsonObject } from '../json/values.ts';
 import { onFirstUse } from '../on-first-use.ts';
 import { holdsMark } from '../redaction/mark.ts';
@@ -66,16 +67,15 @@ function compile(schema: JsonObject, text: string): ValidateFunction | null {
   }
 }
 
-const byText = new Map<string, ValidateFunction | null>();
+const byText = new LRUCache<string, { validate: ValidateFunction | null }>({ max: MAX_REMEMBERED });
 const byObject = new WeakMap<JsonObject, ValidateFunction | null>();
 
 function validatorFor(schema: JsonObject): ValidateFunction | null {
   let validate = byObject.get(schema);
   if (validate !== undefined) return validate;
   const text = JSON.stringify(schema);
-  if (byText.size >= MAX_REMEMBERED) byText.clear();
-  validate = byText.has(text) ? (byText.get(text) ?? null) : compile(schema, text);
-  byText.set(text, validate);
+  ({ validate } = byText.get(text) ?? { validate: compile(schema, text) });
+  byText.set(text, { validate });
   byObject.set(schema, validate);
   return validate;
 }

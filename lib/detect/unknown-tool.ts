@@ -1,5 +1,5 @@
 import { asObject } from '../json/values.ts';
-import type { Call } from '../session/step.ts';
+import type { Call } from '../model/step.ts';
 import { type Detector, eachCall, gather, openingOf, type PlacedCall, type Sighting } from './detector.ts';
 
 const HINT =

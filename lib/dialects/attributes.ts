@@ -1,6 +1,6 @@
-import type { Attributes } from '../events/types.ts';
 import { decodeJson, tryParseJson } from '../json/parse.ts';
 import { asArray, asText, isObject, type Json, type JsonObject, setKey } from '../json/values.ts';
+import type { Attributes } from '../model/events.ts';
 
 export function firstText(attributes: Attributes, keys: readonly string[]): string | undefined {
   for (const key of keys) {

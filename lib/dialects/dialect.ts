@@ -1,6 +1,6 @@
-import type { LogEvent, SpanEvent } from '../events/types.ts';
 import type { MessageReader } from '../messages/reader.ts';
-import type { Facts } from '../session/step.ts';
+import type { LogEvent, SpanEvent } from '../model/events.ts';
+import type { Facts } from '../model/step.ts';
 
 export type Reading = Facts & {
   /** No later dialect may add to this, because the general conventions would misread the event. */

@@ -1,5 +1,5 @@
-import type { Attributes } from '../events/types.ts';
 import { asAmount, asText } from '../json/values.ts';
+import type { Attributes } from '../model/events.ts';
 import { firstText, firstValue } from './attributes.ts';
 import type { Dialect } from './dialect.ts';
 import { langfuseCost, langfuseUsage } from './instrumentation/langfuse-usage.ts';

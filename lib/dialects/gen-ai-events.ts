@@ -1,8 +1,8 @@
-import type { Attributes, SpanEvent } from '../events/types.ts';
 import { decodeJson } from '../json/parse.ts';
 import { asNumber, asObject, asText, type Json, type JsonObject } from '../json/values.ts';
 import type { MessageReader } from '../messages/reader.ts';
-import type { Facts, StatedFeedback } from '../session/step.ts';
+import type { Attributes, SpanEvent } from '../model/events.ts';
+import type { Facts, StatedFeedback } from '../model/step.ts';
 import { readIndexed } from './attributes.ts';
 
 /* Where the GenAI conventions put content before it moved to `gen_ai.input.messages`. */

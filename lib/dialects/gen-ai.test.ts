@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { agent, chat, sessionOf, span, spanId, T0, text, traceId } from '../../test/events.ts';
-import { summarize } from '../session/summarize.ts';
+import { summarize } from '../assembly/summarize.ts';
 
 const bare = (fields) => chat({ id: 2, input: null, output: null, ...fields });
 const note = (name, attributes) => ({ name, time: '0', attributes });

@@ -1,9 +1,9 @@
-import type { Attributes, LogEvent, SpanEvent } from '../events/types.ts';
 import { decodeJson } from '../json/parse.ts';
 import { asAmount, asObject, asText } from '../json/values.ts';
 import type { MessageReader } from '../messages/reader.ts';
-import type { Facts, Usage } from '../session/step.ts';
-import { type Habit, readUsage } from '../session/usage.ts';
+import type { Attributes, LogEvent, SpanEvent } from '../model/events.ts';
+import type { Facts, Usage } from '../model/step.ts';
+import { type Habit, readUsage } from '../model/usage.ts';
 import { firstText, firstValue, readPayload } from './attributes.ts';
 import type { Dialect } from './dialect.ts';
 import { DETAILS_EVENT, EVALUATION_EVENT, eventMessage, readEvaluation, readOlderContent } from './gen-ai-events.ts';

@@ -1,3 +1,5 @@
+import { asText } from '../json/values.ts';
+import type { MessageReader } from '../messages/reader.ts';
 import {
   type Attributes,
   type LogEvent,
@@ -5,10 +7,8 @@ import {
   nanosToMs,
   type SpanEvent,
   spanEventId,
-} from '../events/types.ts';
-import { asText } from '../json/values.ts';
-import type { MessageReader } from '../messages/reader.ts';
-import { emptyStep, type Facts, type Step } from '../session/step.ts';
+} from '../model/events.ts';
+import { emptyStep, type Facts, type Step } from '../model/step.ts';
 import { clip } from '../text.ts';
 import { CODING_AGENT_DIALECTS } from './coding-agents/index.ts';
 import type { Dialect, Reading } from './dialect.ts';

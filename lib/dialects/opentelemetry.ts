@@ -1,7 +1,7 @@
-import { type LogEvent, type SpanEvent, STATUS_ERROR } from '../events/types.ts';
 import { asText } from '../json/values.ts';
-import type { Facts } from '../session/step.ts';
-import { UNEXPLAINED_ERROR } from '../session/tool-errors.ts';
+import { type LogEvent, type SpanEvent, STATUS_ERROR } from '../model/events.ts';
+import type { Facts } from '../model/step.ts';
+import { UNEXPLAINED_ERROR } from '../model/tool-errors.ts';
 import { firstText } from './attributes.ts';
 import type { Dialect } from './dialect.ts';
 

@@ -1,6 +1,6 @@
 import { decodeJson } from '../json/parse.ts';
 import { asAmount, asNumber, asObject, asText, displayText } from '../json/values.ts';
-import { readOutcome } from '../session/outcome.ts';
+import { readOutcome } from '../model/outcome.ts';
 import { readTags, withPrefix } from './attributes.ts';
 import type { Dialect } from './dialect.ts';
 

@@ -1,7 +1,7 @@
-import type { Comparison } from '../api/evals.ts';
 import { sumOf } from '../collections.ts';
-import { countOf } from '../render/figures.ts';
+import { countOf } from '../figures.ts';
 import type { Traits } from '../traits.ts';
+import type { Comparison } from './api.ts';
 import { passRate } from './estimators.ts';
 import { compareNames, isCounted, reportExperiment } from './experiment.ts';
 import { signFlipTest } from './sign-flip.ts';

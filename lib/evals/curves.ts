@@ -1,6 +1,6 @@
-import type { TaskRow } from '../api/evals.ts';
 import { distinct } from '../collections.ts';
-import { countOf, formatCount } from '../render/figures.ts';
+import { countOf, formatCount } from '../figures.ts';
+import type { TaskRow } from './api.ts';
 import { passAtK, passHatK } from './estimators.ts';
 
 export interface CurvePoint {

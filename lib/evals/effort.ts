@@ -1,6 +1,6 @@
-import type { Experiment } from '../api/evals.ts';
 import { groupBy, sumOf } from '../collections.ts';
 import type { Traits } from '../traits.ts';
+import type { Experiment } from './api.ts';
 
 const expectedTools = ({ metadata }: Traits) => metadata.expected_tools ?? [];
 

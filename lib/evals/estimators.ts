@@ -1,5 +1,5 @@
-import type { Experiment, TaskRow } from '../api/evals.ts';
 import { sumOf } from '../collections.ts';
+import type { Experiment, TaskRow } from './api.ts';
 
 type Tally = Pick<TaskRow, 'passed' | 'counted'>;
 

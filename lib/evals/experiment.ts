@@ -1,8 +1,8 @@
-import type { Experiment, TaskRow } from '../api/evals.ts';
 import { distinct, groupBy, sumOf } from '../collections.ts';
-import { countOf } from '../render/figures.ts';
+import { countOf } from '../figures.ts';
 import { compareText } from '../text.ts';
 import type { Traits } from '../traits.ts';
+import type { Experiment, TaskRow } from './api.ts';
 import { perSuccess, toolAccuracy } from './effort.ts';
 import { passAtK, passHatK, successRate } from './estimators.ts';
 

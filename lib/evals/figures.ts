@@ -1,5 +1,5 @@
-import type { Comparison, Experiment } from '../api/evals.ts';
-import { countOf, formatCost, formatCount, formatPercent } from '../render/figures.ts';
+import { countOf, formatCost, formatCount, formatPercent } from '../figures.ts';
+import type { Comparison, Experiment } from './api.ts';
 
 /** One line of an experiment's report, worded alike for the terminal and the viewer. */
 interface Figure {

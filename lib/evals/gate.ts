@@ -1,5 +1,5 @@
-import type { Experiment } from '../api/evals.ts';
-import { countOf } from '../render/figures.ts';
+import { countOf } from '../figures.ts';
+import type { Experiment } from './api.ts';
 
 /** A rate that equals the threshold on paper may fall a hair under it in floating point. */
 const ROUNDING = 1e-9;

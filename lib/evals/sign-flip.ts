@@ -1,5 +1,5 @@
-import type { Comparison } from '../api/evals.ts';
 import { sumOf } from '../collections.ts';
+import type { Comparison } from './api.ts';
 
 /** Divisible by every number of trials up to 10. Rounding other rates to it leaves the test valid. */
 const STEPS = 2520;

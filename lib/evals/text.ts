@@ -1,7 +1,7 @@
 import stringWidth from 'string-width';
-import type { Comparison, Experiment, ExperimentList, TaskRow } from '../api/evals.ts';
-import { countOf, formatCost, formatCount, formatPercent } from '../render/figures.ts';
+import { countOf, formatCost, formatCount, formatPercent } from '../figures.ts';
 import { oneLine } from '../render/screen.ts';
+import type { Comparison, Experiment, ExperimentList, TaskRow } from './api.ts';
 import { whyCurvesEnd } from './curves.ts';
 import { caveatsOf, figuresOf, formatPoints } from './figures.ts';
 

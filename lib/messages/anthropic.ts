@@ -1,6 +1,6 @@
 import { asObject, type JsonObject, stringOf } from '../json/values.ts';
+import type { Part } from '../model/messages.ts';
 import { callPart, resultPart, textPart } from './parts.ts';
-import type { Part } from './types.ts';
 
 /** A content block of the Messages API. Its `text` and `thinking` blocks read as the conventions' do. */
 export function readAnthropicPart(block: JsonObject): Part[] | undefined {

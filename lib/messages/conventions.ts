@@ -1,6 +1,6 @@
 import { asObject, type JsonObject, stringOf } from '../json/values.ts';
+import type { Part } from '../model/messages.ts';
 import { callPart, resultPart, textPart } from './parts.ts';
-import type { Part } from './types.ts';
 
 /** A part in the OpenTelemetry GenAI conventions, with the spellings that libraries have added. */
 export function readConventionPart(part: JsonObject): Part[] | undefined {

@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from '../json/values.ts';
+import type { Part } from '../model/messages.ts';
 import { callPart, resultPart, textPart } from './parts.ts';
-import type { Part } from './types.ts';
 
 /** A part of the Gemini API, in JavaScript's spelling or Python's. */
 export function readGeminiPart(part: JsonObject): Part[] | undefined {

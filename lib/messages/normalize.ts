@@ -1,13 +1,13 @@
 import { concatMap } from '../collections.ts';
 import { decodeJson } from '../json/parse.ts';
 import { asArray, asObject, asText, isObject, type Json, type JsonObject, stringOf } from '../json/values.ts';
+import { type Message, type Part, textMessage } from '../model/messages.ts';
 import { readAnthropicPart, readBedrockPart } from './anthropic.ts';
 import { readConventionPart } from './conventions.ts';
 import { readGeminiPart } from './gemini.ts';
 import { fromLangChain } from './langchain.ts';
 import { readOpenAiPart, readResponsesItem, withChatFields } from './openai.ts';
 import { resultPart } from './parts.ts';
-import { type Message, type Part, textMessage } from './types.ts';
 import { readVercelPart } from './vercel.ts';
 
 /* Messages are recognised by their shape, because senders pass on whatever their provider gave them. */

@@ -1,6 +1,6 @@
 import { asArray, asObject, isObject, type Json, type JsonObject, stringOf } from '../json/values.ts';
+import type { Message, Part } from '../model/messages.ts';
 import { callPart, resultPart, textPart } from './parts.ts';
-import type { Message, Part } from './types.ts';
 
 /** A content part of Chat Completions or Responses. */
 export function readOpenAiPart(part: JsonObject): Part[] | undefined {

@@ -1,6 +1,6 @@
 import { decodeJson } from '../json/parse.ts';
 import { asText, displayText, isObject, type Json, stringOf } from '../json/values.ts';
-import type { CallPart, Part, ResultPart, TextPart } from './types.ts';
+import type { CallPart, Part, ResultPart, TextPart } from '../model/messages.ts';
 
 /* Builders that the readers of every message shape share. */
 

@@ -1,5 +1,5 @@
 import type { Json } from '../json/values.ts';
-import type { Message } from './types.ts';
+import type { Message } from '../model/messages.ts';
 
 const mix = (hash: number, value: number) => (Math.imul(hash, 31) + value) & 0x3fffffff;
 

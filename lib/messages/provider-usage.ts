@@ -1,8 +1,8 @@
+import { snakeFields } from '../json/fields.ts';
 import { decodeJson } from '../json/parse.ts';
 import { asAmount, asObject, type Json, type JsonObject } from '../json/values.ts';
-import { snakeFields } from '../records/fields.ts';
-import type { Usage } from '../session/step.ts';
-import { readUsage } from '../session/usage.ts';
+import type { Usage } from '../model/step.ts';
+import { readUsage } from '../model/usage.ts';
 
 function geminiUsage(usage: JsonObject): Usage | undefined {
   const input = (asAmount(usage.prompt_token_count) ?? 0) + (asAmount(usage.tool_use_prompt_token_count) ?? 0);

@@ -1,10 +1,10 @@
 import { concatMap } from '../collections.ts';
 import { arrayItems, decodeJson, tryParseJson } from '../json/parse.ts';
 import { isObject, type Json } from '../json/values.ts';
+import type { Message, ToolDefinition } from '../model/messages.ts';
 import { readMessage, readParts } from './normalize.ts';
 import { MessagePool } from './pool.ts';
 import { readTools } from './tools.ts';
-import type { Message, ToolDefinition } from './types.ts';
 
 /**
  * Reads the message lists of one session. Equal messages come back as the same object, so contexts share

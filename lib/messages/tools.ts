@@ -1,6 +1,6 @@
 import { decodeJson } from '../json/parse.ts';
 import { asObject, asText, isObject, type Json } from '../json/values.ts';
-import type { ToolDefinition } from './types.ts';
+import type { ToolDefinition } from '../model/messages.ts';
 
 const SCHEMA_FIELDS = [
   'parameters',

@@ -1,6 +1,6 @@
 import { asObject, type JsonObject, stringOf } from '../json/values.ts';
+import type { Part } from '../model/messages.ts';
 import { callPart, resultPart } from './parts.ts';
-import type { Part } from './types.ts';
 
 /** A part of the Vercel AI SDK, versions 4 to 7. */
 export function readVercelPart(part: JsonObject): Part[] | undefined {

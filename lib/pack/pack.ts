@@ -1,7 +1,7 @@
-import { type StoredEvent, storedEvent } from '../events/stored.ts';
-import type { TraceEvent } from '../events/types.ts';
 import { type Json, type JsonObject, mapStrings, setKey } from '../json/values.ts';
+import type { TraceEvent } from '../model/events.ts';
 import { detach } from '../text.ts';
+import { type StoredEvent, storedEvent } from './stored-event.ts';
 import { MIN_SHARED_LENGTH, TextTableReader, TextTableWriter } from './text-table.ts';
 
 /*

@@ -1,5 +1,5 @@
-import type { StoredEvent } from '../events/stored.ts';
 import { PackReader } from './pack.ts';
+import type { StoredEvent } from './stored-event.ts';
 
 /** One of the packs that a session is stored as. */
 export interface Part {

@@ -1,7 +1,7 @@
-import type { PatternTarget, Trait } from '../api/patterns.ts';
 import { fieldTerm } from '../query/write.ts';
 import type { Traits } from '../traits.ts';
 import type { FindingKind } from '../vocabulary.ts';
+import type { PatternTarget, Trait } from './api.ts';
 import { errorSignature } from './signature.ts';
 
 /** A trait as one session shows it. */

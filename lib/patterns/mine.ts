@@ -1,6 +1,6 @@
-import type { Pattern, Patterns, PatternTarget } from '../api/patterns.ts';
 import { narrowQuery } from '../query/edit.ts';
 import type { Traits } from '../traits.ts';
+import type { Pattern, Patterns, PatternTarget } from './api.ts';
 import { rateOf, without } from './fisher.ts';
 import { type Mark, marksOf } from './marks.ts';
 import { populationOf } from './population.ts';

@@ -1,9 +1,9 @@
-import type { PatternTarget } from '../api/patterns.ts';
 import type { Summary } from '../api/session.ts';
 import { distinct, groupBy } from '../collections.ts';
 import { anyOf, boundTerm, fieldTerm } from '../query/write.ts';
 import { percentile } from '../statistics.ts';
 import { wentWrong } from '../vocabulary.ts';
+import type { PatternTarget } from './api.ts';
 
 type Session = Pick<Summary, 'agent' | 'outcome' | 'latencyMs'>;
 

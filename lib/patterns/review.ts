@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { ReviewedPattern } from '../api/patterns.ts';
 import { distinct, groupBy } from '../collections.ts';
-import { asData, dataRule } from '../judging/as-data.ts';
+import { asData, dataRule } from '../prompts/as-data.ts';
 import { excerpt } from '../text.ts';
+import type { ReviewedPattern } from './api.ts';
 
 /* What a model is asked when it reviews sessions, and what is made of its replies. */
 

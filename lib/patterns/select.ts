@@ -1,5 +1,5 @@
-import { TraitKind } from '../api/patterns.ts';
 import { compareText } from '../text.ts';
+import { TraitKind } from './api.ts';
 import { evidenceOf, rateOf, type Tally, without } from './fisher.ts';
 import type { Mark } from './marks.ts';
 

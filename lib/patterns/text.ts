@@ -1,6 +1,6 @@
-import type { Patterns, Review } from '../api/patterns.ts';
-import { formatCount } from '../render/figures.ts';
+import { formatCount } from '../figures.ts';
 import { oneLine, paint, type Screen, type Style, wrap } from '../render/screen.ts';
+import type { Patterns, Review } from './api.ts';
 import { headlineOf, liftText, reviewBasis, whyNoPatterns } from './wording.ts';
 
 const SHOWN_IDS = 3;

@@ -1,5 +1,5 @@
-import type { Pattern, Patterns, PatternTarget, Review } from '../api/patterns.ts';
-import { countOf, formatCost, formatCount } from '../render/figures.ts';
+import { countOf, formatCost, formatCount } from '../figures.ts';
+import type { Pattern, Patterns, PatternTarget, Review } from './api.ts';
 
 /* Sentences that the API, the terminal and the viewer share. */
 

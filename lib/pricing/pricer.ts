@@ -1,8 +1,9 @@
 import type { ModelPrice, PriceCalculation } from '@pydantic/genai-prices';
+import { LRUCache } from 'lru-cache';
 import type { CustomPrice } from '../api/settings.ts';
+import type { Usage } from '../model/step.ts';
+import { reportsTokens } from '../model/usage.ts';
 import { onFirstUse } from '../on-first-use.ts';
-import type { Usage } from '../session/step.ts';
-import { reportsTokens } from '../session/usage.ts';
 import { MINUTE } from '../units.ts';
 import { asModelPrice, findCustomPrice } from './custom.ts';
 
@@ -64,7 +65,10 @@ export function costAt(price: ModelPrice, usage: Usage): number {
  * the rates; they are remembered and applied here, because one look-up costs more than all other work on a span.
  */
 export class Pricer {
-  private readonly remembered = new Map<string, PriceCalculation | null>();
+  private readonly remembered = new LRUCache<string, { found: PriceCalculation | null }>({
+    maxSize: MAX_REMEMBERED,
+    sizeCalculation: () => 1,
+  });
   /** A session's calls mostly go to one model. */
   private latest: { model: string; provider?: string; period: number; found: PriceCalculation | null } | undefined;
 
@@ -91,12 +95,9 @@ export class Pricer {
     const { latest } = this;
     if (latest?.model === model && latest.provider === provider && latest.period === period) return latest.found;
     const key = `${period}\n${provider}\n${model}`;
-    let found = this.remembered.get(key);
-    if (found === undefined) {
-      if (this.remembered.size >= MAX_REMEMBERED) this.remembered.clear();
-      found = lookUp(model, provider, at);
-      this.remembered.set(key, found);
-    }
+    const known = this.remembered.get(key) ?? { found: lookUp(model, provider, at) };
+    this.remembered.set(key, known);
+    const { found } = known;
     this.latest = { model, provider, period, found };
     return found;
   }

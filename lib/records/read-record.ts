@@ -1,6 +1,6 @@
 import { readTags } from '../dialects/attributes.ts';
-import type { RecordEvent } from '../events/types.ts';
 import { rememberExact, sentNumeral, sentText } from '../json/as-sent.ts';
+import { listOf, readTimestamp, snakeFields, unknownFields } from '../json/fields.ts';
 import { decodeJson } from '../json/parse.ts';
 import {
   asAmount,
@@ -13,14 +13,14 @@ import {
   type JsonObject,
 } from '../json/values.ts';
 import type { MessageReader } from '../messages/reader.ts';
-import type { Message, Part } from '../messages/types.ts';
-import { readVerdict } from '../session/guardrail.ts';
-import { readOutcome } from '../session/outcome.ts';
-import type { Call, Facts, Note, StatedFeedback, Step } from '../session/step.ts';
-import { errorText } from '../session/tool-errors.ts';
-import { readUsage } from '../session/usage.ts';
+import type { RecordEvent } from '../model/events.ts';
+import { readVerdict } from '../model/guardrail.ts';
+import type { Message, Part } from '../model/messages.ts';
+import { readOutcome } from '../model/outcome.ts';
+import type { Call, Facts, Note, StatedFeedback, Step } from '../model/step.ts';
+import { errorText } from '../model/tool-errors.ts';
+import { readUsage } from '../model/usage.ts';
 import { isOneOf, NOTE_KINDS } from '../vocabulary.ts';
-import { listOf, readTimestamp, snakeFields, unknownFields } from './fields.ts';
 import { respell } from './spelling.ts';
 
 const KNOWN_FIELDS = new Set([

@@ -2,11 +2,11 @@ import { expect, test } from 'vitest';
 import { jsonItems } from '../../ingest/json-items.ts';
 import { readTurnRecord } from '../../ingest/turn-records.ts';
 import { sessionOf } from '../../test/events.ts';
-import { storedEvent } from '../events/stored.ts';
 import { printExact } from '../json/exact.ts';
-import { searchedText } from '../session/search-text.ts';
-import { turnView } from '../session/views.ts';
-import { rawEvents } from '../session/waterfall.ts';
+import { storedEvent } from '../pack/stored-event.ts';
+import { searchedText } from '../search/texts.ts';
+import { turnView } from '../views/turns.ts';
+import { rawEvents } from '../views/waterfall.ts';
 import { respell } from './spelling.ts';
 
 const RESULT = '{"price":10.50,"n":[1e3,2.0,-0.0,1E-07,7],"id":107505301260286111,"mean":NaN}';

@@ -1,7 +1,7 @@
-import type { RecordEvent } from '../events/types.ts';
 import { exactOf } from '../json/as-sent.ts';
 import { type Exact, Fields, Numeral } from '../json/exact.ts';
 import type { Json, JsonObject } from '../json/values.ts';
+import type { RecordEvent } from '../model/events.ts';
 
 /*
  * A record is stored parsed, where 10.50 is 10.5. So its event also has the spelling of such numbers, as "##.#0" under

@@ -1,7 +1,7 @@
 import { statedSessionId } from '../dialects/index.ts';
-import type { SkeletonEvent, TraceEvent } from '../events/types.ts';
 import { type Json, type JsonObject, setKey } from '../json/values.ts';
-import type { Step } from '../session/step.ts';
+import type { SkeletonEvent, TraceEvent } from '../model/events.ts';
+import type { Step } from '../model/step.ts';
 import { markOf, SECRET_MARK } from './mark.ts';
 import { certaintyWithin, MAX_NAME_LENGTH, PAIR_NAME, PAIR_VALUE, type SecretName, secretNamed } from './names.ts';
 import { remembering } from './remember.ts';

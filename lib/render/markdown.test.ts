@@ -5,8 +5,8 @@ import ReactMarkdown from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { expect, test } from 'vitest';
 import { noise, record, sessionOf } from '../../test/events.ts';
-import { summarize } from '../session/summarize.ts';
-import { runViews, turnView } from '../session/views.ts';
+import { summarize } from '../assembly/summarize.ts';
+import { runViews, turnView } from '../views/turns.ts';
 import { sessionAsMarkdown } from './markdown.ts';
 
 function detailOf(records, changes = {}) {

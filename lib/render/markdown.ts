@@ -1,8 +1,8 @@
 import type { SessionDetail } from '../api/session.ts';
 import { distinct, sumOf } from '../collections.ts';
 import { withoutColours, withoutMiddle } from '../error-text.ts';
+import { countOf, formatCount } from '../figures.ts';
 import { clip, excerpt } from '../text.ts';
-import { countOf, formatCount } from './figures.ts';
 import {
   feedbackLine,
   findingLine,

@@ -1,8 +1,8 @@
 import stringWidth from 'string-width';
 import type { Summary } from '../api/session.ts';
 import { sumOf } from '../collections.ts';
+import { formatCost, formatCount, formatDuration, formatUtc } from '../figures.ts';
 import type { Outcome, SortField } from '../vocabulary.ts';
-import { formatCost, formatCount, formatDuration, formatUtc } from './figures.ts';
 import { fit, oneLine, paint, printable, type Screen, type Style } from './screen.ts';
 
 const OUTCOME_STYLES: Partial<Record<Outcome, Style>> = {

@@ -1,10 +1,10 @@
 import type { Feedback, Finding, SessionDetail, ToolCall, Turn } from '../api/session.ts';
 import { distinct, sumOf } from '../collections.ts';
+import { countOf, formatCost, formatCount, formatDuration, formatUtc } from '../figures.ts';
 import { compactJson } from '../json/as-sent.ts';
 import { canonicalJson, displayText, type Json } from '../json/values.ts';
-import { drawPlan } from '../session/plan.ts';
-import { withSentTexts } from '../session/sent-texts.ts';
-import { countOf, formatCost, formatCount, formatDuration, formatUtc } from './figures.ts';
+import { drawPlan } from '../views/plan.ts';
+import { withSentTexts } from '../views/sent-texts.ts';
 
 /* What a written session says, apart from how Markdown or a terminal shows it. */
 

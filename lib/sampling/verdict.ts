@@ -1,6 +1,4 @@
 import type { RoutineRating } from '../feedback/routine.ts';
-import { type Session, turnFailed } from '../session/model.ts';
-import type { SessionFigures } from '../session/summarize.ts';
 import { percentile } from '../statistics.ts';
 import { DAY } from '../units.ts';
 import { KEEP_REASONS, type KeepReason } from '../vocabulary.ts';
@@ -29,18 +27,6 @@ export interface Baseline {
 /** Set beside the bits of the reasons: whether such a rating keeps its session depends on the agent's other ratings. */
 export const HAS_UNREAD_RATING = 1 << 30;
 
-/** The reasons to keep a session that lie in its own events, as bits. */
-export function evidenceOf(session: Session, figures: SessionFigures): number {
-  const failed = session.turns.some(turnFailed) || session.steps.some((step) => step.error !== undefined);
-  const reasons = reasonsWhere({
-    error: failed || figures.outcome === 'failure',
-    feedback: session.feedback.some(({ negative }) => negative),
-    finding: figures.findings.length > 0,
-    eval: figures.taskId !== null,
-  });
-  return reasonBits(reasons) | (session.feedback.some(({ reading }) => reading === 'unread') ? HAS_UNREAD_RATING : 0);
-}
-
 export const isUnfinished = (outcome: string) => outcome === 'incomplete' || outcome === 'running';
 
 export function slowThreshold(ascending: Float64Array, percent: number): number | null {
@@ -52,7 +38,7 @@ export function slowThreshold(ascending: Float64Array, percent: number): number 
   return isUsual ? (ascending[lastTied + 1] ?? null) : threshold;
 }
 
-function reasonsWhere(holds: Partial<Record<KeepReason, boolean>>): KeepReason[] {
+export function reasonsWhere(holds: Partial<Record<KeepReason, boolean>>): KeepReason[] {
   return KEEP_REASONS.filter((reason) => holds[reason]);
 }
 

@@ -1,8 +1,8 @@
 import type { Summary } from '../api/session.ts';
-import type { Topic } from '../api/topics.ts';
 import { groupBy } from '../collections.ts';
 import { compareText } from '../text.ts';
 import { wentWrong } from '../vocabulary.ts';
+import type { Topic } from './api.ts';
 import type { PromptGroup } from './group-prompts.ts';
 
 type Session = Pick<Summary, 'id' | 'title' | 'outcome' | 'startedAt'>;

@@ -10,7 +10,7 @@ const ENTRIES = {
   main: './server/main.ts',
   'writer-worker': './server/store/writer-worker.ts',
   'builder-worker': './server/store/builder-worker.ts',
-  'analysis-worker': './server/analysis-worker.ts',
+  'analysis-worker': './server/analysis/analysis-worker.ts',
   'reader-worker': './server/store/reader-worker.ts',
 };
 

@@ -1,28 +1,10 @@
 // Bundles the server so that it starts quickly: one CommonJS file for each thread, with its compiled code.
 import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { cacheFileOf, compile } from './load-bundle.js';
 import { readJson, root } from './process.js';
-
-/** What every start loads. Other packages are native or load on first use, and stay in node_modules. */
-const BUNDLED_PACKAGES = [
-  '@hono/node-server',
-  '@hono/zod-openapi',
-  'commander',
-  'csv-stringify',
-  'drizzle-orm',
-  'fastest-levenshtein',
-  'hono',
-  'lru-cache',
-  'pino',
-  'prom-client',
-  'protobufjs',
-  'string-width',
-  'wrap-ansi',
-  'zod',
-];
 
 const LOADER = 'load-bundle.js';
 
@@ -39,6 +21,17 @@ function compiledCode(path, source) {
 const escaped = (source) =>
   source.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
+/** The licences of the bundled packages. esbuild names each file that it takes in a comment. */
+function licencesOf(bundles) {
+  const named = bundles.flatMap(({ text }) => [...text.matchAll(/^\/\/ (.*node_modules\/(?:@[^/]+\/)?[^/]+)\//gm)]);
+  const notices = [...new Set(named.map(([, folder]) => join(root, folder)))].sort().map((folder) => {
+    const { name, license } = readJson(join(folder, 'package.json'));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
+  });
+  return notices.join('\n\n');
+}
+
 /** Returns the files unwritten. All lie side by side, so `new URL('./x', import.meta.url)` means the same in each. */
 export async function bundleServer(bundle, entries, dist) {
   const { dependencies } = readJson(join(root, 'package.json'));
@@ -46,12 +39,14 @@ export async function bundleServer(bundle, entries, dist) {
     entryPoints: entries,
     outdir: dist,
     format: 'cjs',
-    external: Object.keys(dependencies).filter((name) => !BUNDLED_PACKAGES.includes(name)),
+    // `dependencies` are native or load on first use. What every start loads is bundled, so it is a dev dependency.
+    external: Object.keys(dependencies),
     define: { 'import.meta.url': '__bundleUrl' },
     // Saved code cannot import(), so it requires.
     supported: { 'dynamic-import': false },
   });
   const files = [{ path: join(dist, LOADER), contents: readFileSync(new URL(LOADER, import.meta.url)) }];
+  files.push({ path: join(dist, 'licenses.txt'), contents: licencesOf(bundles) });
   for (const { path: entry, text: source } of bundles) {
     const text = escaped(source);
     // V8 compares only the length of a source with that of its saved code, so the name tells versions apart.

@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { AlertInput } from '../../lib/api/alerts.ts';
+import { AlertInput } from '../../lib/alerts/api.ts';
 import { DAY, HOUR, isoTime, MINUTE, SECOND } from '../../lib/units.ts';
 import { openNode } from '../../test/nodes.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { openStore } from '../../test/store.ts';
 import { LEASE_MS } from '../jobs/lease.ts';
 import { listAlerts, putAlert, testAlert } from './alerts.ts';
-import { alertingJob } from './job.ts';
+import { alertSchedule } from './schedule.ts';
 import { post } from './webhook.ts';
 import { statusLines } from './wording.ts';
 
@@ -51,7 +51,7 @@ async function setUp(rule) {
     },
     async tick(ms = MINUTE, nodes = [a, b]) {
       store.advance(ms);
-      await Promise.all(nodes.map((node) => alertingJob.run(node, PROJECT)));
+      await Promise.all(nodes.map((node) => alertSchedule.run(node, PROJECT)));
     },
   };
 }
@@ -73,7 +73,7 @@ test('one message on firing and one on recovery, over two servers, a restart and
   expect(hook.kinds()).toEqual(['Firing', 'Recovered']);
 
   a.calls.length = 0;
-  await alertingJob.run(a, 'default');
+  await alertSchedule.run(a, 'default');
   expect(a.calls).toEqual(['listAlerts']);
 });
 

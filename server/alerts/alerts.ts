@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { StoredAlert } from '../../db/control/alerts.ts';
+import type { StoredAlert } from '../../db/alerts/store.ts';
 import type { Store } from '../../db/store.ts';
-import type { AlertInput, AlertStatus } from '../../lib/api/alerts.ts';
+import type { AlertInput, AlertStatus } from '../../lib/alerts/api.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { isoTime } from '../../lib/units.ts';
 import { SharedRow } from '../jobs/shared-row.ts';

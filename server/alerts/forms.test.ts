@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { AlertRule } from '../../lib/api/alerts.ts';
+import { AlertRule } from '../../lib/alerts/api.ts';
 import { bodyFor } from './forms.ts';
 import { contentOf } from './wording.ts';
 

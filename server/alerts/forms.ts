@@ -1,9 +1,9 @@
-import type { Content, Piece } from '../../lib/alerts.ts';
+import type { Content, Piece } from '../../lib/alerts/rule.ts';
 import { clip } from '../../lib/text.ts';
 
 /* The body that each chat service takes. In all of them, what a user wrote stays text: it formats, links and mentions nothing. */
 
-export type { Content, MessageKind, Piece } from '../../lib/alerts.ts';
+export type { Content, MessageKind, Piece } from '../../lib/alerts/rule.ts';
 
 const LINK_TITLE = 'Open these sessions';
 const HEADINGS = { firing: '🚨 Firing', recovered: '✅ Recovered', test: 'Test' };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { AlertRule } from '../../lib/api/alerts.ts';
+import { AlertRule } from '../../lib/alerts/api.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/units.ts';
 import { T0 } from '../../test/events.ts';
 import { plain } from '../../test/records.ts';

@@ -1,5 +1,5 @@
 import type { Store } from '../../db/store.ts';
-import type { AlertRule } from '../../lib/api/alerts.ts';
+import type { AlertRule } from '../../lib/alerts/api.ts';
 import { invalid } from '../../lib/errors.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { isoTime, parseDuration } from '../../lib/units.ts';

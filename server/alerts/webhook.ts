@@ -1,4 +1,4 @@
-import type { Message } from '../../lib/alerts.ts';
+import type { Message } from '../../lib/alerts/rule.ts';
 import { SECOND } from '../../lib/units.ts';
 import { tally } from '../metrics/tally.ts';
 import { bodyFor } from './forms.ts';

@@ -1,5 +1,5 @@
-import type { AlertRule, AlertStatus } from '../../lib/api/alerts.ts';
-import { countOf, formatCost, formatCount, formatPercent, formatUtc } from '../../lib/render/figures.ts';
+import type { AlertRule, AlertStatus } from '../../lib/alerts/api.ts';
+import { countOf, formatCost, formatCount, formatPercent, formatUtc } from '../../lib/figures.ts';
 import { oneLine } from '../../lib/render/screen.ts';
 import { isoTime, parseDuration } from '../../lib/units.ts';
 import { type Content, joined, type MessageKind, type Piece } from './forms.ts';

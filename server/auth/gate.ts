@@ -1,22 +1,14 @@
-import type { StoredKey } from '../../db/control/index.ts';
+import type { StoredKey } from '../../db/keys/store.ts';
 import { isProjectName, may, PROJECT_NAME_RULE, type Right, rolesWith } from '../../lib/access.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { excerpt } from '../../lib/text.ts';
-import { DEFAULT_PROJECT, type Role } from '../../lib/vocabulary.ts';
+import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
+import type { Caller } from '../http/app-types.ts';
 import type { Services } from '../services.ts';
 import { Failures } from './failures.ts';
 import { Keyring, type Keys } from './keyring.ts';
 import { hashOf, idOfKey, mintRunToken } from './secrets.ts';
 import { expiryOf } from './tickets.ts';
-
-export interface Caller {
-  /** `open` while there are no keys; `command` is the command line, which can read the data folder anyway. */
-  by: 'open' | 'command' | 'key' | 'cookie';
-  project: string;
-  role: Role;
-  keyId: string | null;
-  expiresAt?: number;
-}
 
 export interface Credentials {
   secrets: string[];

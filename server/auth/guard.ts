@@ -1,11 +1,11 @@
 import type { MiddlewareHandler } from 'hono';
 import { PROJECT_HEADER } from '../../lib/access.ts';
-import type { Env, RequestContext } from '../http/app-types.ts';
+import type { Caller, Env, RequestContext } from '../http/app-types.ts';
 import { KnownHosts } from '../http/known-hosts.ts';
 import { routeOf } from '../http/routing.ts';
 import { isPageRequest } from '../http/viewer.ts';
 import { ticketsOf } from './cookies.ts';
-import { type Caller, type Gate, requireRight } from './gate.ts';
+import { type Gate, requireRight } from './gate.ts';
 import { isOtlpPath, type Need, needOf } from './route-needs.ts';
 import { secretsIn } from './secrets.ts';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { StoredKey } from '../../db/control/index.ts';
+import type { StoredKey } from '../../db/keys/store.ts';
 import type { Store } from '../../db/store.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { MINUTE, SECOND } from '../../lib/units.ts';

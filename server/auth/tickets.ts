@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import type { StoredKey } from '../../db/control/index.ts';
+import type { StoredKey } from '../../db/keys/store.ts';
 import { hashOf } from './secrets.ts';
 
 /*

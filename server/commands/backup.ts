@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { invalid } from '../../lib/errors.ts';
-import { countOf } from '../../lib/render/figures.ts';
+import { countOf } from '../../lib/figures.ts';
 import { type Config, storeFlags } from '../config.ts';
 import { locationOf } from '../open-store.ts';
 import { reportMissing, requireData } from './direct.ts';
@@ -14,7 +14,7 @@ export const backupCommand = new Command('backup')
     if (location.databaseUrl !== undefined)
       throw invalid("backup copies SQLite stores. Back PostgreSQL up with pg_dump, and keep the archive's versions.");
     requireData(location);
-    const { backUp } = await import('../../db/sqlite/backup.ts');
+    const { backUp } = await import('../../db/lifecycle/backup.ts');
     const { sessions, segments, missing } = await backUp(location, folder);
     console.log(`Backed up ${countOf(sessions, 'session')} and ${countOf(segments, 'archive file')} to ${folder}`);
     console.log('To go back to it, copy that folder and start Turnreel with --data on the copy.');

@@ -1,20 +1,22 @@
 import { Command } from 'commander';
-import type { Progress } from '../../db/postgres/copy.ts';
+import type { Progress } from '../../db/lifecycle/copy.ts';
 import { invalid } from '../../lib/errors.ts';
-import { formatCount } from '../../lib/render/figures.ts';
+import { formatCount } from '../../lib/figures.ts';
 import { type Config, flag, storeFlags } from '../config.ts';
 import { locationOf } from '../open-store.ts';
 import { closing, optionsFor, randomHex, reportMissing, requireData } from './direct.ts';
+import { showProgress } from './progress.ts';
 
 /** A line for each whole percent, which a terminal overwrites. */
-function showProgress(): Progress {
+function reportProgress(): Progress {
   let shown = '';
   return (step, done, of) => {
     const reached = `${step} ${Math.floor((done * 100) / of)}`;
     if (of === 0 || reached === shown) return;
     shown = reached;
     const line = `Copied ${formatCount(done)} of ${formatCount(of)} ${step}`;
-    process.stderr.write(process.stderr.isTTY ? `\r\x1b[K${line}${done === of ? '\n' : ''}` : `${line}\n`);
+    showProgress(done < of ? line : '');
+    if (done === of || !process.stderr.isTTY) console.error(line);
   };
 }
 
@@ -28,11 +30,11 @@ export const copyCommand = new Command('copy')
       throw invalid('Both stores would rewrite the same archive files. Give --archive-url another prefix.');
     requireData(from);
     const { openContext } = await import('../../db/context.ts');
-    const { copyStore } = await import('../../db/postgres/copy.ts');
+    const { copyStore } = await import('../../db/lifecycle/copy.ts');
     const { openAsOwner } = await import('../../db/open.ts');
     const { counts, missing } = await closing(openContext(optionsFor(to), { access: 'owner' }), (target) =>
       // Opening as owner takes the folder's lock, so no server changes the source meanwhile.
-      closing(openAsOwner(optionsFor(from), { randomHex }), (source) => copyStore(source, target, showProgress())),
+      closing(openAsOwner(optionsFor(from), { randomHex }), (source) => copyStore(source, target, reportProgress())),
     );
     console.log('Both stores now hold:');
     for (const [name, count] of Object.entries(counts)) console.log(`${formatCount(count).padStart(15)}  ${name}`);

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import type { StoreLocation } from '../../db/store.ts';
 import { TurnreelError } from '../../lib/errors.ts';
-import { countOf } from '../../lib/render/figures.ts';
+import { countOf } from '../../lib/figures.ts';
 import { type Config, storeFlags } from '../config.ts';
 import { locationOf } from '../open-store.ts';
 import { closing, optionsFor, randomHex, requireData } from './direct.ts';

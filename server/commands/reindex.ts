@@ -1,10 +1,11 @@
 import { Command } from 'commander';
 import type { ReindexReport } from '../../lib/api/settings.ts';
 import { invalid } from '../../lib/errors.ts';
+import { countOf } from '../../lib/figures.ts';
 import type { RedactionKind } from '../../lib/redaction/rules.ts';
-import { countOf } from '../../lib/render/figures.ts';
 import { redactFlag } from '../config.ts';
 import { type Connection, type Target, withConnection, withTargetFlags } from './connection.ts';
+import { showProgress } from './progress.ts';
 
 const SESSIONS_PER_REQUEST = '500';
 
@@ -18,8 +19,7 @@ export async function reindex(api: Connection, q = '', redact: RedactionKind[] =
     done.sessions += page.sessions;
     done.redacted += page.redacted;
     done.unreadable.push(...page.unreadable);
-    if (process.stderr.isTTY)
-      process.stderr.write(`\r\x1b[K${page.nextCursor ? `${done.sessions} sessions so far` : ''}`);
+    showProgress(page.nextCursor ? `${done.sessions} sessions so far` : '');
     if (!page.nextCursor) return done;
     search.set('cursor', page.nextCursor);
   }

@@ -2,7 +2,16 @@ import type { HttpBindings } from '@hono/node-server';
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import type { Context } from 'hono';
 import type { Rejection } from '../../ingest/batch.ts';
-import type { Caller } from '../auth/gate.ts';
+import type { Role } from '../../lib/vocabulary.ts';
+
+export interface Caller {
+  /** `open` while there are no keys; `command` is the command line, which can read the data folder anyway. */
+  by: 'open' | 'command' | 'key' | 'cookie';
+  project: string;
+  role: Role;
+  keyId: string | null;
+  expiresAt?: number;
+}
 
 export interface Env {
   Bindings: HttpBindings;

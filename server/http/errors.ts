@@ -1,8 +1,7 @@
 import { HTTPException } from 'hono/http-exception';
 import type { Logger } from 'pino';
 import { encodeNumberAndMessage, RPC_CODES } from '../../ingest/otlp/replies.ts';
-import { ERROR_STATUS, invalid, TurnreelError } from '../../lib/errors.ts';
-import { RateLimited } from '../auth/failures.ts';
+import { ERROR_STATUS, invalid, RateLimited, TurnreelError } from '../../lib/errors.ts';
 import type { RequestContext } from './app-types.ts';
 import { isSending, routeOf } from './routing.ts';
 

@@ -3,7 +3,7 @@ import { SECOND } from '../../lib/units.ts';
 import { openNode } from '../../test/nodes.ts';
 import { openStore } from '../../test/store.ts';
 import { LEASE_MS, Lease } from './lease.ts';
-import { repeat } from './repeat.ts';
+import { repeat } from './schedule.ts';
 
 test('a lease renews itself, and its work is told to stop when the store fails or hangs', async () => {
   const store = openStore();

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Stats } from '../../lib/api/figures.ts';
 import type { Groups } from '../../lib/api/reports.ts';
-import { countOf } from '../../lib/render/figures.ts';
+import { countOf } from '../../lib/figures.ts';
 import { fitRows, jsonLine } from './reply.ts';
 import { defineTool, getJson, Query } from './tool.ts';
 

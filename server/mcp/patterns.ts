@@ -1,5 +1,5 @@
-import { type Pattern, type Patterns, PatternTarget } from '../../lib/api/patterns.ts';
-import { countOf } from '../../lib/render/figures.ts';
+import { countOf } from '../../lib/figures.ts';
+import { type Pattern, type Patterns, PatternTarget } from '../../lib/patterns/api.ts';
 import { fitRows, shortList, shortText } from './reply.ts';
 import { defineTool, getJson, Query } from './tool.ts';
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { countOf, formatCount } from '../../lib/render/figures.ts';
+import { countOf, formatCount } from '../../lib/figures.ts';
 import { clip } from '../../lib/text.ts';
 
 export interface Reply {

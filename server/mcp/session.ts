@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { SessionDetail, Turn } from '../../lib/api/session.ts';
 import { invalid } from '../../lib/errors.ts';
-import { countOf } from '../../lib/render/figures.ts';
+import { countOf } from '../../lib/figures.ts';
 import { sessionAsMarkdown } from '../../lib/render/markdown.ts';
 import { turnRange } from '../../lib/render/transcript.ts';
 import type { Reply } from './reply.ts';

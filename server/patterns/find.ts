@@ -1,9 +1,9 @@
-import type { Patterns, PatternTarget } from '../../lib/api/patterns.ts';
+import { formatCount } from '../../lib/figures.ts';
+import type { Patterns, PatternTarget } from '../../lib/patterns/api.ts';
 import { parseQuery, textTerms } from '../../lib/query/parse.ts';
-import { formatCount } from '../../lib/render/figures.ts';
 import { readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
-import { findTopics } from './topics.ts';
+import { findTopics } from '../topics/find.ts';
 
 const MOST_SESSIONS = 10_000;
 

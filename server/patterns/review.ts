@@ -1,7 +1,9 @@
-import type { Review, ReviewedPattern } from '../../lib/api/patterns.ts';
 import { distinct } from '../../lib/collections.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
-import { roomIn } from '../../lib/judging/window.ts';
+import { countOf } from '../../lib/figures.ts';
+import type { Run } from '../../lib/jobs.ts';
+import type { Review, ReviewedPattern } from '../../lib/patterns/api.ts';
+import type { ReviewProgress, ReviewRequest, StoredReview } from '../../lib/patterns/job.ts';
 import { populationOf } from '../../lib/patterns/population.ts';
 import {
   applyMerge,
@@ -17,27 +19,17 @@ import {
   ranked,
   sessionPiece,
 } from '../../lib/patterns/review.ts';
+import { roomIn } from '../../lib/prompts/window.ts';
 import { narrowQuery } from '../../lib/query/edit.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
-import { countOf } from '../../lib/render/figures.ts';
 import { sessionAsMarkdown } from '../../lib/render/markdown.ts';
 import { isoTime } from '../../lib/units.ts';
-import { Asker } from '../asking.ts';
-import { CapReached, CutShort, ProviderFailure, refusesAll } from '../model-failures.ts';
+import { CapReached, type SpendingCap } from '../jobs/spending-cap.ts';
+import type { Work } from '../jobs/work.ts';
+import { Asker } from '../models/asker.ts';
+import { CutShort, ProviderFailure, refusesAll } from '../models/failures.ts';
 import { readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
-
-export interface ReviewRequest {
-  q: string;
-  model: string;
-  maxUsd: number;
-  maxOutputTokens?: number;
-}
-
-export interface Progress {
-  reviewed: number;
-  total: number;
-}
 
 const MOST_LISTED = 10_000;
 const MOST_REVIEWED = 200;
@@ -58,26 +50,40 @@ function limitsOf(chosen: number | undefined, window?: number) {
 
 /** One review of the week's failed and slow sessions. */
 export class Reviewer {
-  readonly progress: Progress = { reviewed: 0, total: 0 };
   /** The ids of the sessions given to the model. */
   readonly sent: string[] = [];
   private readonly notices: string[] = [];
+  private readonly limits: ReturnType<typeof limitsOf>;
 
   private constructor(
     private readonly services: Services,
     private readonly project: string,
     private readonly request: ReviewRequest,
+    private readonly progress: ReviewProgress,
+    private readonly signal: AbortSignal,
+    private readonly cap: SpendingCap,
     private readonly asker: Asker,
-    private readonly limits: ReturnType<typeof limitsOf>,
-  ) {}
+  ) {
+    this.limits = limitsOf(request.maxOutputTokens, asker.contextWindow);
+  }
 
-  /** Throws `invalid` for a bad query, or a model with no key or no price. */
-  static async open(services: Services, project: string, request: ReviewRequest): Promise<Reviewer> {
+  /** Throws `invalid` for a bad query, a model with no key or no price, or too small a context window. */
+  static async check(services: Services, project: string, request: ReviewRequest): Promise<void> {
     parseQuery(request.q);
-    const { model, maxUsd } = request;
     const { prices } = await services.store.projects.getSettings(project);
-    const asker = await Asker.open(services, { model, maxUsd, prices, signal: services.stopping });
-    return new Reviewer(services, project, request, asker, limitsOf(request.maxOutputTokens, asker.contextWindow));
+    limitsOf(request.maxOutputTokens, await Asker.checkModel(services, request.model, prices));
+  }
+
+  static async open(
+    services: Services,
+    work: Work<ReviewRequest, ReviewProgress, StoredReview>,
+    { request, progress }: Run<ReviewRequest, ReviewProgress>,
+  ): Promise<Reviewer> {
+    const { project } = work.row;
+    const { prices } = await services.store.projects.getSettings(project);
+    const cap = work.spendingCap(request.maxUsd);
+    const asker = await Asker.open(services, { model: request.model, cap, prices, signal: work.signal });
+    return new Reviewer(services, project, request, progress, work.signal, cap, asker);
   }
 
   async run(): Promise<Review> {
@@ -98,7 +104,7 @@ export class Reviewer {
       candidates: candidates.length,
       reviewed: this.progress.reviewed,
       discardedIds,
-      costUsd: this.asker.spentUsd,
+      costUsd: this.cap.spentUsd,
       patterns,
       notices: distinct(this.notices),
     };
@@ -126,7 +132,7 @@ export class Reviewer {
     const pieces: Piece<string>[] = [];
     let withheld = 0;
     for (const { id, reason } of candidates) {
-      this.services.stopping.throwIfAborted();
+      this.signal.throwIfAborted();
       const detail = await this.services.store.sessions
         .getSession(this.project, id, 1, { whole: true })
         .catch((error) => {

@@ -9,7 +9,7 @@ import { openNode } from '../../test/nodes.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { openStore } from '../../test/store.ts';
 import { LEASE_MS } from '../jobs/lease.ts';
-import { cancelReview, reviewJob, reviewState, startReview } from './reviews.ts';
+import { cancelReview, reviewSchedule, reviewState, startReview } from './reviews.ts';
 
 const idsIn = (prompt) => [...prompt.matchAll(/^<session>\nid: (".*")$/gm)].map(([, id]) => JSON.parse(id));
 const numbersIn = (prompt) => [...prompt.matchAll(/"number":(\d+)/g)].map(([, number]) => Number(number));
@@ -50,10 +50,7 @@ function week(now) {
 
 const SMALL = { model: 'small', input: 1000, output: 0, contextWindow: 4000 };
 
-function serve(store, mock, clock, stopping) {
-  const node = openNode(store, { env: mock.env, now: () => clock.now });
-  return Object.assign(node, stopping && { stopping });
-}
+const serve = (store, mock, clock) => openNode(store, { env: mock.env, now: () => clock.now });
 
 async function setUp(settings = {}) {
   const [store, mock, clock] = [openStore(), await provider(), { now: T0 }];
@@ -133,17 +130,17 @@ it('tries again within the hour when the account had no credit', async () => {
 
 it('keeps its schedule across restarts, and makes up for an interrupted review', async () => {
   const { store, mock, clock } = await setUp({ everyHours: 24 });
-  async function callsAfter(ms, stopping) {
+  async function callsAfter(ms, node = serve(store, mock, clock)) {
     clock.now += ms;
     mock.requests.length = 0;
-    await reviewJob.run(serve(store, mock, clock, stopping), 'default');
+    await reviewSchedule.run(node, 'default');
     return mock.requests.length;
   }
   expect(await callsAfter(0)).toBeGreaterThan(1);
   expect(await callsAfter(23 * HOUR)).toBe(0);
-  const stop = new AbortController();
-  mock.reply = (request) => stop.abort() ?? answer(request);
-  expect(await callsAfter(HOUR, stop.signal)).toBe(1);
+  const stopped = serve(store, mock, clock);
+  mock.reply = (request) => stopped.stop() ?? answer(request);
+  expect(await callsAfter(HOUR, stopped)).toBe(1);
   expect((await reviewState(serve(store, mock, clock), 'default')).error).toContain('stopped');
   mock.reply = answer;
   expect(await callsAfter(0)).toBe(0);
@@ -153,7 +150,7 @@ it('keeps its schedule across restarts, and makes up for an interrupted review',
 it('reviews once among servers, any of which shows a review, cancels it or notices that its server died', async () => {
   const { store, mock, clock, services: a } = await setUp({ everyHours: 24 });
   const b = serve(store, mock, clock);
-  await Promise.all([a, b].map((node) => reviewJob.run(node, 'default')));
+  await Promise.all([a, b].map((node) => reviewSchedule.run(node, 'default')));
   expect(mock.requests.flatMap(({ prompt }) => idsIn(prompt))).toHaveLength(9);
 
   mock.reply = () => new Promise(() => {});
@@ -181,8 +178,8 @@ it('stops quoting a deleted session, even one that it did not cite, without bein
   await review();
   async function storedWithout(id) {
     await store.writer.deleteSession('default', id);
-    await reviewJob.run(services, 'default');
-    return JSON.stringify(await store.reader.getReview('default'));
+    await reviewSchedule.run(services, 'default');
+    return JSON.stringify(await store.reader.getJob({ project: 'default', kind: 'review', name: '' }));
   }
   expect(await storedWithout('fine-0')).toContain('QUOTED');
   expect(await storedWithout('slow')).not.toMatch(/QUOTED|slow/);
@@ -198,7 +195,8 @@ it('stops quoting text that has been redacted, also in a review that is under wa
   const redact = () => store.writer.reindex('default', { query: parseQuery(''), redact: ['email'] });
   const leak = (turn) => store.records({ session_id: 'failed-3', turn, input: 'ada@example.com', outcome: 'failure' });
   const reply = (title) => () => JSON.stringify({ patterns: [{ title, sessionIds: ['failed-0'], numbers: [1] }] });
-  const stored = async () => JSON.stringify(await store.reader.getReview('default'));
+  const stored = async () =>
+    JSON.stringify(await store.reader.getJob({ project: 'default', kind: 'review', name: '' }));
   mock.reply = reply('QUOTED');
   await review();
   await redact();

@@ -9,8 +9,8 @@ import { parseQuery } from '../../lib/query/parse.ts';
 import { fieldTerm } from '../../lib/query/write.ts';
 import { DEMO_TAG } from '../../lib/vocabulary.ts';
 import type { App } from '../http/app-types.ts';
+import { Deleted, json } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
-import { Deleted, json } from './schemas.ts';
 
 const READERS = {
   '/v1/traces': (body: Buffer): Batch => readJsonTraces(parseOtlpJson(body)),

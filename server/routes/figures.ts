@@ -2,8 +2,8 @@ import { createRoute } from '@hono/zod-openapi';
 import { Histogram, Stats } from '../../lib/api/figures.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import type { App } from '../http/app-types.ts';
+import { json, QueryParams, TimeZone } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
-import { json, QueryParams, TimeZone } from './schemas.ts';
 
 export function addFigureRoutes(app: App, { store }: Services): void {
   app.openapi(

@@ -2,8 +2,8 @@ import { createRoute, z } from '@hono/zod-openapi';
 import { Matches, RawEvents, TurnContext, Waterfall } from '../../lib/api/inspection.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import type { App } from '../http/app-types.ts';
+import { json, QueryParams, SessionParams, TurnParams, wholeNumber, yesOrNo } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
-import { json, QueryParams, SessionParams, TurnParams, wholeNumber, yesOrNo } from './schemas.ts';
 
 export function addInspectionRoutes(app: App, { store }: Services): void {
   app.openapi(

@@ -3,8 +3,8 @@ import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { Changes } from '../../lib/api/reports.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
-import type { Caller, Gate } from '../auth/gate.ts';
-import type { App } from '../http/app-types.ts';
+import type { Gate } from '../auth/gate.ts';
+import type { App, Caller } from '../http/app-types.ts';
 import type { Services } from '../services.ts';
 
 const POLL_MS = 250;

@@ -3,9 +3,9 @@ import { rolesWith } from '../../lib/access.ts';
 import { COOKIE_PREFIX } from '../auth/cookies.ts';
 import { isOtlpPath, type Need, needOf } from '../auth/route-needs.ts';
 import type { App } from '../http/app-types.ts';
+import { ErrorReply, json } from '../http/schemas.ts';
 import { VERSION } from '../version.ts';
 import { INGEST_BODIES, OTLP_ERROR, OTLP_REPLY } from './openapi-bodies.ts';
-import { ErrorReply, json } from './schemas.ts';
 
 type Responses = RouteConfig['responses'];
 

@@ -3,10 +3,10 @@ import { createRoute, z } from '@hono/zod-openapi';
 import { MaintenanceReport, Status } from '../../lib/api/figures.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import type { App } from '../http/app-types.ts';
+import { json, streamed } from '../http/schemas.ts';
 import type { Scraper } from '../metrics/scrape.ts';
 import type { Services } from '../services.ts';
 import { VERSION } from '../version.ts';
-import { json, streamed } from './schemas.ts';
 
 /** A supervisor takes silence for death, so a busy store is not waited for. */
 const HEALTH_PATIENCE_MS = 250;

@@ -14,8 +14,8 @@ import { isObject, type Json } from '../../lib/json/values.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { checkJsonSize, readBody } from '../http/body.ts';
 import { protobufResponse } from '../http/errors.ts';
+import { streamed } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
-import { streamed } from './schemas.ts';
 
 interface Signal {
   rejectedField: string;

@@ -5,8 +5,8 @@ import { jsonItems, readItems } from '../../ingest/json-items.ts';
 import { countRepeats, readTurnRecord } from '../../ingest/turn-records.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
+import { ErrorReply, json, yesOrNo } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
-import { ErrorReply, json, yesOrNo } from './schemas.ts';
 
 export const Rejections = z.array(
   z.object({ line: z.number().describe('Or the place in the array, from 1'), message: z.string() }),

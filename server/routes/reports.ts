@@ -6,8 +6,8 @@ import { parseGrouping } from '../../lib/query/grouping.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { DAY, parseDuration } from '../../lib/units.ts';
 import type { App } from '../http/app-types.ts';
+import { json, PageParams, QueryParams, TimeZone, wholeNumber, yesOrNo } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
-import { json, PageParams, QueryParams, TimeZone, wholeNumber, yesOrNo } from './schemas.ts';
 
 const MAX_RANGE_MS = 3660 * DAY;
 

@@ -8,8 +8,6 @@ import { parseSort } from '../../lib/query/sort.ts';
 import { SORT_FIELDS } from '../../lib/vocabulary.ts';
 import { queryToDelete } from '../deleting.ts';
 import type { App } from '../http/app-types.ts';
-import { downloadResponse, NDJSON } from '../http/streaming.ts';
-import type { Services } from '../services.ts';
 import {
   Deleted,
   Done,
@@ -20,7 +18,9 @@ import {
   streamed,
   TurnParams,
   wholeNumber,
-} from './schemas.ts';
+} from '../http/schemas.ts';
+import { downloadResponse, NDJSON } from '../http/streaming.ts';
+import type { Services } from '../services.ts';
 
 const ListParams = PageParams.extend({
   sort: z

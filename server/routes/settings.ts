@@ -3,8 +3,8 @@ import { ProjectSettings, ReindexReport } from '../../lib/api/settings.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { REDACTION_KINDS } from '../../lib/redaction/rules.ts';
 import type { App } from '../http/app-types.ts';
+import { json, jsonBody, QueryParams, wholeNumber } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
-import { json, jsonBody, QueryParams, wholeNumber } from './schemas.ts';
 
 export function addSettingsRoutes(app: App, { store }: Services): void {
   app.openapi(

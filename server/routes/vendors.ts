@@ -8,8 +8,8 @@ import { invalid } from '../../lib/errors.ts';
 import { asObject, asText, type Json } from '../../lib/json/values.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
+import { json } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
-import { json } from './schemas.ts';
 
 const IngestionReply = z.object({
   successes: z.array(z.object({ id: z.string(), status: z.number() })),

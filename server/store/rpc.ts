@@ -1,48 +1,60 @@
 import { type MessagePort, Worker } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
 import type { Observer } from '../../ingest/build/background.ts';
 import { type ErrorCode, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
 
-interface WireError {
+const RESTART_AFTER_MS = SECOND;
+
+/** An error on its way between threads. Node's own copy of one would lose its class and its code. */
+interface SentError {
   code?: ErrorCode;
   message: string;
   stack?: string;
 }
-type CallMessage = { id: number; part: string; method: string; args: unknown[] };
-type WorkerMessage =
-  { id: number; result?: unknown; error?: WireError } | { doing: string; error: WireError } | { news: string };
 
-/** The reply with this id says whether the worker came up. */
-const STARTED = 0;
-const RESTART_AFTER_MS = SECOND;
+interface WorkerCalls {
+  started(): Promise<void>;
+  call(part: string, method: string, args: unknown[]): Promise<unknown>;
+}
 
-function toWire(error: unknown): WireError {
+interface ParentCalls {
+  report(doing: string, error: SentError): void;
+  inform(news: string): void;
+}
+
+function toSent(error: unknown): SentError {
   const code = error instanceof TurnreelError ? error.code : undefined;
   return { code, message: messageOf(error), stack: error instanceof Error ? error.stack : undefined };
 }
 
-function fromWire({ code, message, stack }: WireError): Error {
+function fromSent({ code, message, stack }: SentError): Error {
   return Object.assign(code ? new TurnreelError(code, message) : new Error(message), { stack });
 }
 
+const channelOver = (port: MessagePort | Worker) => ({
+  post: (message: unknown) => port.postMessage(message),
+  on: (listener: (message: unknown) => void) => void port.on('message', listener),
+  timeout: -1,
+  // A reply that cannot be copied then fails its call, and does not end the thread.
+  onGeneralError: (_: Error, method?: string) => method !== undefined,
+});
+
 /** In a worker: answers calls with the methods of the parts that `create` returns. One must be `thread`, with `close`. */
 export function serveCalls(port: MessagePort, create: (observer: Observer) => Promise<Record<string, object>>): void {
-  const reply = async (id: number, run: () => unknown) => {
-    try {
-      port.postMessage({ id, result: await run() });
-    } catch (error) {
-      port.postMessage({ id, error: toWire(error) });
-    }
-  };
-  reply(STARTED, async () => {
-    const service = await create({
-      report: (doing, error) => port.postMessage({ doing, error: toWire(error) }),
-      inform: (news) => port.postMessage({ news }),
-    });
-    port.on('message', ({ id, part, method, args }: CallMessage) =>
-      reply(id, () => Reflect.apply(Reflect.get(service[part] ?? {}, method), service[part], args)),
-    );
-  });
+  let parts: Record<string, object> = {};
+  const parent = createBirpc<ParentCalls, WorkerCalls>(
+    {
+      async started() {
+        parts = await create({
+          report: (doing, error) => parent.report.asEvent(doing, toSent(error)),
+          inform: (news) => parent.inform.asEvent(news),
+        });
+      },
+      call: async (part, method, args) => Reflect.apply(Reflect.get(parts[part] ?? {}, method), parts[part], args),
+    },
+    { ...channelOver(port), serialize: (message) => (message.e ? { ...message, e: toSent(message.e) } : message) },
+  );
 }
 
 export interface WorkerHandle {
@@ -57,59 +69,45 @@ export async function startWorker(
   { report, inform }: Observer,
   maxYoungGenerationSizeMb = 48,
 ): Promise<WorkerHandle> {
-  const open = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
-  const expect = (id: number) => new Promise((resolve, reject) => open.set(id, { resolve, reject }));
-  let lastId = STARTED;
-  let running: Promise<Worker> | undefined;
+  let running: ReturnType<typeof launch> | undefined;
   let wanted = false;
 
-  const launch = async () => {
+  async function launch() {
     const worker = new Worker(url, { workerData, resourceLimits: { maxYoungGenerationSizeMb } });
-    worker.on('message', (message: WorkerMessage) => {
-      if ('news' in message) return inform(message.news);
-      if ('doing' in message) return report(message.doing, fromWire(message.error));
-      const call = open.get(message.id);
-      open.delete(message.id);
-      if (message.error) call?.reject(fromWire(message.error));
-      else call?.resolve(message.result);
-    });
+    const calls = createBirpc<WorkerCalls, ParentCalls>(
+      { report: (doing, error) => report(doing, fromSent(error)), inform },
+      {
+        ...channelOver(worker),
+        deserialize: (message) => (message.e ? { ...message, e: fromSent(message.e) } : message),
+      },
+    );
     worker.on('error', (error) => report('running a worker thread', error));
     worker.on('exit', () => {
       running = undefined;
-      for (const call of open.values())
-        call.reject(new TurnreelError('unavailable', 'A worker thread stopped. Try again.'));
-      open.clear();
+      calls.$close(new TurnreelError('unavailable', 'A worker thread stopped. Try again.'));
       // It may have work in hand that no call will ask for.
       if (wanted) setTimeout(() => wanted && current().catch(() => {}), RESTART_AFTER_MS).unref();
     });
-    await expect(STARTED).catch(async (error) => {
+    await calls.started().catch(async (error) => {
       await worker.terminate();
       throw error;
     });
-    return worker;
-  };
+    return { worker, calls };
+  }
 
-  const current = () => {
+  function current() {
     running ??= launch();
     return running;
-  };
-
-  const call = async (part: string, method: string, args: unknown[]) => {
-    const worker = await current();
-    const id = ++lastId;
-    worker.postMessage({ id, part, method, args } satisfies CallMessage);
-    return expect(id);
-  };
+  }
 
   await current();
   wanted = true;
   return {
-    call,
+    call: async (part, method, args) => (await current()).calls.call(part, method, args),
     async close() {
       wanted = false;
-      const worker = await running?.catch(() => undefined);
-      if (!worker) return;
-      await call('thread', 'close', []).finally(() => worker.terminate());
+      const { worker, calls } = (await running?.catch(() => undefined)) ?? {};
+      await calls?.call('thread', 'close', []).finally(() => worker?.terminate());
     },
   };
 }

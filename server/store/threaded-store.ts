@@ -9,9 +9,10 @@ const LARGE_DATABASE_BYTES = 200e6;
 const YOUNG_MB = { writer: 6, builder: 24, reader: 12 };
 
 type Part = Exclude<keyof Store, 'close'>;
+type Thread = () => WorkerHandle | Promise<WorkerHandle>;
 
 /** Stands in for a part of the store, and passes its calls to the thread that has it. */
-function remote<Name extends Part>(name: Name, thread: () => WorkerHandle | Promise<WorkerHandle>): Store[Name] {
+function remote<Name extends Part>(name: Name, thread: Thread): Store[Name] {
   const call =
     (method: string) =>
     async (...args: unknown[]) =>
@@ -53,21 +54,22 @@ export async function openStore(options: StoreOptions, observer: Observer): Prom
     return secondReader ?? reader;
   }
 
-  return {
-    events: remote('events', () => writer),
-    keys: remote('keys', () => writer),
-    projects: remote('projects', () => writer),
-    judges: remote('judges', () => writer),
-    alerts: remote('alerts', () => writer),
-    patterns: remote('patterns', () => writer),
-    jobs: remote('jobs', () => writer),
-    editor: remote('editor', () => builder),
-    upkeep: remote('upkeep', () => builder),
-    sessions: remote('sessions', () => reader),
-    reports: remote('reports', reporter),
+  // The writer has every part that is not named here.
+  const threads: Partial<Record<Part, Thread>> = {
+    editor: () => builder,
+    upkeep: () => builder,
+    sessions: () => reader,
+    reports: reporter,
+  };
+  const own = {
     async close() {
       await secondReader;
       await close();
     },
   };
+  const partOf = (name: Part) => remote(name, threads[name] ?? (() => writer));
+  // A promise looks for `then` on what it resolves to, so that must not be taken for a part.
+  return new Proxy(own, {
+    get: (_, name) => (name === 'close' || name === 'then' ? Reflect.get(own, name) : partOf(name as Part)),
+  }) as unknown as Store;
 }

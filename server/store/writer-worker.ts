@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { parentPort, workerData } from 'node:worker_threads';
-import { openControl } from '../../db/control/index.ts';
+import { openControl } from '../../db/control.ts';
 import { Appender } from '../../db/events/log.ts';
 import { openAsOwner } from '../../db/open.ts';
 import { serveCalls } from './rpc.ts';

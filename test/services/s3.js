@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AwsClient } from 'aws4fetch';
+import { NO_AWS_ACCOUNT } from '../aws-env.js';
 import { daemon, findProgram, freePorts, HOST, pathFolders } from './daemon.js';
 
 const BUCKET = 'turnreel-test';
@@ -85,6 +86,7 @@ export async function startS3() {
   const s3 = {
     url: `s3://${BUCKET}`,
     env: {
+      ...NO_AWS_ACCOUNT,
       AWS_ACCESS_KEY_ID: accessKey,
       AWS_SECRET_ACCESS_KEY: secretKey,
       AWS_REGION: REGION,

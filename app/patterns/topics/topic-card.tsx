@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import Link from 'next/link';
-import type { Topic } from '../../../lib/api/topics.ts';
+import type { Topic } from '../../../lib/topics/api.ts';
 import { withParams } from '../../_api/client.ts';
 import { Meter } from '../../_charts/meter.tsx';
 import { countOf, formatPercent } from '../../_lib/format.ts';

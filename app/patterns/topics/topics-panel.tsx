@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { RefreshCw, TriangleAlert } from 'lucide-react';
 import { parseAsBoolean, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import type { Topic, Topics } from '../../../lib/api/topics.ts';
+import type { Topic, Topics } from '../../../lib/topics/api.ts';
 import { get } from '../../_api/client.ts';
 import { Panel } from '../../_charts/panel.tsx';
 import { Segmented } from '../../_charts/segmented.tsx';

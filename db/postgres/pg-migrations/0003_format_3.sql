@@ -18,12 +18,6 @@ CREATE TABLE "build_attempts" (
 	CONSTRAINT "build_attempts_seq_server_pk" PRIMARY KEY("seq","server")
 );
 --> statement-breakpoint
-CREATE TABLE "embedding_spending" (
-	"project" text collate "C" PRIMARY KEY NOT NULL,
-	"day" text collate "C" NOT NULL,
-	"usd" double precision NOT NULL
-);
---> statement-breakpoint
 CREATE TABLE "histories" (
 	"seq" bigint PRIMARY KEY NOT NULL,
 	"stream" bigint NOT NULL,
@@ -31,17 +25,16 @@ CREATE TABLE "histories" (
 	"packed" text collate "C" NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "judge_states" (
+CREATE TABLE "jobs" (
 	"project" text collate "C" NOT NULL,
-	"judge" text collate "C" NOT NULL,
+	"kind" text collate "C" NOT NULL,
+	"name" text collate "C" NOT NULL,
 	"version" bigint NOT NULL,
 	"run" text collate "C",
-	"demand" text collate "C",
 	"cancellations" bigint NOT NULL,
-	"hitch" text collate "C",
-	"spending" text collate "C" NOT NULL,
-	"errors" text collate "C" NOT NULL,
-	CONSTRAINT "judge_states_project_judge_pk" PRIMARY KEY("project","judge")
+	"spending" text collate "C",
+	"state" text collate "C",
+	CONSTRAINT "jobs_project_kind_name_pk" PRIMARY KEY("project","kind","name")
 );
 --> statement-breakpoint
 CREATE TABLE "judges" (
@@ -83,18 +76,6 @@ CREATE TABLE "reindex_jobs" (
 	"project" text collate "C" NOT NULL,
 	"query" text collate "C" NOT NULL,
 	"cursor" text collate "C"
-);
---> statement-breakpoint
-CREATE TABLE "reviews" (
-	"project" text collate "C" PRIMARY KEY NOT NULL,
-	"version" bigint NOT NULL,
-	"attempted_at" double precision,
-	"error" text collate "C",
-	"refused" boolean NOT NULL,
-	"running" text collate "C",
-	"review" text collate "C",
-	"sent" text collate "C" NOT NULL,
-	"sent_in_vain" text collate "C" NOT NULL
 );
 --> statement-breakpoint
 DROP INDEX "inbox_by_address";--> statement-breakpoint
@@ -147,17 +128,20 @@ FROM "settings" WHERE "name" LIKE 'document %' AND "value" <> 'null';--> stateme
 -- No server can take up a run that was stored without its demand.
 UPDATE "documents" SET body = replace(body::text, '"state":"running","problem":null', '"state":"stopped","problem":"The server stopped during this run. Run it again: what was scored is not paid for twice."')::json
 WHERE name LIKE 'judge %' AND body ->> 'demand' IS NULL;--> statement-breakpoint
-INSERT INTO "judge_states" ("project", "judge", "version", "run", "demand", "cancellations", "hitch", "spending", "errors")
-SELECT project, substr(name, 7), 1, json_field(body, 'run'), json_field(body, 'demand'), coalesce((body ->> 'cancellations')::bigint, 0), json_field(body, 'hitch'), json_field(body, 'spending'), json_field(body, 'errors')
-FROM "documents" WHERE name LIKE 'judge %';--> statement-breakpoint
+INSERT INTO "jobs" ("project", "kind", "name", "version", "run", "cancellations", "spending", "state")
+SELECT project, 'judge', substr(name, 7), 1, json_field(job, 'run'), coalesce((body ->> 'cancellations')::bigint, 0), json_field(body, 'spending'), json_field(job, 'state')
+FROM "documents", json_build_object(
+	'run', CASE WHEN body ->> 'run' IS NOT NULL THEN json_build_object('id', 'upgraded', 'state', body #> '{run,state}', 'problem', body #> '{run,problem}', 'request', coalesce(body ->> 'demand', '{}')::json, 'progress', body -> 'run', 'begun', body #> '{demand,begun}', 'spentUsd', body #> '{run,spentUsd}') END,
+	'state', json_build_object('errors', body -> 'errors', 'blocked', body -> 'hitch')
+) job WHERE name LIKE 'judge %';--> statement-breakpoint
 INSERT INTO "alerts" ("project", "name", "version", "rule", "webhook_url", "firing_since", "check", "outbox", "delivery")
 SELECT project, alert ->> 'name', 1, json_field(alert, 'rule'), text_field(alert, 'webhookUrl'), (alert ->> 'firingSince')::float8, json_field(alert, 'check'), json_field(alert, 'outbox'), json_field(alert, 'delivery')
 FROM "documents", json_array_elements(body -> 'alerts') WITH ORDINALITY AS a (alert, n) WHERE name = 'alerts' ORDER BY project, n;--> statement-breakpoint
 -- A review that was stored without the sessions it was sent has at least those that it cites.
-INSERT INTO "reviews" ("project", "version", "attempted_at", "error", "refused", "running", "review", "sent", "sent_in_vain")
-SELECT project, 1, (body ->> 'attemptedAt')::float8, text_field(body, 'error'), false, json_field(body, 'running'), json_field(body, 'review'),
-	coalesce(json_field(body, 'sent'), (SELECT json_field(json_build_object('ids', json_agg(cited)), 'ids') FROM json_array_elements(body #> '{review,patterns}') p, json_array_elements(p -> 'sessionIds') cited), '[]'),
-	coalesce(json_field(body, 'sentInVain'), '[]')
+INSERT INTO "jobs" ("project", "kind", "name", "version", "cancellations", "state")
+SELECT project, 'review', '', 1, 0, json_field(json_build_object('state', json_build_object('attemptedAt', body -> 'attemptedAt', 'error', body -> 'error', 'refused', false, 'review', body -> 'review',
+	'sent', coalesce((body ->> 'sent')::json, (SELECT json_agg(cited) FROM json_array_elements(body #> '{review,patterns}') p, json_array_elements(p -> 'sessionIds') cited), '[]'),
+	'sentInVain', coalesce(body ->> 'sentInVain', '[]')::json)), 'state')
 FROM "documents" WHERE name = 'pattern-review';--> statement-breakpoint
 DROP TABLE "documents";--> statement-breakpoint
 DROP FUNCTION readable_json, json_field, text_field;--> statement-breakpoint

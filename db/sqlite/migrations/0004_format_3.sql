@@ -36,23 +36,16 @@ CREATE TABLE `alerts` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `alerts_by_name` ON `alerts` (`project`,`name`);--> statement-breakpoint
-CREATE TABLE `embedding_spending` (
-	`project` text PRIMARY KEY NOT NULL,
-	`day` text NOT NULL,
-	`usd` real NOT NULL
-);
---> statement-breakpoint
-CREATE TABLE `judge_states` (
+CREATE TABLE `jobs` (
 	`project` text NOT NULL,
-	`judge` text NOT NULL,
+	`kind` text NOT NULL,
+	`name` text NOT NULL,
 	`version` integer NOT NULL,
 	`run` text,
-	`demand` text,
 	`cancellations` integer NOT NULL,
-	`hitch` text,
-	`spending` text NOT NULL,
-	`errors` text NOT NULL,
-	PRIMARY KEY(`project`, `judge`)
+	`spending` text,
+	`state` text,
+	PRIMARY KEY(`project`, `kind`, `name`)
 );
 --> statement-breakpoint
 CREATE TABLE `judges` (
@@ -85,18 +78,6 @@ CREATE TABLE `reindex_jobs` (
 	`project` text NOT NULL,
 	`query` text NOT NULL,
 	`cursor` text
-);
---> statement-breakpoint
-CREATE TABLE `reviews` (
-	`project` text PRIMARY KEY NOT NULL,
-	`version` integer NOT NULL,
-	`attempted_at` integer,
-	`error` text,
-	`refused` integer NOT NULL,
-	`running` text,
-	`review` text,
-	`sent` text NOT NULL,
-	`sent_in_vain` text NOT NULL
 );
 --> statement-breakpoint
 DROP INDEX `inbox_by_address`;--> statement-breakpoint
@@ -164,17 +145,19 @@ FROM (SELECT substr(`name`, 10) AS rest, `value` AS body FROM `settings` WHERE `
 -- No server can take up a run that was stored without its demand.
 UPDATE `documents` SET body = json_set(body, '$.run.state', 'stopped', '$.run.problem', 'The server stopped during this run. Run it again: what was scored is not paid for twice.')
 WHERE name LIKE 'judge %' AND body ->> 'demand' IS NULL AND body ->> '$.run.state' = 'running';--> statement-breakpoint
-INSERT INTO `judge_states` (`project`, `judge`, `version`, `run`, `demand`, `cancellations`, `hitch`, `spending`, `errors`)
-SELECT project, substr(name, 7), 1, body ->> 'run', body ->> 'demand', coalesce(body ->> 'cancellations', 0), body ->> 'hitch', body ->> 'spending', body ->> 'errors'
+INSERT INTO `jobs` (`project`, `kind`, `name`, `version`, `run`, `cancellations`, `spending`, `state`)
+SELECT project, 'judge', substr(name, 7), 1,
+	iif(body ->> 'run' IS NULL, NULL, json_object('id', 'upgraded', 'state', body -> '$.run.state', 'problem', body -> '$.run.problem', 'request', json(coalesce(body ->> 'demand', '{}')), 'progress', body -> 'run', 'begun', body -> '$.demand.begun', 'spentUsd', body -> '$.run.spentUsd')),
+	coalesce(body ->> 'cancellations', 0), body ->> 'spending', json_object('errors', body -> 'errors', 'blocked', body -> 'hitch')
 FROM `documents` WHERE name LIKE 'judge %';--> statement-breakpoint
 INSERT INTO `alerts` (`project`, `name`, `version`, `rule`, `webhook_url`, `firing_since`, `check`, `outbox`, `delivery`)
 SELECT project, a.value ->> 'name', 1, a.value ->> 'rule', a.value ->> 'webhookUrl', a.value ->> 'firingSince', a.value ->> 'check', a.value ->> 'outbox', a.value ->> 'delivery'
 FROM `documents`, json_each(body, '$.alerts') a WHERE name = 'alerts' ORDER BY project, a.key;--> statement-breakpoint
 -- A review that was stored without the sessions it was sent has at least those that it cites.
-INSERT INTO `reviews` (`project`, `version`, `attempted_at`, `error`, `refused`, `running`, `review`, `sent`, `sent_in_vain`)
-SELECT project, 1, body ->> 'attemptedAt', body ->> 'error', false, body ->> 'running', body ->> 'review',
-	coalesce(body ->> 'sent', (SELECT json_group_array(cited.value) FROM json_each(body, '$.review.patterns') p, json_each(p.value, '$.sessionIds') cited)),
-	coalesce(body ->> 'sentInVain', '[]')
+INSERT INTO `jobs` (`project`, `kind`, `name`, `version`, `cancellations`, `state`)
+SELECT project, 'review', '', 1, 0, json_object('attemptedAt', body -> 'attemptedAt', 'error', body -> 'error', 'refused', json('false'), 'review', body -> 'review',
+	'sent', json(coalesce(body ->> 'sent', (SELECT json_group_array(cited.value) FROM json_each(body, '$.review.patterns') p, json_each(p.value, '$.sessionIds') cited))),
+	'sentInVain', json(coalesce(body ->> 'sentInVain', '[]')))
 FROM `documents` WHERE name = 'pattern-review';--> statement-breakpoint
 DROP TABLE `documents`;--> statement-breakpoint
 DELETE FROM `settings` WHERE `name` LIKE 'project %' OR `name` LIKE 'received %' OR `name` LIKE 'document %';--> statement-breakpoint

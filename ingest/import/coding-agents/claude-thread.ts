@@ -1,7 +1,7 @@
 import { asObject, asText, type Json, type JsonObject } from '../../../lib/json/values.ts';
 import { readProviderUsage } from '../../../lib/messages/provider-usage.ts';
-import { describeFailure, errorText, UNEXPLAINED_ERROR } from '../../../lib/session/tool-errors.ts';
-import { mergeUsage } from '../../../lib/session/usage.ts';
+import { describeFailure, errorText, UNEXPLAINED_ERROR } from '../../../lib/model/tool-errors.ts';
+import { mergeUsage } from '../../../lib/model/usage.ts';
 import { readUserLine } from './claude-prompts.ts';
 import { blocksOf, resultOf, textsOf } from './content.ts';
 import { type Draft, defined, paragraphs } from './draft.ts';

@@ -1,8 +1,8 @@
 import { readCodexOutput } from '../../../lib/dialects/coding-agents/codex-output.ts';
 import { decodeJson } from '../../../lib/json/parse.ts';
 import { asObject, asText, type Json, type JsonObject } from '../../../lib/json/values.ts';
-import type { Usage } from '../../../lib/session/step.ts';
-import { errorText, UNEXPLAINED_ERROR } from '../../../lib/session/tool-errors.ts';
+import type { Usage } from '../../../lib/model/step.ts';
+import { errorText, UNEXPLAINED_ERROR } from '../../../lib/model/tool-errors.ts';
 import { resultOf, textsOf } from './content.ts';
 import { type Draft, defined, paragraphs } from './draft.ts';
 import { Thread } from './thread.ts';

@@ -1,6 +1,6 @@
 import { asAmount, asObject, asText, canonicalJson, type JsonObject } from '../../../lib/json/values.ts';
-import type { Usage } from '../../../lib/session/step.ts';
-import { readUsage, reportsTokens } from '../../../lib/session/usage.ts';
+import type { Usage } from '../../../lib/model/step.ts';
+import { readUsage, reportsTokens } from '../../../lib/model/usage.ts';
 
 function usageOf(counts: JsonObject, before: JsonObject = {}): Usage | undefined {
   const count = (key: string) => Math.max((asAmount(counts[key]) ?? 0) - (asAmount(before[key]) ?? 0), 0);

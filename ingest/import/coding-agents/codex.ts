@@ -1,6 +1,6 @@
 import { invalid } from '../../../lib/errors.ts';
+import { readTimestamp } from '../../../lib/json/fields.ts';
 import { asObject, asText, isObject, type JsonObject } from '../../../lib/json/values.ts';
-import { readTimestamp } from '../../../lib/records/fields.ts';
 import type { LineFormat } from '../line-format.ts';
 import { InheritedHistory } from './codex-fork.ts';
 import { CodexThread } from './codex-thread.ts';

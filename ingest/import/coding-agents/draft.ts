@@ -1,5 +1,5 @@
 import { asArray, asObject, asText, type Json, type JsonObject } from '../../../lib/json/values.ts';
-import type { Call, Note, Usage } from '../../../lib/session/step.ts';
+import type { Call, Note, Usage } from '../../../lib/model/step.ts';
 import type { Outcome } from '../../../lib/vocabulary.ts';
 
 export type DraftCall = Call & { askedAt?: number };

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../../../lib/json/values.ts';
-import type { Note } from '../../../lib/session/step.ts';
+import type { Note } from '../../../lib/model/step.ts';
 import { between, type Draft, type DraftCall, turnRecord } from './draft.ts';
 
 /** How many earlier turns may wait for a tool's result. */

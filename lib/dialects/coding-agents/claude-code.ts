@@ -1,11 +1,11 @@
-import type { Attributes, LogEvent, SpanEvent } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asAmount, asNumber, asObject, asText, type Json } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import type { Message } from '../../messages/types.ts';
-import { type Facts, LATEST_PROMPT } from '../../session/step.ts';
-import { UNEXPLAINED_ERROR } from '../../session/tool-errors.ts';
-import { readUsage } from '../../session/usage.ts';
+import type { Attributes, LogEvent, SpanEvent } from '../../model/events.ts';
+import type { Message } from '../../model/messages.ts';
+import { type Facts, LATEST_PROMPT } from '../../model/step.ts';
+import { UNEXPLAINED_ERROR } from '../../model/tool-errors.ts';
+import { readUsage } from '../../model/usage.ts';
 import { firstText, firstValue } from '../attributes.ts';
 import type { Dialect } from '../dialect.ts';
 import { callKey, rejection, reportsFailure, said, sentText, userOf } from './common.ts';

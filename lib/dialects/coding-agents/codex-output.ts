@@ -1,6 +1,6 @@
 import { decodeJson } from '../../json/parse.ts';
 import { asNumber, asObject, type Json } from '../../json/values.ts';
-import { describeFailure } from '../../session/tool-errors.ts';
+import { describeFailure } from '../../model/tool-errors.ts';
 
 /** The lines that Codex writes above a command's output. */
 const HEADER = /^(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b.*\n)+Output:\n?/;

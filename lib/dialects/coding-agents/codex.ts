@@ -1,9 +1,9 @@
-import type { Attributes } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asAmount, asNumber, asText } from '../../json/values.ts';
-import { type Facts, LATEST_PROMPT } from '../../session/step.ts';
-import { describeFailure } from '../../session/tool-errors.ts';
-import { readUsage } from '../../session/usage.ts';
+import type { Attributes } from '../../model/events.ts';
+import { type Facts, LATEST_PROMPT } from '../../model/step.ts';
+import { describeFailure } from '../../model/tool-errors.ts';
+import { readUsage } from '../../model/usage.ts';
 import type { Dialect } from '../dialect.ts';
 import { readCodexOutput } from './codex-output.ts';
 import { callKey, rejection, reportsFailure, said, sentText, userOf } from './common.ts';

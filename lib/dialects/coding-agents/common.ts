@@ -1,6 +1,6 @@
-import type { Attributes } from '../../events/types.ts';
 import { asText, type Json } from '../../json/values.ts';
-import { type Message, textMessage } from '../../messages/types.ts';
+import type { Attributes } from '../../model/events.ts';
+import { type Message, textMessage } from '../../model/messages.ts';
 import { firstText } from '../attributes.ts';
 
 const PLACEHOLDERS = new Set(['<REDACTED>', '[REDACTED]']);

@@ -1,8 +1,8 @@
+import { listOf } from '../../json/fields.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asObject, isObject, type Json } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import type { Message, Part } from '../../messages/types.ts';
-import { listOf } from '../../records/fields.ts';
+import type { Message, Part } from '../../model/messages.ts';
 import { said } from './common.ts';
 
 /** A streamed reply is logged as one message for each chunk, cut anywhere. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { sessionOf, span, spanId, T0, text, traceId } from '../../../test/events.ts';
-import { wholeContext } from '../../session/carried-context.ts';
-import { summarize } from '../../session/summarize.ts';
+import { summarize } from '../../assembly/summarize.ts';
+import { wholeContext } from '../../model/carried-context.ts';
 
 let made = 0;
 const log = (at, name, attributes, more) => ({

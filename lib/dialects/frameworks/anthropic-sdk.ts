@@ -1,8 +1,8 @@
-import type { Attributes, SpanEvent } from '../../events/types.ts';
 import { arrayItems } from '../../json/parse.ts';
 import { asAmount, asArray, asObject } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import { describeFailure } from '../../session/tool-errors.ts';
+import type { Attributes, SpanEvent } from '../../model/events.ts';
+import { describeFailure } from '../../model/tool-errors.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 import { genAi, genAiUsage } from '../gen-ai.ts';
 import { blockResult, decodeObject } from './payloads.ts';

@@ -1,5 +1,5 @@
 import { asArray, asObject, asText } from '../../json/values.ts';
-import { textMessage } from '../../messages/types.ts';
+import { textMessage } from '../../model/messages.ts';
 import type { Dialect } from '../dialect.ts';
 import { decodeObject } from './payloads.ts';
 

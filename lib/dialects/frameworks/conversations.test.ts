@@ -5,7 +5,7 @@ import { readOpenAiAgentsBatch } from '../../../ingest/openai-agents.ts';
 import { readJsonTraces } from '../../../ingest/otlp/json-traces.ts';
 import { readProtobufTraces } from '../../../ingest/otlp/protobuf-traces.ts';
 import { sessionOf } from '../../../test/events.ts';
-import { wholeContext } from '../../session/carried-context.ts';
+import { wholeContext } from '../../model/carried-context.ts';
 
 const READERS = {
   'google-adk': (body) => readJsonTraces(JSON.parse(body)),

@@ -1,9 +1,9 @@
-import type { SpanEvent } from '../../events/types.ts';
+import { snakeFields } from '../../json/fields.ts';
 import { asObject, asText, type Json } from '../../json/values.ts';
 import { readProviderUsage } from '../../messages/provider-usage.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import type { Message } from '../../messages/types.ts';
-import { snakeFields } from '../../records/fields.ts';
+import type { SpanEvent } from '../../model/events.ts';
+import type { Message } from '../../model/messages.ts';
 import { readPayload } from '../attributes.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 import { readMcpResult } from './mcp.ts';

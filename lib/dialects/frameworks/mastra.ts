@@ -1,7 +1,7 @@
-import type { Attributes, SpanEvent } from '../../events/types.ts';
 import { asArray, asObject, asText, displayText, type Json } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import { type Message, type Part, textMessage } from '../../messages/types.ts';
+import type { Attributes, SpanEvent } from '../../model/events.ts';
+import { type Message, type Part, textMessage } from '../../model/messages.ts';
 import { firstText, readPayload, readTags, withPrefix } from '../attributes.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 import { decodeObject } from './payloads.ts';

@@ -1,5 +1,5 @@
 import { asObject, asText, type Json } from '../../json/values.ts';
-import { describeFailure } from '../../session/tool-errors.ts';
+import { describeFailure } from '../../model/tool-errors.ts';
 import { firstText, readPayload } from '../attributes.ts';
 import type { Dialect } from '../dialect.ts';
 import { blockResult } from './payloads.ts';

@@ -1,5 +1,5 @@
 import { asText } from '../../json/values.ts';
-import { readUsage } from '../../session/usage.ts';
+import { readUsage } from '../../model/usage.ts';
 import type { Dialect } from '../dialect.ts';
 
 const SCOPES = /^(?:semantic_kernel|agent_framework|(?:Experimental\.)?Microsoft\.(?:SemanticKernel|Agents))/;

@@ -1,9 +1,9 @@
-import type { Attributes } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asArray, asObject, asText, type Json } from '../../json/values.ts';
 import { readProviderUsage } from '../../messages/provider-usage.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import { mergeUsage, readUsage } from '../../session/usage.ts';
+import type { Attributes } from '../../model/events.ts';
+import { mergeUsage, readUsage } from '../../model/usage.ts';
 import { firstText, readPayload, readTags } from '../attributes.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 

@@ -1,10 +1,10 @@
-import type { Attributes, SpanEvent } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asAmount, asArray, asObject, asText, displayText } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import { textMessage } from '../../messages/types.ts';
-import type { Usage } from '../../session/step.ts';
-import { readUsage } from '../../session/usage.ts';
+import type { Attributes, SpanEvent } from '../../model/events.ts';
+import { textMessage } from '../../model/messages.ts';
+import type { Usage } from '../../model/step.ts';
+import { readUsage } from '../../model/usage.ts';
 import { firstText, readPayload } from '../attributes.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 import { readOlderContent } from '../gen-ai-events.ts';

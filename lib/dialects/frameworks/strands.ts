@@ -1,9 +1,9 @@
-import type { Attributes, SpanEvent } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asAmount, asArray, asObject, type Json, type JsonObject } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import type { Call, Usage } from '../../session/step.ts';
-import { describeFailure } from '../../session/tool-errors.ts';
+import type { Attributes, SpanEvent } from '../../model/events.ts';
+import type { Call, Usage } from '../../model/step.ts';
+import { describeFailure } from '../../model/tool-errors.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 import { genAi, genAiUsage } from '../gen-ai.ts';
 import { blockResult } from './payloads.ts';

@@ -2,10 +2,10 @@ import { decodeJson } from '../../json/parse.ts';
 import { asArray, asObject, asText, isObject, type Json } from '../../json/values.ts';
 import { unwrapResult } from '../../messages/parts.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import { type Message, textMessage } from '../../messages/types.ts';
-import { readVerdict } from '../../session/guardrail.ts';
-import type { Facts, Note } from '../../session/step.ts';
-import { describeFailure } from '../../session/tool-errors.ts';
+import { readVerdict } from '../../model/guardrail.ts';
+import { type Message, textMessage } from '../../model/messages.ts';
+import type { Facts, Note } from '../../model/step.ts';
+import { describeFailure } from '../../model/tool-errors.ts';
 import { readPayload } from '../attributes.ts';
 import { toolMessageIn } from './langchain.ts';
 

@@ -1,5 +1,5 @@
 import { type JsonObject, setKey } from '../../json/values.ts';
-import type { Facts } from '../../session/step.ts';
+import type { Facts } from '../../model/step.ts';
 import { firstText, readTags } from '../attributes.ts';
 
 const SESSION_NAMES = ['session', 'conversation', 'thread', 'chat'].flatMap((word) => [`${word}_id`, `${word}Id`]);

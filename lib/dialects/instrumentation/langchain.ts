@@ -1,7 +1,7 @@
-import type { SpanEvent } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asArray, asObject, asText, displayText, type Json, type JsonObject } from '../../json/values.ts';
-import type { Facts } from '../../session/step.ts';
+import type { SpanEvent } from '../../model/events.ts';
+import type { Facts } from '../../model/step.ts';
 
 /* LangChain and LangGraph look the same through every instrumentation library. */
 

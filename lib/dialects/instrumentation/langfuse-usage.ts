@@ -1,8 +1,8 @@
 import { decodeJson } from '../../json/parse.ts';
 import { asAmount, asObject, type Json, type JsonObject } from '../../json/values.ts';
 import { readProviderUsage } from '../../messages/provider-usage.ts';
-import type { Usage } from '../../session/step.ts';
-import { readUsage } from '../../session/usage.ts';
+import type { Usage } from '../../model/step.ts';
+import { readUsage } from '../../model/usage.ts';
 
 function sumMatching(buckets: JsonObject, names: RegExp): number {
   return Object.entries(buckets).reduce(

@@ -1,9 +1,9 @@
-import type { Attributes, SpanEvent } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asObject, asText, type Json, type JsonObject } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import type { Facts } from '../../session/step.ts';
-import { UNEXPLAINED_ERROR } from '../../session/tool-errors.ts';
+import type { Attributes, SpanEvent } from '../../model/events.ts';
+import type { Facts } from '../../model/step.ts';
+import { UNEXPLAINED_ERROR } from '../../model/tool-errors.ts';
 import { firstText, readPayload, readTags, withPrefix } from '../attributes.ts';
 import type { Dialect, Labels, Reading } from '../dialect.ts';
 import { guardrailNote, readArguments, readExchange, retrievalNote, toolFacts } from './functions.ts';

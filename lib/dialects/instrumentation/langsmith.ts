@@ -1,9 +1,9 @@
-import type { Attributes, SpanEvent } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asAmount, asObject, asText, type Json, type JsonObject } from '../../json/values.ts';
 import { readProviderUsage } from '../../messages/provider-usage.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import type { Facts } from '../../session/step.ts';
+import type { Attributes, SpanEvent } from '../../model/events.ts';
+import type { Facts } from '../../model/step.ts';
 import { firstText, readTags, withPrefix } from '../attributes.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 import { genAi } from '../gen-ai.ts';

@@ -1,8 +1,8 @@
-import type { Attributes } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asArray, asObject, asText, isObject, type Json, type JsonObject } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import type { Message, ToolDefinition } from '../../messages/types.ts';
+import type { Attributes } from '../../model/events.ts';
+import type { Message, ToolDefinition } from '../../model/messages.ts';
 import { readIndexed } from '../attributes.ts';
 
 /*

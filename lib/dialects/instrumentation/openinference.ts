@@ -1,9 +1,9 @@
-import { type Attributes, type SpanEvent, STATUS_ERROR } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asAmount, asObject, asText, type JsonObject } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import type { Facts } from '../../session/step.ts';
-import { readUsage } from '../../session/usage.ts';
+import { type Attributes, type SpanEvent, STATUS_ERROR } from '../../model/events.ts';
+import type { Facts } from '../../model/step.ts';
+import { readUsage } from '../../model/usage.ts';
 import { firstText, readIndexed, readTags } from '../attributes.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 import { guardrailNote, readArguments, readExchange, retrievalNote, toolFacts } from './functions.ts';

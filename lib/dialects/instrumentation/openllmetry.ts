@@ -1,9 +1,9 @@
-import type { Attributes, SpanEvent } from '../../events/types.ts';
 import { asText, type JsonObject } from '../../json/values.ts';
 import { textPart } from '../../messages/parts.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import { joinText, type Message } from '../../messages/types.ts';
-import type { Facts } from '../../session/step.ts';
+import type { Attributes, SpanEvent } from '../../model/events.ts';
+import { joinText, type Message } from '../../model/messages.ts';
+import type { Facts } from '../../model/step.ts';
 import { firstText, readIndexed, withPrefix } from '../attributes.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 import { genAi, genAiUsage } from '../gen-ai.ts';

@@ -1,4 +1,4 @@
-import type { Message, Part } from '../../messages/types.ts';
+import type { Message, Part } from '../../model/messages.ts';
 
 const THOUGHT = /^\s*Thought:\s*/;
 const ANSWER = /^(?:Final )?Answer:\s*/m;

@@ -1,8 +1,8 @@
-import type { Attributes } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asArray, asObject, asText, displayText, type Json } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
-import type { Message, Part } from '../../messages/types.ts';
+import type { Attributes } from '../../model/events.ts';
+import type { Message, Part } from '../../model/messages.ts';
 import { readPayload, withPrefix } from '../attributes.ts';
 import type { Dialect, Reading } from '../dialect.ts';
 import { readLabels, sessionKeysUnder } from './labels.ts';

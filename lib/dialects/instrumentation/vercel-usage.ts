@@ -1,9 +1,9 @@
-import type { Attributes } from '../../events/types.ts';
 import { decodeJson } from '../../json/parse.ts';
 import { asAmount, asObject, asText } from '../../json/values.ts';
 import { readProviderUsage } from '../../messages/provider-usage.ts';
-import type { Usage } from '../../session/step.ts';
-import { mergeUsage, readUsage } from '../../session/usage.ts';
+import type { Attributes } from '../../model/events.ts';
+import type { Usage } from '../../model/step.ts';
+import { mergeUsage, readUsage } from '../../model/usage.ts';
 
 /** Up to version 5 the counts are each provider's own, with its habits. Later versions add details and include everything. */
 export function vercelUsage(attributes: Attributes): Usage | undefined {

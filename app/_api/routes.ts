@@ -1,0 +1,29 @@
+import { parseAsString, useQueryStates } from 'nuqs';
+import type { Summary } from '../../lib/api/session.ts';
+import { withParams } from './client.ts';
+
+/** Which sessions are listed, and in what order. The replay carries it along to step between them. */
+export interface ListView {
+  q: string;
+  sort: string;
+}
+
+const DEFAULT_SORT = '-started';
+const LIST_PARAMS = { q: parseAsString.withDefault(''), sort: parseAsString.withDefault(DEFAULT_SORT) };
+
+export function useListView() {
+  return useQueryStates(LIST_PARAMS, { history: 'push' });
+}
+
+const listParams = ({ q, sort }: ListView) => ({ q, sort: sort === DEFAULT_SORT ? null : sort });
+
+export const sessionsHref = (q: string) => withParams('/', { q });
+
+export function listHref(view: ListView): string {
+  return withParams('/', listParams(view));
+}
+
+export function replayHref(session: Summary, view: ListView): string {
+  const turn = session.match?.turn ?? session.problem?.turn;
+  return withParams('/session', { id: session.id, turn, ...listParams(view) });
+}

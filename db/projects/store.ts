@@ -1,0 +1,53 @@
+import { gt, isNotNull, sql } from 'drizzle-orm';
+import type { ProjectSettings } from '../../lib/api/settings.ts';
+import { distinct } from '../../lib/collections.ts';
+import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
+import { alerts } from '../alerts/tables.ts';
+import type { Context } from '../context.ts';
+import { jobs } from '../jobs/tables.ts';
+import { keys } from '../keys/tables.ts';
+import { select, selectDistinct } from '../sql/db.ts';
+import { rollups } from '../sql/tables.ts';
+import { changeSettings } from './settings.ts';
+import { projects } from './tables.ts';
+
+const PROJECT = sql.placeholder('project');
+
+const nextProject = () =>
+  select({ project: rollups.project })
+    .from(rollups)
+    .where(gt(rollups.project, PROJECT))
+    .orderBy(rollups.project)
+    .limit(1);
+
+async function listProjects({ db }: Context): Promise<string[]> {
+  const names = [DEFAULT_PROJECT];
+  for (let next = await db.first(nextProject, { project: '' }); next; next = await db.first(nextProject, next))
+    names.push(next.project);
+  const others = [
+    selectDistinct({ project: keys.project }).from(keys),
+    select({ project: projects.name }).from(projects).where(isNotNull(projects.settingsVersion)),
+    selectDistinct({ project: alerts.project }).from(alerts),
+    selectDistinct({ project: jobs.project }).from(jobs),
+  ];
+  for (const query of others) for (const { project } of await db.all(query)) names.push(project);
+  return distinct(names);
+}
+
+export interface ProjectStore {
+  /** Every project that has a session, a key, settings, an alert or a job; the default one always. */
+  listProjects(): Promise<string[]>;
+  getSettings(project: string): Promise<ProjectSettings>;
+  /** Stored sessions follow in the background, and count as backlog until then. */
+  updateSettings(project: string, changes: Partial<ProjectSettings>): Promise<void>;
+}
+
+export function openProjects(context: Context): ProjectStore {
+  return {
+    listProjects: () => listProjects(context),
+    getSettings: async (project) => (await context.projects.load(context.db, project)).settings,
+    async updateSettings(project, changes) {
+      await changeSettings(context, project, () => changes);
+    },
+  };
+}

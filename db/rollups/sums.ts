@@ -1,0 +1,89 @@
+import type { ModelUse } from '../../lib/assembly/activity.ts';
+import { groupBy, sumOf } from '../../lib/collections.ts';
+import { binOf, type Spend, spendTallies, type Tally } from '../../lib/rollup.ts';
+import { HOUR } from '../../lib/units.ts';
+import { type SessionRow, tokensOf } from '../sql/tables.ts';
+
+/* What a listed session adds to rollups. It must follow from the row alone, since an old row's part is subtracted. */
+
+export type Row = Omit<SessionRow, 'key'>;
+
+export const tally = (measure: Tally['measure'], key: string, amount = 0): Tally => ({
+  measure,
+  key,
+  sessions: 1,
+  amount,
+});
+
+export function wholeSpend(row: Row): Spend {
+  const { costUsd, tokensPartial } = row;
+  const costPartial = row.costPartial || (costUsd === null && row.modelCallCount > 0);
+  return { costUsd, costPartial, tokens: tokensOf(row), tokensPartial, modelCosts: row.details.modelCosts };
+}
+
+const costOf = (uses: ModelUse[]) => (uses.some((use) => use[1] !== null) ? sumOf(uses, (use) => use[1] ?? 0) : null);
+const lacksPrices = (uses: ModelUse[]) => uses.some((use) => use[2] > 0);
+
+export function spendOf({ details }: Pick<Row, 'details'>, uses: ModelUse[]): Spend {
+  const sum = (field: 3 | 4 | 5 | 6 | 7 | 8) => sumOf(uses, (use) => use[field]);
+  return {
+    costUsd: costOf(uses),
+    costPartial: lacksPrices(uses),
+    tokens: { input: sum(4), cached: sum(5), cacheWrite: sum(6), output: sum(7), reasoning: sum(8) },
+    tokensPartial: sum(3) > 0,
+    modelCosts: Array.from(
+      groupBy(uses, (use) => use[0]),
+      ([model, own]) => [details.modelCosts[model]?.[0] ?? '', costOf(own), lacksPrices(own)],
+    ),
+  };
+}
+
+/** What a session spent in each slot of time, by the slot's start. A slot is a whole number of quarters of an hour. */
+export function spendBySlot(row: Row, slotMs: number): [start: number, Spend][] {
+  const slotOf = (offset: number) => Math.floor((Math.floor(row.startedAt) + offset) / slotMs) * slotMs;
+  const paid = row.details.slices?.filter(([, , uses]) => uses.length > 0) ?? [];
+  if (paid.every(([first]) => slotOf(first) === slotOf(0))) return [[slotOf(0), wholeSpend(row)]];
+  return Array.from(
+    groupBy(paid, ([first]) => slotOf(first)),
+    ([start, slices]) => [
+      start,
+      spendOf(
+        row,
+        slices.flatMap(([, , uses]) => uses),
+      ),
+    ],
+  );
+}
+
+/** All but cost and tokens. They count when the session began. */
+export function startTallies({ outcome, costUsd, latencyMs, senderWeight, details }: Row): Tally[] {
+  const tallies = [tally('outcome', outcome), ...details.findings.map((kind) => tally('finding', kind))];
+  if (latencyMs !== null) tallies.push(tally('latency', String(binOf(latencyMs)), latencyMs));
+  if (costUsd !== null) tallies.push(tally('priced', ''));
+  if (senderWeight !== null) tallies.push(tally('weight', '', senderWeight));
+  return tallies;
+}
+
+/** Cost and tokens, by the hour that they count in. */
+export function spendTalliesByHour(row: Row): [hour: number, Tally[]][] {
+  const firstHour = Math.floor(row.startedAt / HOUR);
+  const spent = spendBySlot(row, HOUR);
+  if (spent.every(([start]) => start === firstHour * HOUR)) return [[firstHour, spendTallies(wholeSpend(row))]];
+  return [
+    [firstHour, spendTallies(wholeSpend(row), 'at start')],
+    ...spent.map(([start, spend]): [number, Tally[]] => [start / HOUR, spendTallies(spend, 'when spent')]),
+  ];
+}
+
+/** The figures of a group of sessions. */
+export function groupTallies(row: Row): Tally[] {
+  const { costUsd, costPartial } = wholeSpend(row);
+  const tallies = [
+    tally('outcome', row.outcome),
+    tally('cost', costPartial ? 'partial' : 'whole', costUsd ?? 0),
+    tally('tokens', 'total', row.totalTokens),
+  ];
+  if (costUsd !== null) tallies.push(tally('priced', ''));
+  if (row.latencyMs !== null) tallies.push(tally('latency', '', row.latencyMs));
+  return tallies;
+}

@@ -1,0 +1,49 @@
+import { distinct } from '../collections.ts';
+import { MAX_SESSION_EVENTS } from '../model/events.ts';
+import type { Fault, Session } from '../model/session.ts';
+import { turnFailed } from '../model/session.ts';
+import { MAX_PACK_LENGTH } from '../pack/pack.ts';
+import type { SessionEvents } from '../pack/session-events.ts';
+import { HAS_UNREAD_RATING, reasonBits, reasonsWhere } from '../sampling/verdict.ts';
+import { type Facet, facetsOf } from './facets.ts';
+import { type SessionFigures, summarize } from './summarize.ts';
+
+/** What a store keeps of a session beside its events, so that lists and figures need not read them. */
+export interface Digest {
+  listed: boolean;
+  figures: SessionFigures;
+  /** The reasons to keep it that lie in its own events, as bits. */
+  evidence: number;
+  facets: Facet[];
+  sampledOut: boolean;
+  faults: Fault[];
+}
+
+export function digest(session: Session, { byId, packedLength }: Pick<SessionEvents, 'byId' | 'packedLength'>): Digest {
+  const events = [...byId.values()];
+  const figures = summarize(session);
+  const mark = (field: string, value: string): Facet => ({ field, value, number: null });
+  // A late span finds its session by these.
+  const traces = distinct(events.map((event) => event.traceId)).map((traceId) => mark('trace', traceId));
+  const isFull = events.length >= MAX_SESSION_EVENTS || packedLength >= MAX_PACK_LENGTH;
+  return {
+    listed: session.listed,
+    figures,
+    evidence: evidenceOf(session, figures),
+    facets: [...facetsOf(session, figures), ...traces, ...(isFull ? [mark('full', '')] : [])],
+    sampledOut: events.some((event) => event.type === 'skeleton'),
+    faults: session.faults,
+  };
+}
+
+/** The reasons to keep a session that lie in its own events, as bits. */
+export function evidenceOf(session: Session, figures: SessionFigures): number {
+  const failed = session.turns.some(turnFailed) || session.steps.some((step) => step.error !== undefined);
+  const reasons = reasonsWhere({
+    error: failed || figures.outcome === 'failure',
+    feedback: session.feedback.some(({ negative }) => negative),
+    finding: figures.findings.length > 0,
+    eval: figures.taskId !== null,
+  });
+  return reasonBits(reasons) | (session.feedback.some(({ reading }) => reading === 'unread') ? HAS_UNREAD_RATING : 0);
+}

@@ -1,0 +1,70 @@
+import type { Feedback } from '../api/session.ts';
+import { concatMap, distinct } from '../collections.ts';
+import { UNREAD_FIELD } from '../feedback/routine.ts';
+import { asNumber, isObject, type Json, stringOf } from '../json/values.ts';
+import { raterOf, versionIn } from '../judges/source.ts';
+import { MAX_ID_LENGTH } from '../model/events.ts';
+import type { Session } from '../model/session.ts';
+import { clip } from '../text.ts';
+import type { SessionFigures } from './summarize.ts';
+
+/** One value of a field that a session can have several of, named as in the query language. */
+export interface Facet {
+  field: string;
+  value: string;
+  number: number | null;
+}
+
+const MAX_METADATA_FACETS = 200;
+
+function facet(field: string, value: Json): Facet {
+  const number = typeof value === 'boolean' ? Number(value) : (asNumber(value) ?? null);
+  return { field: clip(field, MAX_ID_LENGTH), value: clip(stringOf(value), MAX_ID_LENGTH), number };
+}
+
+function metadataFacets(field: string, value: Json): Facet[] {
+  if (Array.isArray(value)) return value.flatMap((item) => metadataFacets(field, item));
+  if (isObject(value)) return Object.entries(value).flatMap(([key, item]) => metadataFacets(`${field}.${key}`, item));
+  return value === null ? [] : [facet(field, value)];
+}
+
+function ratingFacets({ name, value, judge, source, reading }: Feedback): Facet[] {
+  const fields = [
+    name === null ? [] : `score.${name}`,
+    judge === null ? [] : [`judge.${judge}`, `judge.${judge}.${versionIn(source)}`],
+    reading === 'unread' && judge === null ? UNREAD_FIELD + (name ?? '') : [],
+  ];
+  return fields.flat().map((field) => facet(field, value as Json));
+}
+
+export function facetsOf(session: Session, figures: SessionFigures): Facet[] {
+  const calls = concatMap(session.turns, (turn) => turn.calls);
+  const rated = session.feedback.filter(({ value }) => value !== null);
+  const each = (field: string, values: string[]) => distinct(values).map((value) => facet(field, value));
+  return [
+    ...each(
+      'model',
+      figures.modelCosts.map(([model]) => model),
+    ),
+    ...each('tag', figures.tags),
+    ...each('finding', figures.findings),
+    ...each(
+      'tool',
+      calls.map((call) => call.name),
+    ),
+    ...each(
+      'failedTool',
+      calls.filter((call) => call.error !== undefined).map((call) => call.name),
+    ),
+    ...each(
+      'feedback',
+      rated.flatMap(({ reading }) => reading ?? []),
+    ),
+    ...each(
+      'rater',
+      rated.map(({ source }) => raterOf(source)),
+    ),
+    ...rated.flatMap(ratingFacets),
+    ...metadataFacets('meta', session.metadata).slice(0, MAX_METADATA_FACETS),
+  ];
+}

@@ -1,0 +1,51 @@
+import type { Feedback } from '../api/session.ts';
+import type { FailingScore, ProjectSettings } from '../api/settings.ts';
+import { readRating } from '../feedback/reading.ts';
+import { type FeedbackEvent, spanEventId } from '../model/events.ts';
+import type { SessionTurn } from '../model/session.ts';
+import { isBooleanScale, type StatedFeedback, type Step } from '../model/step.ts';
+import { turnsByStep } from '../model/turns.ts';
+
+type Scales = Pick<ProjectSettings, 'failingScores' | 'judges'>;
+
+/** Every judge scores from 0 to 1, so its scores can still be read once it is removed. */
+const REMOVED_JUDGE_PASS_SCORE = 0.5;
+
+/** A judge's scores carry its name in their source, which sets them apart from people's ratings of the same name. */
+const judgeOf = ({ name, source }: StatedFeedback) => (name && source?.startsWith(`judge:${name} (`) ? name : null);
+
+function scaleOf(given: StatedFeedback, { failingScores, judges }: Scales): FailingScore | undefined {
+  if (judgeOf(given) === null) return failingScores.find(({ name }) => name === (given.name ?? ''));
+  return { name: '', below: judges.find(({ name }) => name === given.name)?.passScore ?? REMOVED_JUDGE_PASS_SCORE };
+}
+
+function feedbackOf(id: string, given: StatedFeedback, turn: SessionTurn | undefined, scales: Scales): Feedback {
+  const { name = null, value, comment = null, source = null } = given;
+  const reading = readRating(given, scaleOf(given, scales));
+  const negative = reading === 'negative';
+  return { id, name, value, comment, source, turn: turn?.index ?? null, judge: judgeOf(given), reading, negative };
+}
+
+export function collectFeedback(
+  steps: readonly Step[],
+  events: readonly FeedbackEvent[],
+  turns: SessionTurn[],
+  scales: Scales,
+): Feedback[] {
+  const rated = steps.filter((step) => step.feedback);
+  if (rated.length + events.length === 0) return [];
+  const byStep = turnsByStep(turns);
+  const turnOf = ({ turnId, turn, traceId, spanId }: FeedbackEvent) =>
+    byStep.get(turnId ?? (traceId && spanId && spanEventId(traceId, spanId))) ?? turns[(turn ?? 0) - 1];
+  return [
+    ...rated.flatMap(({ id, parentId, feedback = [] }) =>
+      feedback.map((given, i) => feedbackOf(`${id}#${i}`, given, byStep.get(id) ?? byStep.get(parentId), scales)),
+    ),
+    // Feedback with neither a value nor a comment withdraws what had the same id.
+    ...events
+      .filter(({ value, comment, findingId }) => !findingId && (value !== null || comment))
+      .map((event) =>
+        feedbackOf(event.id, { ...event, isBoolean: isBooleanScale(event.extra) }, turnOf(event), scales),
+      ),
+  ];
+}

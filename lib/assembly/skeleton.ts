@@ -1,0 +1,40 @@
+import { isAnswer, type Session, type SessionTurn } from '../model/session.ts';
+import type { Call, Step } from '../model/step.ts';
+import { fingerprintOf, type StoredEvent, storedEvent } from '../pack/stored-event.ts';
+
+function bareCall({ id, name, error, durationMs, stepId }: Call): Call {
+  return { id, name, error, durationMs, stepId };
+}
+
+function bareStep(step: Step, turn: SessionTurn | undefined, title: string | undefined): Step {
+  const { input, output, tools, planState, notes, tool, record, calls, ...figures } = step;
+  const tripped = notes?.filter((note) => note.tripped);
+  return {
+    ...figures,
+    // A tripped guardrail decides the outcome.
+    notes: tripped?.length ? tripped.map(({ kind, text }) => ({ kind, text, tripped: true })) : undefined,
+    tool: tool && bareCall(tool),
+    record: record && { ...record, userText: undefined, system: undefined, extra: undefined },
+    // A turn that a tool span made is made again from that span.
+    calls: turn && !tool ? turn.calls.map(bareCall) : undefined,
+    remains: { answered: turn && isAnswer(turn), title },
+  };
+}
+
+/**
+ * The events of a session without their content. They assemble to the same figures, and because each keeps
+ * its id and its place in the trace, resends are recognised and late spans still merge correctly.
+ */
+export function skeletonOf(session: Session, events: readonly StoredEvent[]): StoredEvent[] {
+  const steps = new Map(session.steps.map((step) => [step.id, step]));
+  const turns = new Map(session.turns.flatMap((turn) => turn.stepIds.map((id) => [id, turn])));
+  const titled = new Set(session.turns[0]?.stepIds ?? [session.steps[0]?.id]);
+  return events.map((event) => {
+    const step = steps.get(event.id);
+    if (!step) return event;
+    const original = event.type === 'turn' || event.type === 'skeleton' ? event.read() : undefined;
+    const fingerprint = original?.type === 'skeleton' ? original.fingerprint : original && fingerprintOf(original);
+    const title = titled.has(step.id) ? session.title : undefined;
+    return storedEvent({ type: 'skeleton', step: bareStep(step, turns.get(step.id), title), fingerprint });
+  });
+}

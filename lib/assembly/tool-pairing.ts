@@ -1,0 +1,80 @@
+import { concatMap } from '../collections.ts';
+import { canonicalJson } from '../json/values.ts';
+import { elapsed, type SessionTurn } from '../model/session.ts';
+import type { Call } from '../model/step.ts';
+import { type SpanCall, threadOf } from './span-calls.ts';
+
+/** How far back a tool span looks for the model call that asked for it. Parallel sub-agents interleave. */
+const LOOK_BACK_TURNS = 50;
+
+interface Request {
+  turn: SessionTurn;
+  call: Call;
+}
+
+/** Call ids get reused, so the latest turn that fits wins. Without ids, name and arguments decide. */
+function findRequest(recent: SessionTurn[], ran: Call, thread: string): Request | undefined {
+  // Calls that nobody asked for come last, and have their span already.
+  const open = ({ calls }: SessionTurn) => {
+    const unasked = calls.findIndex((call) => call.unasked);
+    return calls.slice(0, unasked === -1 ? undefined : unasked).filter((call) => call.stepId === undefined);
+  };
+  if (ran.id !== undefined) {
+    for (const turn of recent) {
+      const call = open(turn).find(({ id }) => id === ran.id);
+      if (call) return { turn, call };
+    }
+  }
+  const own = recent.find((turn) => turn.thread === thread);
+  for (const turn of own ? [own, ...recent.slice(0, 1)] : recent) {
+    const named = open(turn).filter(({ name }) => name === ran.name);
+    const args = named.length > 1 ? canonicalJson(ran.args) : undefined;
+    const call = named.find((candidate) => args && canonicalJson(candidate.args) === args) ?? named[0];
+    if (call) return { turn, call };
+  }
+  return undefined;
+}
+
+function fillFromSpan({ turn, call }: Request, { step }: SpanCall, ran: Call): void {
+  call.stepId = step.id;
+  call.args ??= ran.args;
+  call.result = ran.result ?? call.result;
+  call.error = step.error ?? call.error;
+  call.durationMs = elapsed(step.start, step.end);
+  turn.planState ??= step.planState;
+  if (step.end !== undefined) turn.end = Math.max(turn.end ?? step.end, step.end);
+}
+
+/** Gives each tool span to the turn that asked for it, else to the turn before it, else to a turn of its own. */
+export function attachToolSpans(
+  modelTurns: SessionTurn[],
+  toolSpans: SpanCall[],
+  turnFor: (span: SpanCall) => SessionTurn,
+): SessionTurn[] {
+  const claimed = new Set(concatMap(modelTurns, (turn) => turn.calls).map((call) => call.stepId));
+  const turns: SessionTurn[] = [];
+  let next = 0;
+  for (const span of toolSpans) {
+    const { tool, start = 0 } = span.step;
+    // On a tie the model call goes first, unless the tool is where it came from.
+    for (let turn = modelTurns[next]; turn; turn = modelTurns[++next]) {
+      const turnStart = turn.start ?? 0;
+      if (turnStart > start || (turnStart === start && turn.depth > span.owner.depth)) break;
+      turns.push(turn);
+    }
+    if (!tool || span.stepIds.some((id) => claimed.has(id))) continue;
+    const recent = turns.slice(-LOOK_BACK_TURNS).reverse();
+    const thread = threadOf(span);
+    let request = findRequest(recent, tool, thread);
+    if (!request) {
+      const isSubAgents = span.owner.startedBy !== undefined;
+      const previous = recent.find((candidate) => candidate.thread === thread) ?? (isSubAgents ? undefined : recent[0]);
+      const turn = previous ?? turnFor(span);
+      if (!previous) turns.push(turn);
+      request = { turn, call: { id: tool.id, name: tool.name, unasked: true } };
+      turn.calls.push(request.call);
+    }
+    fillFromSpan(request, span, tool);
+  }
+  return turns.concat(modelTurns.slice(next));
+}

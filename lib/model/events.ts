@@ -1,0 +1,106 @@
+import type { Json, JsonObject } from '../json/values.ts';
+import type { Step } from './step.ts';
+
+export const MAX_ID_LENGTH = 1024;
+export const MAX_SESSION_EVENTS = 100_000;
+
+export type Attributes = JsonObject;
+
+export type Scope = { name: string; version?: string; schemaUrl?: string; attributes?: Attributes };
+export type SpanNote = { name: string; time: string; attributes: Attributes };
+export type SpanLink = { traceId: string; spanId: string; traceState?: string; attributes: Attributes };
+
+export const STATUS_ERROR = 2;
+
+/** Ids are lower-case hex. Times are Unix nanoseconds in decimal, "0" when the sender gave none. */
+export type SpanEvent = {
+  type: 'span';
+  traceId: string;
+  spanId: string;
+  parentSpanId?: string;
+  name: string;
+  kind: number;
+  start: string;
+  end: string;
+  status: { code: number; message?: string };
+  traceState?: string;
+  flags?: number;
+  attributes: Attributes;
+  events?: SpanNote[];
+  links?: SpanLink[];
+  /** How many attributes, events and links the sender's own limits cut. */
+  dropped?: { attributes?: number; events?: number; links?: number };
+  resource: Attributes;
+  scope: Scope;
+};
+
+export type LogEvent = {
+  type: 'log';
+  id: string;
+  traceId?: string;
+  spanId?: string;
+  /** From the record's own field, else its `event.name` attribute, else empty. */
+  name: string;
+  /** When it happened or, failing that, when it was observed. */
+  time: string;
+  observedTime?: string;
+  severity?: number;
+  severityText?: string;
+  body: Json;
+  attributes: Attributes;
+  resource: Attributes;
+  scope: Scope;
+};
+
+/** `traceId` is set on a record without a turn whose session id may be a trace's, so that it follows a renaming. */
+export type RecordEvent = {
+  type: 'turn';
+  id: string;
+  traceId?: string;
+  record: JsonObject;
+  /** How its numbers were written, where JavaScript would write them otherwise. */
+  spellings?: Record<string, string>;
+};
+
+export type FeedbackEvent = {
+  type: 'feedback';
+  id: string;
+  /** Set when the feedback finds its session through a trace. */
+  traceId?: string;
+  spanId?: string;
+  name?: string;
+  value: Json;
+  comment?: string;
+  source?: string;
+  /** The turn's index as the sender saw it, and the id that it stood for. */
+  turn?: number;
+  turnId?: string;
+  /** Set when this is no rating but a verdict on that finding: a value of true dismisses it. */
+  findingId?: string;
+  extra?: JsonObject;
+};
+
+/** What remains of an event once its content is sampled out. */
+export type SkeletonEvent = { type: 'skeleton'; step: Step; fingerprint?: string };
+
+export type TraceEvent = SpanEvent | LogEvent | RecordEvent | FeedbackEvent | SkeletonEvent;
+
+export function spanEventId(traceId: string, spanId: string): string {
+  return `${traceId}:${spanId}`;
+}
+
+export function eventId(event: TraceEvent): string {
+  if (event.type === 'span') return spanEventId(event.traceId, event.spanId);
+  return event.type === 'skeleton' ? event.step.id : event.id;
+}
+
+export const isDismissal = (event: TraceEvent) => event.type === 'feedback' && event.findingId !== undefined;
+
+export function traceIdOf(event: TraceEvent): string | undefined {
+  return event.type === 'skeleton' ? event.step.traceId : event.traceId;
+}
+
+/** Milliseconds, to the microsecond. */
+export function nanosToMs(nanos: string): number | undefined {
+  return Number(nanos.slice(0, -3)) / 1000 || undefined;
+}

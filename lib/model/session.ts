@@ -1,0 +1,122 @@
+import type { Feedback, Finding } from '../api/session.ts';
+import type { JsonObject } from '../json/values.ts';
+import type { Outcome } from '../vocabulary.ts';
+import type { Message, ToolDefinition } from './messages.ts';
+import type { Call, Note, Step, Usage } from './step.ts';
+
+export interface SessionModelCall {
+  model?: string;
+  provider?: string;
+  usage?: Usage;
+  costUsd?: number;
+  /** The model's limit in tokens, where known. */
+  contextWindow?: number;
+  /** Only for an embedding call: a turn has the time of its own. */
+  start?: number;
+  durationMs?: number;
+  error?: string;
+}
+
+/** What a model saw, where the sender says. */
+export interface SentContext {
+  context?: Message[];
+  /** Where the sender gives only what is new, `context` goes on from this. Copies would take quadratic memory. */
+  contextBefore?: SentContext;
+}
+
+export interface SessionTurn extends SentContext {
+  index: number;
+  /** The steps that describe its model call, or else the one that made the turn. The first gives it its id. */
+  stepIds: [string, ...string[]];
+  runId: string;
+  agent?: string;
+  depth: number;
+  /** Turns of one thread continue one conversation: an agent's own, or a sub-agent's for one task. */
+  thread: string;
+  fromRecord?: boolean;
+  start?: number;
+  end?: number;
+  durationMs?: number;
+  modelCall?: SessionModelCall;
+  contextIsDelta?: boolean;
+  /** Its sender put the context together afterwards. */
+  contextRebuilt?: boolean;
+  output?: Message[];
+  /** The system prompt of a turn record that has no context. */
+  system?: string;
+  tools?: ToolDefinition[];
+  input?: string;
+  reasoning?: string;
+  planState?: string;
+  response?: string;
+  calls: Call[];
+  notes?: Note[];
+  extra?: JsonObject;
+  remains?: Step['remains'];
+}
+
+export interface SessionRun {
+  id: string;
+  turns: SessionTurn[];
+  steps: Step[];
+  agent?: string;
+  /** The user's own words, where the model was given them inside a template. */
+  question?: string;
+  start?: number;
+  durationMs?: number;
+  /** Absent for turn records and log records, which have no root. */
+  root?: 'ended' | 'missing';
+  error?: string;
+  /** A turn record gave `error` as the reason, so it goes before the errors of calls. */
+  errorIsStated?: boolean;
+  /** The guardrail that ended it. */
+  stoppedBy?: Note;
+  paused: boolean;
+}
+
+/**
+ * A run as its own steps tell it. Tool spans can only be paired once later messages have shown what was asked for.
+ * A draft and its turns are never changed.
+ */
+export interface RunDraft {
+  run: SessionRun;
+  /** Makes the run from `turns`, which are its own as the conversation has amended them. */
+  finish(turns: SessionTurn[]): SessionRun;
+}
+
+/** A dialect or detector threw, and the session lacks what it would have said. */
+export interface Fault {
+  part: 'dialect' | 'detector';
+  error: unknown;
+}
+
+/** A session as its events tell it, whatever its tier and whatever the time. */
+export interface Session {
+  /** False for a health check, or feedback whose session has not come. */
+  listed: boolean;
+  runs: SessionRun[];
+  turns: SessionTurn[];
+  steps: Step[];
+  /** Calls to embedding and reranking models. They count in its cost, and in none of its turns. */
+  embeddings: SessionModelCall[];
+  title?: string;
+  /** `running` stands for `incomplete` too: the clock tells them apart. */
+  outcome: Outcome;
+  findings: Finding[];
+  feedback: Feedback[];
+  metadata: JsonObject;
+  faults: Fault[];
+}
+
+export function isAnswer(turn: SessionTurn): boolean {
+  return turn.remains?.answered ?? (turn.response !== undefined && turn.calls.length === 0);
+}
+
+export function turnFailed(turn: SessionTurn): boolean {
+  return turn.modelCall?.error !== undefined || turn.calls.some((call) => call.error !== undefined);
+}
+
+/** Rounded to the microsecond, as the times themselves are. */
+export function elapsed(start: number | undefined, end: number | undefined): number | undefined {
+  return start === undefined || end === undefined ? undefined : Math.round((end - start) * 1000) / 1000;
+}

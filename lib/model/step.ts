@@ -1,0 +1,178 @@
+import type { Json, JsonObject } from '../json/values.ts';
+import type { NoteKind, Outcome } from '../vocabulary.ts';
+import type { Message, ToolDefinition } from './messages.ts';
+
+export const LATEST_PROMPT = '';
+
+/** `input` includes the cache counts and `output` includes reasoning. */
+export type Usage = {
+  input: number;
+  cached: number;
+  cacheWrite: number;
+  /** The part of `cacheWrite` with a lifetime of an hour, which costs more. */
+  cacheWriteHour?: number;
+  output: number;
+  reasoning: number;
+};
+
+export type Call = {
+  id?: string;
+  name: string;
+  args?: Json;
+  result?: Json;
+  /** A result that is one number, as it was written. */
+  resultNumeral?: string;
+  error?: string;
+  durationMs?: number;
+  /** The tool span that ran it. */
+  stepId?: string;
+  /** Only its span tells of it: no model was seen asking for it. */
+  unasked?: boolean;
+};
+
+export type StatedFeedback = { name?: string; value: Json; comment?: string; source?: string; isBoolean?: boolean };
+
+/** Whether the other fields of a piece of feedback say, as Langfuse's do, that its 1 and 0 are yes and no. */
+export function isBooleanScale(fields: JsonObject | undefined): boolean {
+  return String(fields?.dataType ?? fields?.data_type).toUpperCase() === 'BOOLEAN';
+}
+
+/** Something that happened around a turn and is neither a model call nor a tool call. */
+export type Note = {
+  kind: NoteKind;
+  /** The query, the agent handed to, the error that was retried, and so on. */
+  text?: string;
+  /** The documents retrieved, for instance. */
+  data?: Json;
+  /** A guardrail's verdict, where it is known. */
+  tripped?: boolean;
+};
+
+/** What a dialect can say about one event. */
+export type Facts = {
+  /**
+   * - `model`, `tool`: a call. Nested spans of one kind merge, so a wrapper that holds a call's output or usage is `model` too.
+   * - `agent`: its usage, question and answer count where nothing beneath it has them.
+   * - `detail`: part of the span it is attached to. Its messages are appended to that span's, and its other facts fill gaps.
+   * - `prompt`: a log record of the user's message, in `input`. It starts a run.
+   */
+  kind?: 'model' | 'tool' | 'agent' | 'detail' | 'prompt';
+  /** Events of a session with the same key describe one call, wherever they stand, and merge. */
+  callKey?: string;
+  /** Puts a log record in this run instead of its trace. `LATEST_PROMPT` is the run of the prompt before it. */
+  runKey?: string;
+  /** How long the work took that a log record reports at its end. */
+  durationMs?: number;
+  /** `input` has only the messages that are new since this agent's previous call and its reply. On a detail, false says that it is the whole context. */
+  inputIsDelta?: boolean;
+  /** Its sender also logs this, with no id to join the two. It counts only in a session without such logs. */
+  repeatsLogs?: boolean;
+  notes?: Note[];
+  agent?: string;
+  service?: string;
+  userId?: string;
+  model?: string;
+  provider?: string;
+  usage?: Usage;
+  /** A cost that the sender states. */
+  costUsd?: number;
+  /** It is a call to an embedding or reranking model. */
+  embedding?: { model?: string; provider?: string; tokens?: number; costUsd?: number };
+  input?: Message[];
+  output?: Message[];
+  tools?: ToolDefinition[];
+  /** The call that a tool span ran. */
+  tool?: Call;
+  error?: string;
+  /** It stopped to wait for a person. */
+  paused?: boolean;
+  planState?: string;
+  outcome?: Outcome;
+  feedback?: StatedFeedback[];
+  tags?: string[];
+  metadata?: JsonObject;
+  experiment?: string;
+  taskId?: string;
+  trial?: number;
+};
+
+/** One event in the terms that all senders share. Times are Unix milliseconds. */
+export type Step = Facts & {
+  id: string;
+  name?: string;
+  /** The session id that the event itself carries. */
+  sessionId?: string;
+  traceId?: string;
+  parentId?: string;
+  start?: number;
+  end?: number;
+  isLog?: boolean;
+  /** How many traces this one stands for, if its sender sampled. */
+  weight?: number;
+  /** Only for a turn record. */
+  record?: {
+    turn?: number;
+    runId?: string;
+    startsRun?: boolean;
+    modelMs?: number;
+    userText?: string;
+    system?: string;
+    /** Names one task of a sub-agent. */
+    subagent?: string;
+    /** The record's own `error`, apart from those of its calls. */
+    error?: string;
+    contextRebuilt?: boolean;
+    extra?: JsonObject;
+  };
+  /** The tool calls of its turn, where they need not be worked out from messages and spans. */
+  calls?: Call[];
+  /** Only for a skeleton: what its content used to show. */
+  remains?: { answered?: boolean; title?: string };
+};
+
+/** Starting with every field gives the engine one shape of object to optimise for, not hundreds. */
+export function emptyStep(id: string): Step {
+  return {
+    id,
+    name: undefined,
+    sessionId: undefined,
+    traceId: undefined,
+    parentId: undefined,
+    start: undefined,
+    end: undefined,
+    isLog: undefined,
+    weight: undefined,
+    kind: undefined,
+    callKey: undefined,
+    runKey: undefined,
+    durationMs: undefined,
+    inputIsDelta: undefined,
+    repeatsLogs: undefined,
+    notes: undefined,
+    agent: undefined,
+    service: undefined,
+    userId: undefined,
+    model: undefined,
+    provider: undefined,
+    usage: undefined,
+    costUsd: undefined,
+    embedding: undefined,
+    input: undefined,
+    output: undefined,
+    tools: undefined,
+    tool: undefined,
+    error: undefined,
+    paused: undefined,
+    planState: undefined,
+    outcome: undefined,
+    feedback: undefined,
+    tags: undefined,
+    metadata: undefined,
+    experiment: undefined,
+    taskId: undefined,
+    trial: undefined,
+    record: undefined,
+    calls: undefined,
+    remains: undefined,
+  } satisfies Record<keyof Step, unknown>;
+}

@@ -1,0 +1,56 @@
+import { createRoute } from '@hono/zod-openapi';
+import { Access, type Grant } from '../../lib/api/access.ts';
+import { invalid } from '../../lib/errors.ts';
+import type { App, Caller, RequestContext } from '../http/app-types.ts';
+import { Done, json } from '../http/schemas.ts';
+import type { Services } from '../services.ts';
+import { giveCookie, takeCookie, ticketsOf } from './cookies.ts';
+import type { Gate } from './gate.ts';
+import { secretsOf } from './guard.ts';
+import { hashOf } from './secrets.ts';
+
+const grantOf = ({ project, role, keyId }: Caller): Grant => ({ project, role, keyId });
+
+export function addAccessRoutes(app: App, { now }: Services, gate: Gate): void {
+  const path = '/api/access';
+
+  async function signOut(c: RequestContext): Promise<void> {
+    const { byId } = await gate.keyring.current();
+    for (const id of ticketsOf(c).keys()) if (byId.get(id)?.project === c.var.project) takeCookie(c, id);
+  }
+
+  app.openapi(
+    createRoute({ method: 'get', path, summary: "The caller's project and role", responses: json(Access) }),
+    async (c) => {
+      const { caller } = c.var;
+      const callers = caller.by === 'cookie' ? await gate.signIns(ticketsOf(c)) : [caller];
+      return c.json({ keysRequired: await gate.keysRequired(), grants: callers.map(grantOf) });
+    },
+  );
+
+  app.openapi(
+    createRoute({
+      method: 'post',
+      path,
+      summary: 'Sign in: trade the key in the headers for a cookie',
+      responses: json(Access),
+    }),
+    async (c) => {
+      const { caller } = c.var;
+      const key = (await gate.keyring.current()).byId.get(caller.keyId ?? '');
+      const secret = secretsOf(c).find((offered) => hashOf(offered) === key?.hash);
+      if (!key || !secret) throw invalid('Signing in takes a key, as "Authorization: Bearer KEY".');
+      await signOut(c);
+      giveCookie(c, { id: key.id, secret }, now());
+      return c.json({ keysRequired: true, grants: [grantOf(caller)] });
+    },
+  );
+
+  app.openapi(
+    createRoute({ method: 'delete', path, summary: 'Sign out of the project', responses: json(Done) }),
+    async (c) => {
+      await signOut(c);
+      return c.json({ ok: true });
+    },
+  );
+}

@@ -1,0 +1,101 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { Judge } from '../../lib/api/settings.ts';
+import { Calibration, JudgeList, JudgeRun, JudgeStatus } from '../../lib/judges/api.ts';
+import type { App } from '../http/app-types.ts';
+import { Done, json, jsonBody, QueryParams, wholeNumber, yesOrNo } from '../http/schemas.ts';
+import type { Services } from '../services.ts';
+import { calibrateJudge } from './calibrate.ts';
+import { judgeJob } from './job.ts';
+import { findJudge, judgeStatus, listJudges, putJudge, removeJudge } from './judges.ts';
+import { startRun } from './runs.ts';
+
+const params = z.object({ name: Judge.shape.name });
+
+export function addJudgeRoutes(app: App, services: Services): void {
+  app.openapi(
+    createRoute({
+      method: 'get',
+      path: '/api/judges',
+      summary: 'The judges, with their progress, spending and errors',
+      responses: json(JudgeList),
+    }),
+    async (c) => c.json({ judges: await listJudges(services, c.var.project) }),
+  );
+
+  app.openapi(
+    createRoute({
+      method: 'put',
+      path: '/api/judges/{name}',
+      summary: 'Add or replace a judge',
+      request: { params, body: jsonBody(Judge.omit({ name: true })) },
+      responses: json(JudgeStatus),
+    }),
+    async (c) => c.json(await putJudge(services, c.var.project, { ...c.req.valid('param'), ...c.req.valid('json') })),
+  );
+
+  app.openapi(
+    createRoute({
+      method: 'delete',
+      path: '/api/judges/{name}',
+      summary: 'Remove a judge. Its scores stay',
+      request: { params },
+      responses: json(Done),
+    }),
+    async (c) => {
+      await removeJudge(services, c.var.project, c.req.valid('param').name);
+      return c.json({ ok: true });
+    },
+  );
+
+  app.openapi(
+    createRoute({
+      method: 'post',
+      path: '/api/judges/{name}/run',
+      summary: 'Begin to score the sessions that match. GET /api/judges shows the progress',
+      request: {
+        params,
+        query: QueryParams.extend({
+          limit: wholeNumber(1, 10_000).default(1000).describe('Only this many of the newest'),
+          again: yesOrNo.describe('Also those that are already scored'),
+        }),
+      },
+      responses: json(JudgeRun),
+    }),
+    async (c) => {
+      const judge = await findJudge(services, c.var.project, c.req.valid('param').name);
+      return c.json(await startRun(services, c.var.project, judge, c.req.valid('query')));
+    },
+  );
+
+  app.openapi(
+    createRoute({
+      method: 'delete',
+      path: '/api/judges/{name}/run',
+      summary: 'Cancel a run. Its scores stay',
+      request: { params },
+      responses: json(JudgeStatus),
+    }),
+    async (c) => {
+      const judge = await findJudge(services, c.var.project, c.req.valid('param').name);
+      await judgeJob(services, c.var.project, judge.name).cancel();
+      return c.json(await judgeStatus(services, c.var.project, judge));
+    },
+  );
+
+  app.openapi(
+    createRoute({
+      method: 'get',
+      path: '/api/judges/{name}/calibration',
+      summary: "Compare a judge's scores with people's labels, on the sessions that match",
+      request: {
+        params,
+        query: QueryParams.extend({ label: z.string().optional().describe('Only feedback of this name') }),
+      },
+      responses: json(Calibration),
+    }),
+    async (c) => {
+      const judge = await findJudge(services, c.var.project, c.req.valid('param').name);
+      return c.json(await calibrateJudge(services.store, c.var.project, judge, c.req.valid('query')));
+    },
+  );
+}
