@@ -61,7 +61,8 @@ function adjustedRandIndex(prompts, topics) {
     }
     return pairs;
   };
-  const [labelled, found] = [pairsAlike((intent) => intent), pairsAlike((_, topic) => topic)];
+  const labelled = pairsAlike((intent) => intent);
+  const found = pairsAlike((_, topic) => topic);
   const chance = (labelled * found) / pairsAlike(() => 0);
   return (pairsAlike((intent, topic) => `${intent} ${topic}`) - chance) / ((labelled + found) / 2 - chance);
 }
@@ -92,7 +93,8 @@ try {
   if (values.embeddings) await call('PATCH', '/api/settings', { embeddingModel: 'openai:made-up' });
 
   for (const request of ['first', 'second']) {
-    const [cpuBefore, began] = [cpuSeconds(), performance.now()];
+    const cpuBefore = cpuSeconds();
+    const began = performance.now();
     const finding = call('GET', '/api/topics');
     let slowestAckMs = 0;
     // Ingest goes on meanwhile, into a session that exists, so that the topics stay as they are.

@@ -30,7 +30,7 @@ export async function announce(db: Db, changed: { project: string; id?: string }
 
 /** An id may itself be what a deletion must remove. The projects' open viewers then reload everything. */
 export async function forgetChangedIds(db: Db, projects: string[]): Promise<void> {
-  const naming = and(isNotNull(changes.sessionIds), db.dialect.among(changes.project, projects));
+  const naming = and(isNotNull(changes.sessionIds), db.driver.among(changes.project, projects));
   await db.run(update(changes).set({ sessionIds: null }).where(naming));
 }
 

@@ -24,7 +24,7 @@ export async function setSetting(db: Db, name: SettingName, value: string): Prom
   );
 }
 
-/** Of servers that do this together, the first one's value stays. */
+/** Sets a value unless it is set. If several servers do this at once, the first one's value stays. */
 export async function setSettingOnce(db: Db, name: SettingName, value: string): Promise<void> {
   await db.run(insertInto(settings).values({ name, value }).onConflictDoNothing());
 }

@@ -27,7 +27,7 @@ export function progressOf(doing: string, inform: Inform | undefined): (done: nu
 export async function recountIfOutdated({ db }: Context, inform: Inform | undefined): Promise<void> {
   if (!(await getSetting(db, 'rollupsOutdated'))) return;
   // Of several servers that start together, the others wait here and then find nothing to do.
-  await db.dialect.claim(db, ['recount']);
+  await db.driver.claim(db, ['recount']);
   if (!(await getSetting(db, 'rollupsOutdated'))) return;
   const all = (await db.first(select({ sessions: count() }).from(sessions)))?.sessions ?? 0;
   const tell = progressOf('counting its totals', inform);

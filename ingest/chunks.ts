@@ -39,7 +39,7 @@ interface Stream {
   last?: number;
 }
 
-export interface Draft {
+export interface PreparedChunks {
   chunks: Chunk[];
   /** Call with the chunks' numbers once they are stored. */
   stored(seqs: number[]): void;
@@ -64,7 +64,11 @@ export class ChunkWriter {
   constructor(private readonly privacy: Privacy) {}
 
   /** A stream is out of the cache until its chunk is `stored`, so no chunk copies from one that may have failed. */
-  draft(project: string, arrivals: Arrival[], { imported, inFull }: { imported: boolean; inFull: boolean }): Draft {
+  prepare(
+    project: string,
+    arrivals: Arrival[],
+    { imported, inFull }: { imported: boolean; inFull: boolean },
+  ): PreparedChunks {
     const redactor = new Redactor(this.privacy.redact);
     const withholder = this.privacy.content === 'none' ? new Withholder() : undefined;
     const chunks: Chunk[] = [];

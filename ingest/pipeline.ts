@@ -4,12 +4,12 @@ import { formatCount } from '../lib/figures.ts';
 import { hasOverlongText, MAX_TEXT_LENGTH } from '../lib/limits.ts';
 import type { Arrival, Batch, Rejection } from './batch.ts';
 import { ChunkWriter, type Privacy } from './chunks.ts';
-import { SessionLimit, type Tally } from './session-limit.ts';
+import { type EventCounts, SessionLimit } from './session-limit.ts';
 
 export interface AcceptOptions {
   imported?: boolean;
   /** For a request that is stored in several calls. */
-  tally?: Tally;
+  eventCounts?: EventCounts;
 }
 
 const OVERLONG = `One of its texts has over ${formatCount(MAX_TEXT_LENGTH)} characters. Shorten it, or send large files by reference.`;
@@ -44,13 +44,13 @@ export class Pipeline {
   async accept(
     project: string,
     sent: Arrival[],
-    { imported = false, tally }: AcceptOptions = {},
+    { imported = false, eventCounts }: AcceptOptions = {},
   ): Promise<Rejection[]> {
     // An export must come back whole, whatever the store that wrote it had taken.
     const fitting = imported ? { arrivals: sent, rejected: [] } : withoutOverlong(sent);
-    const { arrivals, rejected } = await this.limit.admit(project, fitting.arrivals, tally);
+    const { arrivals, rejected } = await this.limit.admit(project, fitting.arrivals, eventCounts);
     const append = async (inFull: boolean) => {
-      const { chunks, stored } = this.chunks.draft(project, arrivals, { imported, inFull });
+      const { chunks, stored } = this.chunks.prepare(project, arrivals, { imported, inFull });
       const seqs = await this.log.append(project, chunks);
       if (seqs) stored(seqs);
       return seqs !== null;

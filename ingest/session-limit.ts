@@ -17,7 +17,7 @@ interface Full {
 }
 
 /** The events that one request has brought so far, by session. */
-export type Tally = Map<string, number>;
+export type EventCounts = Map<string, number>;
 
 const NONE: Full = { sessions: new Set(), traces: new Set() };
 
@@ -44,10 +44,12 @@ export class SessionLimit {
     private readonly now: () => number,
   ) {}
 
-  async admit(project: string, arrivals: Arrival[], tally?: Tally): Promise<Batch> {
+  async admit(project: string, arrivals: Arrival[], eventCounts?: EventCounts): Promise<Batch> {
     const full = await this.fullSessions(project);
-    if (full.sessions.size === 0 && arrivals.length <= MAX_SESSION_EVENTS && !tally) return { arrivals, rejected: [] };
-    const [counts, named] = [tally ?? new Map<string, number>(), sessionsOfTraces(arrivals)];
+    if (full.sessions.size === 0 && arrivals.length <= MAX_SESSION_EVENTS && !eventCounts)
+      return { arrivals, rejected: [] };
+    const counts = eventCounts ?? new Map<string, number>();
+    const named = sessionsOfTraces(arrivals);
     const fits = ({ address, event }: Arrival) => {
       if (event.type === 'feedback') return true;
       const stated = address.kind === 'session' ? address.id : (ownSessionId(event) ?? named.get(address.id));
@@ -65,7 +67,8 @@ export class SessionLimit {
   }
 
   private fullSessions(project: string): Promise<Full> {
-    const [last, askedAt] = [this.known.get(project), this.now()];
+    const last = this.known.get(project);
+    const askedAt = this.now();
     if (last && Math.abs(askedAt - last.askedAt) < FRESH_MS) return last.full;
     const full = new Promise<Full>((resolve) => {
       const timer = setTimeout(() => resolve(last?.full ?? NONE), PATIENCE_MS);
@@ -85,7 +88,8 @@ export class SessionLimit {
       const { sessionIds, traceIds } = await this.store.fullSessions(project);
       return { sessions: new Set(sessionIds), traces: new Set(traceIds) };
     } catch {
-      // Storing too much is the lesser harm. If the store is down, the write says so.
+      // If the check fails, the events are let through: storing too much is better than losing them. An outage shows
+      // at the write.
       return NONE;
     }
   }

@@ -41,7 +41,8 @@ export function recordOf<K extends string, V>(keys: readonly K[], value: (key: K
 
 /** How many items at the front of a sorted list meet `holds`, by bisection. */
 export function countWhile<T>(sorted: readonly T[], holds: (item: T) => boolean): number {
-  let [low, high] = [0, sorted.length];
+  let low = 0;
+  let high = sorted.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (holds(sorted[middle] as T)) low = middle + 1;

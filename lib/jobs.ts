@@ -49,7 +49,10 @@ const dayOf = (now: number) => isoTime(now).slice(0, 10);
 export const spentToday = (spending: DailySpending | null, now: number) =>
   spending?.day === dayOf(now) ? spending.usd : 0;
 
-/** A call is added at its worst and then corrected. That leaves rounding errors, or less than nothing after midnight. */
+/**
+ * A call is added at its highest possible cost, and then corrected. That leaves rounding errors, or less than nothing
+ * after midnight.
+ */
 export const addUsd = (spent: number, change: number) => Math.max(0, Number((spent + change).toFixed(10)));
 
 export function addSpending(spending: DailySpending | null, usd: number, now: number): DailySpending {

@@ -20,7 +20,13 @@ export function tooMany(limit: number, things: string): TurnreelError {
   return new TurnreelError('too_large', `The body holds over ${formatCount(limit)} ${things}. Send smaller batches.`);
 }
 
-const [NEWLINE, RETURN, QUOTE, COMMA, BRACKET, BACKSLASH, BRACE] = [10, 13, 34, 44, 91, 92, 123];
+const NEWLINE = 10;
+const RETURN = 13;
+const QUOTE = 34;
+const COMMA = 44;
+const BRACKET = 91;
+const BACKSLASH = 92;
+const BRACE = 123;
 
 /** Whether UTF-8 JSON or NDJSON has more than `MAX_VALUES` values or lines. It builds nothing. */
 export function hasTooManyValues(json: Uint8Array): boolean {

@@ -6,7 +6,7 @@ const rewindLimit = (length: number) => Math.min(256, Math.max(8, length >> 4));
 type Undo = () => void;
 
 /** A scan makes every change to its state through this, so that the change can be taken back. */
-export class Journal {
+export class UndoLog {
   undos: Undo[] | undefined;
 
   onRewind(undo: Undo): void {
@@ -29,7 +29,7 @@ export class Journal {
 }
 
 /** Makes the function that takes each item in order, and pushes what it finds to `found`. */
-export type Scanner<Item, Found> = (found: Found[], journal: Journal) => (item: Item) => void;
+export type Scanner<Item, Found> = (found: Found[], undoLog: UndoLog) => (item: Item) => void;
 
 interface Progress<Item, Found> {
   items: readonly Item[];
@@ -44,7 +44,7 @@ interface Progress<Item, Found> {
  * Items are compared by identity, so neither they nor a list may be changed once it has seen them.
  */
 export class Scan<Item, Found> {
-  private readonly journal = new Journal();
+  private readonly undoLog = new UndoLog();
   private progress: Progress<Item, Found> | undefined;
 
   constructor(private readonly scanner: Scanner<Item, Found>) {}
@@ -60,7 +60,7 @@ export class Scan<Item, Found> {
     for (let position = resumed ? shared : 0; position < items.length; position++) {
       const undos = items.length - position > limit ? undefined : [];
       if (undos) recent.push({ foundBefore: found.length, undos });
-      this.journal.undos = undos;
+      this.undoLog.undos = undos;
       take(items[position] as Item);
     }
     this.progress = { items, found, take, recent: recent.slice(-limit) };
@@ -69,7 +69,7 @@ export class Scan<Item, Found> {
 
   private start(): Progress<Item, Found> {
     const found: Found[] = [];
-    return { items: [], found, take: this.scanner(found, this.journal), recent: [] };
+    return { items: [], found, take: this.scanner(found, this.undoLog), recent: [] };
   }
 
   private rewindTo(length: number): Progress<Item, Found> | undefined {

@@ -3,7 +3,7 @@ import { describeIssue, plainIssue } from '../lib/api/issues.ts';
 import { invalid, TurnreelError } from '../lib/errors.ts';
 import { excerpt } from '../lib/text.ts';
 import { addAlertRoutes } from './alerts/routes.ts';
-import { Gate } from './auth/gate.ts';
+import { Authenticator } from './auth/authenticator.ts';
 import { guard } from './auth/guard.ts';
 import { addAccessRoutes } from './auth/routes.ts';
 import { addExperimentRoutes } from './evals/routes.ts';
@@ -60,7 +60,11 @@ const ROUTE_GROUPS = [
   addOpenApiRoutes,
 ];
 
-export function createApp(services: Services, allowedHosts: readonly string[], gate = new Gate(services)): App {
+export function createApp(
+  services: Services,
+  allowedHosts: readonly string[],
+  authenticator = new Authenticator(services),
+): App {
   z.config({ customError: plainIssue });
   const app = new OpenAPIHono<Env>({
     defaultHook(result) {
@@ -68,8 +72,8 @@ export function createApp(services: Services, allowedHosts: readonly string[], g
       if (issue) throw invalid(describeIssue(issue, 'The body'));
     },
   });
-  app.use(watchRequests(services), securityHeaders, guard(gate, allowedHosts), smallBodies);
-  for (const addRoutes of ROUTE_GROUPS) addRoutes(app, services, gate);
+  app.use(watchRequests(services), securityHeaders, guard(authenticator, allowedHosts), smallBodies);
+  for (const addRoutes of ROUTE_GROUPS) addRoutes(app, services, authenticator);
 
   app.all('*', async (c) => {
     const page = isPageRequest(c) ? await viewerResponse(c) : undefined;

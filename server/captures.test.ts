@@ -9,7 +9,8 @@ const CAPTURES = fileURLToPath(new URL('../test/fixtures/captures', import.meta.
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
 
 function observed(details) {
-  const [sessions, turns] = [details.map(({ session }) => session), details.flatMap((detail) => detail.turns)];
+  const sessions = details.map(({ session }) => session);
+  const turns = details.flatMap((detail) => detail.turns);
   const total = (pick) => sumOf(sessions, pick);
   return {
     modelCalls: total((session) => session.modelCallCount),

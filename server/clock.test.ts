@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { StoreClock } from './clock.ts';
 
 test("it follows the store's time, and takes a slow reply for no difference", async () => {
-  let [local, ahead, delay] = [1000, 0, 5000];
+  let local = 1000;
+  let ahead = 0;
+  let delay = 5000;
   const store = {
     async clock() {
       local += delay;

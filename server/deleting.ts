@@ -6,7 +6,7 @@ import { parseSort } from '../lib/query/sort.ts';
 import { printQuery } from '../lib/query/write.ts';
 import { excerpt } from '../lib/text.ts';
 
-/** Of their values only the start is stored. */
+/** For these fields only the start of a long value is indexed, so a long value could match other sessions. */
 const CUT_FIELDS = ['meta', 'score', 'tag', 'model', 'tool', 'failedTool'];
 
 /** A script may put any user's id into a deletion, and one that ends in * must not take others with it. */

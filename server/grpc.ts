@@ -10,11 +10,11 @@ import {
   RPC_CODES,
 } from '../ingest/otlp/replies.ts';
 import { ERROR_STATUS, TurnreelError } from '../lib/errors.ts';
-import { type Credentials, type Gate, requireRight } from './auth/gate.ts';
+import { type Authenticator, type Credentials, requireRight } from './auth/authenticator.ts';
 import { secretsIn } from './auth/secrets.ts';
+import { BodyMemory } from './http/body-memory.ts';
 import { shownError } from './http/errors.ts';
 import { type GrpcListening, listenForCalls, readMessage, refuse, respond } from './http/grpc-calls.ts';
-import { Hold } from './http/hold.ts';
 import { requestObserver } from './observers.ts';
 import type { Services } from './services.ts';
 
@@ -29,7 +29,12 @@ function credentialsOf(call: ServerHttp2Stream, headers: IncomingHttpHeaders): C
 }
 
 /** OTLP over gRPC. Messages pass as bytes to the decoders that HTTP uses. */
-export function listenGrpc(host: string, wantedPort: number, services: Services, gate: Gate): Promise<GrpcListening> {
+export function listenGrpc(
+  host: string,
+  wantedPort: number,
+  services: Services,
+  authenticator: Authenticator,
+): Promise<GrpcListening> {
   const { pipeline, log, refusals, received } = services;
   const observe = requestObserver(services);
   const storing = (read: (body: Buffer) => Batch) => async (project: string, body: Buffer) => {
@@ -51,13 +56,13 @@ export function listenGrpc(host: string, wantedPort: number, services: Services,
     const startedAt = performance.now();
     const seen = { status: 200, bytes: 0, rejected: 0 };
     const credentials = credentialsOf(call, headers);
-    const hold = new Hold();
+    const memory = new BodyMemory();
     let project: string | undefined;
     try {
-      const caller = await gate.identify(credentials);
+      const caller = await authenticator.identify(credentials);
       project = caller.project;
       requireRight(caller, 'send');
-      const body = await readMessage(call, headers, hold);
+      const body = await readMessage(call, headers, memory);
       const partial = await handle(project, body);
       seen.bytes = body.length;
       seen.rejected = partial?.rejected ?? 0;
@@ -65,13 +70,13 @@ export function listenGrpc(host: string, wantedPort: number, services: Services,
       respond(call, encodeExportResponse(partial));
     } catch (error) {
       const { code, message } = shownError(error);
-      project ??= gate.projectNamedBy(credentials.secrets);
+      project ??= authenticator.projectNamedBy(credentials.secrets);
       seen.status = ERROR_STATUS[code];
       refusals.add(project, `gRPC ${service}`, seen.status, message);
       if (!(error instanceof TurnreelError || call.destroyed)) log.error({ err: error }, `Failed on gRPC ${service}`);
       refuse(call, RPC_CODES[code], message);
     } finally {
-      hold.release();
+      memory.release();
     }
     observe({ ...seen, method: 'gRPC', route: service, ms: performance.now() - startedAt, project, sending: true });
   }

@@ -2,7 +2,7 @@ import { type DestinationStream, type Logger, pino } from 'pino';
 import { messageOf } from '../lib/errors.ts';
 import { clip } from '../lib/text.ts';
 import type { Config } from './config.ts';
-import { tally } from './metrics/tally.ts';
+import { tally } from './metrics/counters.ts';
 
 const LONGEST_TEXT = 1000;
 const MOST_CAUSES = 3;

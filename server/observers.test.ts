@@ -5,15 +5,16 @@ import { MINUTE } from '../lib/units.ts';
 import { openNode } from '../test/nodes.ts';
 import { openStore } from '../test/store.ts';
 import { createApp } from './app.ts';
-import { Gate } from './auth/gate.ts';
+import { Authenticator } from './auth/authenticator.ts';
 import { logFailure } from './log.ts';
 import { Scraper } from './metrics/scrape.ts';
 
 async function setUp() {
-  const [store, clock] = [openStore(), { now: 0 }];
+  const store = openStore();
+  const clock = { now: 0 };
   const node = openNode(store, { now: () => clock.now });
   const server = serve({
-    fetch: createApp(node, [], new Gate(node, { shared: false })).fetch,
+    fetch: createApp(node, [], new Authenticator(node, { shared: false })).fetch,
     hostname: '127.0.0.1',
     port: 0,
   });

@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from '../lib/units.ts';
 import type { Env, RequestContext } from './http/app-types.ts';
 import { shownError } from './http/errors.ts';
 import { isMisdirected, isSending, routeOf } from './http/routing.ts';
-import { tally } from './metrics/tally.ts';
+import { tally } from './metrics/counters.ts';
 import type { Services } from './services.ts';
 
 /** A request as logs and metrics see it. It holds nothing that the client wrote. */

@@ -80,7 +80,7 @@ test("deleting by session and by user removes every tier's bytes, and leaves the
   expect(await placesOf('leaverqx')).toEqual(tiers.map((tier) => [`${tier}-leaverqx`, tier]));
   expect(foundOnDisk(server.dataDir, people)).toEqual(people);
 
-  // The last is not filed yet when the request to delete comes.
+  // The last is not built yet when the request to delete comes.
   await server.post('/v1/turns', records('fresh'));
   expect((await server.call('DELETE', '/api/sessions?q=user:u-leaverqx')).json).toEqual({ deleted: 5 });
   for (const tier of [...tiers, 'fresh']) await server.call('DELETE', `/api/sessions/${tier}-singleqx`);

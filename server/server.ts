@@ -2,9 +2,9 @@ import { getRequestListener } from '@hono/node-server';
 import type { Observer } from '../ingest/build/background.ts';
 import { Pipeline } from '../ingest/pipeline.ts';
 import { messageOf } from '../lib/errors.ts';
-import { Analyst } from './analysis/analyst.ts';
+import { AnalysisThread } from './analysis/analysis-thread.ts';
+import { Authenticator } from './auth/authenticator.ts';
 import { makeFirstKey } from './auth/first-key.ts';
-import { Gate } from './auth/gate.ts';
 import { StoreClock } from './clock.ts';
 import { type Config, DEFAULT_GRPC_PORT } from './config.ts';
 import { JobRunner } from './jobs/runner.ts';
@@ -31,10 +31,10 @@ export interface RunningServer extends Listening {
   keysRequired: boolean;
 }
 
-async function startGrpc({ host, grpcPort }: Config, services: Services, gate: Gate) {
+async function startGrpc({ host, grpcPort }: Config, services: Services, authenticator: Authenticator) {
   if (grpcPort === 'off') return undefined;
   const { listenGrpc } = await import('./grpc.ts');
-  return listenGrpc(host, grpcPort ?? DEFAULT_GRPC_PORT, services, gate).catch((error) => {
+  return listenGrpc(host, grpcPort ?? DEFAULT_GRPC_PORT, services, authenticator).catch((error) => {
     if (grpcPort !== undefined) throw error;
     services.log.warn(`${messageOf(error)} Going on without gRPC.`);
     return undefined;
@@ -63,26 +63,28 @@ export async function startServer(config: Config, options: StartOptions = {}): P
       jobs: new JobRunner({ store, log, stopping: stop.signal, now: clock.now }),
       models,
       embedder: new Embedder(models, stop.signal),
-      analyst: new Analyst(observer),
+      analysis: new AnalysisThread(observer),
       refusals: new Refusals(clock.now),
       received: new ReceivedBytes(store.events),
       stopping: stop.signal,
       now: clock.now,
     };
-    const gate = new Gate(services, { shared: Boolean(config.databaseUrl) });
-    await makeFirstKey(config, gate, log);
-    const keysRequired = await gate.keysRequired();
-    const app = createApp(services, [...config.allowedHosts, bracketed(config.host)], gate);
+    const authenticator = new Authenticator(services, { shared: Boolean(config.databaseUrl) });
+    await makeFirstKey(config, authenticator, log);
+    const keysRequired = await authenticator.keysRequired();
+    const app = createApp(services, [...config.allowedHosts, bracketed(config.host)], authenticator);
     const http = await listen(config.host, config.port, getRequestListener(app.fetch), log);
-    const grpc = await startGrpc(config, services, gate);
-    const withdraw = temporary ? undefined : await announce(config, { url: http.localUrl, token: gate.runToken });
+    const grpc = await startGrpc(config, services, authenticator);
+    const withdraw = temporary
+      ? undefined
+      : await announce(config, { url: http.localUrl, token: authenticator.runToken });
     const schedules = temporary ? undefined : import('./schedules.ts').then((own) => own.runSchedules(services));
     const kind = config.databaseUrl ? 'postgres' : 'sqlite';
     if (!temporary) log.info({ version: VERSION, url: http.url, grpcPort: grpc?.port, store: kind }, 'Started');
     return {
       ...http,
       grpcPort: grpc?.port,
-      token: gate.runToken,
+      token: authenticator.runToken,
       keysRequired,
       async close() {
         if (!temporary) log.info('Stopping');
@@ -91,7 +93,7 @@ export async function startServer(config: Config, options: StartOptions = {}): P
         await Promise.all([http.close(), grpc?.close(), schedules]);
         await services.jobs.idle();
         await services.received.save();
-        await Promise.all([store.close(), services.analyst.close()]);
+        await Promise.all([store.close(), services.analysis.close()]);
         if (!temporary) log.info('Stopped');
       },
     };

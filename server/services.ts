@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Store } from '../db/store.ts';
 import type { Pipeline } from '../ingest/pipeline.ts';
-import type { Analyst } from './analysis/analyst.ts';
+import type { AnalysisThread } from './analysis/analysis-thread.ts';
 import type { JobRunner } from './jobs/runner.ts';
 import type { Embedder } from './models/embedder.ts';
 import type { Models } from './models/providers.ts';
@@ -15,7 +15,7 @@ export interface Services {
   log: Logger;
   jobs: JobRunner;
   models: Models;
-  analyst: Analyst;
+  analysis: AnalysisThread;
   embedder: Embedder;
   refusals: Refusals;
   received: ReceivedBytes;

@@ -25,7 +25,8 @@ function trace(number, { failures, sessionIds }) {
     const history = [text('user', `Question ${number} ${noise(number, 300)}`)];
     const spans = [agent({ ...base, at: number * 1000, 'session.id': rootId, 'gen_ai.usage.input_tokens': 77 })];
     for (const [n, [{ toolName, toolHasSpan, wrapped, delegated, tokens, tied }, ownId, failure]] of turns.entries()) {
-      const [id, at] = [10 * (n + 1), number * 1000 + (tied ? 1 : 10 * (n + 1))];
+      const id = 10 * (n + 1);
+      const at = number * 1000 + (tied ? 1 : 10 * (n + 1));
       const output = toolName ? asks([`call-${n % 2}`, toolName, { n }]) : text('assistant', `Answer ${noise(n, 300)}`);
       const call = { ...base, at, input: [...history], output: [output], usage: tokens ? [tokens, 5] : null };
       spans.push(chat({ ...call, id, 'session.id': ownId }));

@@ -135,9 +135,12 @@ export function noise(seed, length) {
 
 /** One trace whose every model call resends the history, or its last `window` messages. */
 export function longConversation(turns, { window = Number.POSITIVE_INFINITY, ...fields } = {}) {
-  const [system, history, spans] = [text('system', noise(0, 1000)), [text('user', 'Read the book')], []];
+  const system = text('system', noise(0, 1000));
+  const history = [text('user', 'Read the book')];
+  const spans = [];
   for (let n = 1; n <= turns; n++) {
-    const [request, result] = [asks([`call-${n}`, 'read', { page: n }]), noise(n, 1000)];
+    const request = asks([`call-${n}`, 'read', { page: n }]);
+    const result = noise(n, 1000);
     spans.push(chat({ id: n * 2, input: [system, ...history.slice(-window)], output: [request], ...fields }));
     spans.push(tool({ id: n * 2 + 1, toolName: 'read', callId: `call-${n}`, args: { page: n }, result, ...fields }));
     history.push(request, answers(`call-${n}`, result));

@@ -12,7 +12,8 @@ import { asStore } from './store.ts';
  */
 export function openNode(opened, { env = {}, now = Date.now } = {}) {
   const stop = new AbortController();
-  const [logged, calls] = [[], []];
+  const logged = [];
+  const calls = [];
   let isCutOff = false;
   const call =
     (name) =>

@@ -87,7 +87,7 @@ export function ProjectMenu({ grant }: { grant: Grant }) {
         </IfMay>
         <MenuItem
           onSelect={(event) => {
-            // Open, the menu can show a failure.
+            // The menu stays open, so that it can show an error.
             event.preventDefault();
             signOut.mutate();
           }}

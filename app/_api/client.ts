@@ -53,7 +53,7 @@ export function send(
   return fetchOk(inProject(path), { method, headers, body: JSON.stringify(json) });
 }
 
-/** Names no project. */
+/** The same request without `?project=`, for routes that belong to no project. */
 export async function fetchOk(path: string, init?: RequestInit): Promise<Response> {
   const response = await fetch(path, init).catch(() => {
     throw unanswered();

@@ -61,7 +61,7 @@ export function useChange<Input = void, Reply = unknown>(
   // `isPending` shows only at the next render, which two quick presses can outrun.
   const sending = useRef(false);
   const { mutateAsync: _unguarded, ...mutation } = useMutation({
-    // The library forgets a mutation's state when its key changes.
+    // React Query forgets a mutation's error and result when its key changes.
     mutationKey: [...mutationKey, hashKey([about])],
     scope: queue === undefined ? undefined : { id: queue },
     // A reply may hold a secret, which must not outlive what shows it.

@@ -18,7 +18,7 @@ export function ImportButton({ children }: { children: string }) {
         hidden
         onChange={({ target }) => {
           start?.([...(target.files ?? [])]);
-          // Or choosing the same file again would be no change.
+          // The input is cleared, because the browser reports no change when the same file is chosen again.
           target.value = '';
         }}
       />

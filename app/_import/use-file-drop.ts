@@ -9,7 +9,7 @@ export function useFileDrop(onFiles: (files: File[]) => void): boolean {
     const on = (type: 'dragenter' | 'dragover' | 'dragleave' | 'drop', handle?: (files: FileList) => void) => {
       const listener = (event: DragEvent) => {
         if (!event.dataTransfer?.types.includes('Files')) return;
-        // Or the browser would leave the page to show the file.
+        // Without this, the browser would leave the page to show the dropped file.
         event.preventDefault();
         handle?.(event.dataTransfer.files);
       };

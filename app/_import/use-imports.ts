@@ -14,7 +14,7 @@ export interface Receipt {
   query: string | null;
   experiment: string | null;
   notices: string[];
-  /** Only the first of them. */
+  /** The first rejections only. The rest are counted. */
   rejected: { line: number; message: string }[];
   rejectedCount: number;
 }

@@ -1,20 +1,20 @@
 import { quoted } from '../../lib/query/fields.ts';
+import { QueryError } from '../../lib/query/mistakes.ts';
 import { fieldTerms, leavesOf, parseQuery, queryError } from '../../lib/query/parse.ts';
-import { QueryError } from '../../lib/query/slips.ts';
 import { QUOTED } from '../../lib/query/syntax.ts';
 
 /* Other queries that a text may have been meant as. */
 
-const MOST_SLIPS = 10;
+const MOST_MISTAKES = 10;
 const PIECE = new RegExp(String.raw`(?:${QUOTED}|\S)+`, 'g');
 
-/** The query with its slips mended, if it has some and all of them can be. */
+/** The query with its mistakes mended, if it has some and all of them can be. */
 export function mendedQuery(text: string): string | undefined {
   let mended: string | undefined = text;
-  for (let slips = 0; mended !== undefined && slips <= MOST_SLIPS; slips++) {
+  for (let mistakes = 0; mended !== undefined && mistakes <= MOST_MISTAKES; mistakes++) {
     try {
       parseQuery(mended);
-      return slips > 0 ? mended : undefined;
+      return mistakes > 0 ? mended : undefined;
     } catch (error) {
       mended = error instanceof QueryError ? error.mended : undefined;
     }

@@ -40,7 +40,7 @@ test.each([
   expect(phraseQuery(text)).toBe(phrase);
 });
 
-test('several slips are mended at once', () => {
+test('several mistakes are mended at once', () => {
   expect(mendedQuery('status=failed or cost > 1')).toBe('outcome:failure OR cost:>1');
   expect(mendedQuery('cost:>1')).toBeUndefined();
 });

@@ -7,7 +7,7 @@ import { formatTime } from '../_lib/format.ts';
 
 /* Says in plain words how a query was read. */
 
-/** Finds sessions in the demo. */
+/** An example query. It must find sessions in the demo. */
 export const EXAMPLE_QUERY = 'outcome:failure latency:>2s';
 
 const NOUNS: Partial<Record<FieldName, string>> = {
@@ -73,7 +73,7 @@ function describe(query: Query, wanted: boolean, nested: boolean): string {
   if (query.type === 'not') return describe(query.term, !wanted, nested);
   if (query.type === 'text' || query.type === 'field')
     return `${wanted ? 'with' : 'without'} ${query.type === 'text' ? describeText(query) : describeField(query)}`;
-  // Not both is lacking either, and not either is lacking both.
+  // De Morgan's laws: under a NOT, AND reads as "or" and OR as "and".
   const joint = (query.type === 'and') === wanted ? ' and ' : ' or ';
   const parts = query.terms.map((term) => describe(term, wanted, true));
   const shortened = (part: string, before = '') => {

@@ -12,7 +12,7 @@ import { COMMON_GROUPINGS } from './group-picker.tsx';
 
 type Group = Groups['groups'][number];
 
-/** As long as the group is large, beside the largest. */
+/** A bar whose length is the group's share of the largest group. */
 function OutcomeBar({ group, largest }: { group: Group; largest: number }) {
   const present = OUTCOME_ORDER.filter((outcome) => group.outcomes[outcome] > 0);
   const summary = present.map((outcome) => `${formatCount(group.outcomes[outcome])} ${outcome}`).join(', ');

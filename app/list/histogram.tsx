@@ -12,7 +12,7 @@ import { OUTCOME_ORDER, OUTCOME_STYLES, OutcomeLabel } from '../_ui/outcome.tsx'
 
 type Bucket = Histogram['buckets'][number];
 
-/** One session stays in sight beside hundreds. */
+/** A bar has a least height, so that one session is visible beside hundreds. */
 const LEAST_BAR_HEIGHT = 2;
 
 function timeStyleFor(bucketMs: number): TimeStyle {

@@ -7,15 +7,15 @@ import { type Listing, rowsOf, steadyRows } from './steady-rows.ts';
 /** Every loaded page is read again at each change, so pages are not loaded without end to follow rows down. */
 const MOST_ARRIVALS_FOLLOWED = 500;
 
-interface Hold {
-  /** Arrivals wait. */
+interface ReaderState {
+  /** While the list is scrolled, new sessions are counted but not inserted. */
   scrolled: boolean;
-  /** Arrivals wait, and a session that has gone leaves a gap. */
+  /** While the pointer is on the list, new sessions are not inserted, and a session that has gone leaves a gap. */
   pointedAt: boolean;
 }
 
 /** The rows of a list. They are always current, but keep their places while the reader may be aiming at one. */
-export function useSessionList({ q, sort }: ListView, { scrolled, pointedAt }: Hold) {
+export function useSessionList({ q, sort }: ListView, { scrolled, pointedAt }: ReaderState) {
   const client = useQueryClient();
   const list = useInfiniteQuery({ ...liveListQuery({ q, sort }), placeholderData: keepPreviousData });
   const { data, isPlaceholderData, hasNextPage, isFetching, isError, fetchNextPage } = list;

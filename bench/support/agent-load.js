@@ -9,7 +9,8 @@ const MODELS = [
   ['anthropic', 'claude-sonnet-4-5'],
 ];
 const TOOLS = ['search_wiki', 'open_file', 'query_table', 'fetch_page', 'edit_file', 'run_checks'];
-const [INTERNAL, CLIENT] = [1, 3];
+const INTERNAL = 1;
+const CLIENT = 3;
 
 const textPart = (content) => ({ type: 'text', content });
 

@@ -31,7 +31,7 @@ export function openAlerts(context: Context): AlertStore {
 
     addAlert: (alert) =>
       inTransaction(context, async ({ db }) => {
-        await db.dialect.claim(db, [`alerts of ${alert.project}`]);
+        await db.driver.claim(db, [`alerts of ${alert.project}`]);
         const others = await db.all(
           select({ name: alerts.name }).from(alerts).where(eq(alerts.project, alert.project)),
         );
@@ -39,7 +39,7 @@ export function openAlerts(context: Context): AlertStore {
         if (others.length >= MOST_ALERTS) throw invalid(`A project can have ${MOST_ALERTS} alerts. Remove one first.`);
         return db.first(
           insertInto(alerts)
-            .values({ ...alert, key: db.dialect.newKey, version: 1, outbox: [] })
+            .values({ ...alert, key: db.driver.newKey, version: 1, outbox: [] })
             .returning(),
         );
       }),

@@ -32,7 +32,8 @@ async function isMounted(root: string): Promise<boolean> {
     isMissing(error) ? [] : Promise.reject(error),
   );
   if (!paths.some(isSegment)) return false;
-  // The marker will outlast the last segment. A share that is read-only does without.
+  // The marker is added now, so that the folder is still known once its last segment is removed. On a read-only share
+  // this fails harmlessly.
   await mark(root).catch(() => {});
   return true;
 }
@@ -51,7 +52,7 @@ export function mountedArchive(root: string): Archive {
     );
   }
 
-  /** The second look catches a share that went away in between. */
+  /** The marker is checked again, in case the share was unmounted during the call. */
   async function whileMounted<T>(work: () => Promise<T>): Promise<T> {
     await requireMounted();
     return work().finally(requireMounted);

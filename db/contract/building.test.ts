@@ -38,7 +38,8 @@ test('archiving and restoring lose nothing', async () => {
     fc.asyncProperty(agentSpans(), async (spans) => {
       store.project = `p${projects++}`;
       await store.spans(...spans);
-      const [ids, original] = [await store.ids(), await content()];
+      const ids = await store.ids();
+      const original = await content();
       await store.maintainAfter(8 * DAY);
       expect([await store.ids('tier:cold'), await content()]).toEqual([ids, original]);
       for (const id of ids) await store.writer.restore(store.project, id);
@@ -118,7 +119,7 @@ test('a health check waits unlisted, then goes', async () => {
   expect(await store.status()).toMatchObject({ sessions: 0, unlisted: 0 });
 });
 
-test('acknowledged events that were not yet filed are filed after a restart', async () => {
+test('acknowledged events that were not yet built are built after a restart', async () => {
   const first = openStore();
   await first.append([{ address: { kind: 'trace', id: traceId(1) }, event: chat({ id: 2 }) }]);
   await first.close();

@@ -31,8 +31,7 @@ const alert = (project) => ({
 });
 
 test.each([
-  ['Review', ['p'], (n) => ({ error: `error ${n}` })],
-  ['JudgeState', ['p', 'j'], (n) => ({ cancellations: n })],
+  ['Job', [{ project: 'p', kind: 'judge', name: 'j' }], (n) => ({ cancellations: n })],
   ['Alert', ['p', 'a'], (n) => ({ firingSince: n })],
 ])('of several saves of the same %s, one wins', async (kind, name, change) => {
   const { writer } = openStore();

@@ -44,7 +44,8 @@ test('with thousands of sessions, lists, baselines and the overview still agree 
   };
   store.advance(HOUR / 3);
   for (const q of ['', 'agent:planner', 'started:>-7d', 'started:>=2025-12-20 agent:planner']) {
-    const [rolled, read] = [await figures(q), await figures(`${q} turns:>0`)];
+    const rolled = await figures(q);
+    const read = await figures(`${q} turns:>0`);
     expect(Math.abs(rolled.pop() / read.pop() - 1), q).toBeLessThanOrEqual(0.01);
     expect(rolled, q).toEqual(read);
   }

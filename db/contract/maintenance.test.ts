@@ -63,7 +63,7 @@ describe('verdicts', () => {
     expect(await store.ids('tier:hot')).toEqual(['stuck']);
   });
 
-  test('a thumbs-down that is acknowledged but not yet filed saves its session', async () => {
+  test('a thumbs-down that is acknowledged but not yet built saves its session', async () => {
     const store = await busyStore();
     store.advance(DAY);
     await store.append([readFeedback({ session_id: 'n0', value: 'down' })]);
@@ -71,7 +71,7 @@ describe('verdicts', () => {
     expect(await store.ids('tier:held')).toEqual(['n0']);
   });
 
-  test('so does one for a session that was filed late', async () => {
+  test('so does one for a session that was built late', async () => {
     const store = await busyStore();
     await store.append([readTurnRecord(plain('late'))]);
     store.advance(DAY);

@@ -25,7 +25,8 @@ test('a new price reaches every tier, and moves no session', async () => {
   await store.maintainAfter(DAY);
   await store.maintainAfter(7 * DAY);
   await store.records(call('held'));
-  const [{ tiers }, segments] = [await store.status(), segmentsIn(store.dataDir)];
+  const { tiers } = await store.status();
+  const segments = segmentsIn(store.dataDir);
   expect([tiers, (await store.stats()).costUsd]).toEqual([{ held: 1, hot: 1, cold: 1, dropped: 100 }, null]);
 
   await store.writer.updateSettings('default', { prices: [{ model: 'house-*', input: 2, output: 0 }] });

@@ -27,7 +27,8 @@ async function busyStore() {
 test('rollups agree with the sessions through idling, sampling, renaming and deleting', async () => {
   const store = await busyStore();
   const expectAgreement = async () => {
-    const [{ total, buckets }, stats] = [await store.reader.overview('default', {}), await store.stats()];
+    const { total, buckets } = await store.reader.overview('default', {});
+    const stats = await store.stats();
     expect(total).toMatchObject({
       sessions: stats.sessions,
       outcomes: stats.outcomes,

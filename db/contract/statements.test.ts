@@ -8,7 +8,7 @@ import { segments } from '../sql/tables.ts';
 test("drizzle's writes run on either database, and return typed rows", async () => {
   const { db } = (await openStore().opened).context;
   const segment = { project: 'p', name: "it's", bytes: 1, stale: false };
-  const added = insertInto(segments).values({ key: db.dialect.newKey, ...segment });
+  const added = insertInto(segments).values({ key: db.driver.newKey, ...segment });
   expect(await db.all(added.returning())).toEqual([{ key: 1, ...segment }]);
 
   const addBytes = () =>

@@ -35,7 +35,7 @@ async function afterCrashesOn(id) {
   }
 }
 
-test('a session that kills every server which files it is set aside, named, and filed when asked for', async () => {
+test('a session that kills every server which builds it is set aside, named, and built when asked for', async () => {
   const { store, deaths } = await afterCrashesOn('huge');
   await store.send(turns('later'));
   expect([deaths, await store.ids(), (await store.status()).backlog]).toEqual([2, ['after', 'before', 'later'], 1]);

@@ -10,32 +10,35 @@ import { attempts, inbox } from '../sql/tables.ts';
  * each one that follows. So building what an earlier builder left behind is noted first, and the note outlives a crash.
  */
 
-/** One may be chance, such as a kill at that moment. */
+/** A single crash may be chance, such as a kill at that moment. */
 const CRASHES_BEFORE_WAITING = 2;
 const FIRST_WAIT_MS = 15 * SECOND;
 
-export interface Suspect {
+export interface Crashes {
   crashes: number;
-  /** Until then it is left alone. */
+  /** The session is not built again before this time. */
   waitsUntil: number;
 }
 
 const all = () => select().from(attempts);
 
 /** The chunks whose building was begun by servers that are not among those `alive`, by `seq`. */
-export async function findSuspects({ db }: Context, alive: readonly string[]): Promise<Map<number, Suspect>> {
+export async function findCrashes({ db }: Context, alive: readonly string[]): Promise<Map<number, Crashes>> {
   const unfinished = (await db.all(all)).filter(({ server }) => !alive.includes(server));
-  const suspects = new Map<number, Suspect>();
+  const crashed = new Map<number, Crashes>();
   for (const [seq, rows] of groupBy(unfinished, (row) => row.seq)) {
     const crashes = rows.length;
     const latest = Math.max(...rows.map(({ begunAt }) => begunAt));
     const waitMs = Math.min(DAY, FIRST_WAIT_MS * 4 ** (crashes - CRASHES_BEFORE_WAITING));
-    suspects.set(seq, { crashes, waitsUntil: crashes < CRASHES_BEFORE_WAITING ? 0 : latest + waitMs });
+    crashed.set(seq, { crashes, waitsUntil: crashes < CRASHES_BEFORE_WAITING ? 0 : latest + waitMs });
   }
-  return suspects;
+  return crashed;
 }
 
-/** If the process or thread dies during `build`, these chunks become suspects. */
+/**
+ * Notes that building these chunks has begun. If the process or thread dies during `build`, `findCrashes` finds the
+ * note.
+ */
 export async function withAttempt<T>(
   { backend, now }: Context,
   server: string,

@@ -8,7 +8,7 @@ import { excerpt } from '../../lib/text.ts';
 import { decodeMember, isMissing } from '../archive/segment.ts';
 import type { Context } from '../context.ts';
 import { getSetting } from '../settings.ts';
-import type { Dialect } from '../sql/backend.ts';
+import type { Driver } from '../sql/backend.ts';
 import { select } from '../sql/db.ts';
 import { contents, parts, type SessionRow, segments, sessions } from '../sql/tables.ts';
 import { noSuchSession } from './session-lookup.ts';
@@ -28,7 +28,7 @@ export interface Content {
   parts: Part[];
 }
 
-const places = ({ among }: Dialect) =>
+const places = ({ among }: Driver) =>
   select({
     key: sessions.key,
     version: sessions.version,

@@ -25,7 +25,7 @@ export async function damageOf(context: Context, project: string, id: string): P
 export async function damageProblems(context: Context, project: string): Promise<string[]> {
   const { db, damaged } = context;
   if (damaged.size === 0) return [];
-  const known = and(eq(sessions.project, project), db.dialect.among(sessions.key, [...damaged.keys()]));
+  const known = and(eq(sessions.project, project), db.driver.among(sessions.key, [...damaged.keys()]));
   const rows = await db.all(
     select({ key: sessions.key, id: sessions.id }).from(sessions).where(known).orderBy(sessions.key),
   );

@@ -1,6 +1,6 @@
 import { and, eq, inArray, isNotNull, lte, max, notInArray, sql } from 'drizzle-orm';
 import type { Context } from '../context.ts';
-import type { Dialect } from '../sql/backend.ts';
+import type { Driver } from '../sql/backend.ts';
 import { type Db, deleteFrom, select } from '../sql/db.ts';
 import { histories, inbox } from '../sql/tables.ts';
 
@@ -13,14 +13,14 @@ import { histories, inbox } from '../sql/tables.ts';
 const LOCK = ['histories'];
 const SEQS = sql.placeholder('seqs');
 
-const present = ({ among }: Dialect) =>
+const present = ({ among }: Driver) =>
   sql`select ${inbox.seq}, ${inbox.stream} from ${inbox} where ${among(inbox.seq, SEQS)}
     union all select ${histories.seq}, ${histories.stream} from ${histories} where ${among(histories.seq, SEQS)}`;
 
 /** The stream of each of these chunks that is still there. They stay until the transaction ends. */
 export async function streamsOf(db: Db, seqs: number[]): Promise<Map<number, number>> {
   if (seqs.length === 0) return new Map();
-  await db.dialect.claim(db, LOCK, 'shared');
+  await db.driver.claim(db, LOCK, 'shared');
   return new Map((await db.run(present, { seqs })).map(([seq, stream]) => [Number(seq), Number(stream)]));
 }
 
@@ -32,11 +32,11 @@ export async function historyOf(db: Db, stream: number, last: number): Promise<s
   return rows.map(({ packed }) => packed);
 }
 
-const keeping = ({ among }: Dialect) =>
+const keeping = ({ among }: Driver) =>
   sql`insert into ${histories} (seq, stream, received_at, packed)
     select ${inbox.seq}, ${inbox.stream}, ${inbox.receivedAt}, ${inbox.packed}
     from ${inbox} where ${among(inbox.seq, SEQS)}`;
-const closing = ({ among }: Dialect) => sql`delete from ${histories} where ${among(histories.stream, SEQS)}`;
+const closing = ({ among }: Driver) => sql`delete from ${histories} where ${among(histories.stream, SEQS)}`;
 
 /** Call as built chunks leave the inbox: it keeps those whose stream goes on, and forgets the streams that end. */
 export async function updateHistories(db: Db, chunks: { seq: number; stream: number | null; open: boolean }[]) {
@@ -56,7 +56,7 @@ export async function forgetHistories({ db, backend }: Context, since: number): 
     .having(lte(max(histories.receivedAt), since));
   if (!(await db.first(quiet))) return;
   await backend.transaction(async (within) => {
-    await within.dialect.claim(within, LOCK);
+    await within.driver.claim(within, LOCK);
     await within.run(deleteFrom(histories).where(inArray(histories.stream, quiet)));
   });
 }

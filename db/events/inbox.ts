@@ -1,6 +1,6 @@
 import { and, eq, gt, inArray, lte, max, or, type SQL, sql } from 'drizzle-orm';
 import { distinct } from '../../lib/collections.ts';
-import { Conflict, type Dialect } from '../sql/backend.ts';
+import { Conflict, type Driver } from '../sql/backend.ts';
 import { type Db, select, update } from '../sql/db.ts';
 import { facets, inbox, sessions } from '../sql/tables.ts';
 import { updateHistories } from './histories.ts';
@@ -30,8 +30,8 @@ function waitingBetween() {
     .limit(SCAN_SIZE);
 }
 const newest = () => select({ seq: max(inbox.seq) }).from(inbox);
-const chunksAt = ({ among }: Dialect) => select().from(inbox).where(among(inbox.seq, SEQS)).orderBy(inbox.seq);
-const removal = ({ among }: Dialect) => sql`delete from ${inbox} where ${among(inbox.seq, SEQS)} returning seq`;
+const chunksAt = ({ among }: Driver) => select().from(inbox).where(among(inbox.seq, SEQS)).orderBy(inbox.seq);
+const removal = ({ among }: Driver) => sql`delete from ${inbox} where ${among(inbox.seq, SEQS)} returning seq`;
 
 /** 0 when the inbox is empty. */
 export async function lastSeq(db: Db): Promise<number> {
@@ -55,12 +55,12 @@ export async function removeChunks(db: Db, chunks: InboxRow[]): Promise<void> {
 
 export async function markStuck(db: Db, waiting: Waiting[]): Promise<void> {
   const seqs = waiting.flatMap(({ seq, stuck }) => (stuck ? [] : seq));
-  if (seqs.length > 0) await db.run(update(inbox).set({ stuck: true }).where(db.dialect.among(inbox.seq, seqs)));
+  if (seqs.length > 0) await db.run(update(inbox).set({ stuck: true }).where(db.driver.among(inbox.seq, seqs)));
 }
 
 /** Removes the chunks of deleted sessions, by their session and trace ids, from the addresses that have one up to `last`. */
 export async function discardChunks(db: Db, project: string, ids: string[], last: number): Promise<void> {
-  const { among } = db.dialect;
+  const { among } = db.driver;
   const { seq, address, sessionId, stream } = inbox;
   const ofProject = eq(inbox.project, project);
   const named = select({ address })
@@ -87,7 +87,7 @@ export async function discardChunks(db: Db, project: string, ids: string[], last
 }
 
 /** Leaves out the sessions that have events in the inbox: an acknowledged event counts before it is built. */
-export function hasNothingWaiting({ same }: Dialect): SQL {
+export function hasNothingWaiting({ same }: Driver): SQL {
   const byId = sql`select own.key from ${inbox} cross join ${sessions} as own
     where own.project = ${inbox.project} and ${same(sql`own.id`, sql`coalesce(${inbox.sessionId}, ${inbox.address})`)}`;
   const byTrace = sql`select ${facets.sessionKey} from ${inbox} cross join ${facets}

@@ -7,8 +7,8 @@ import type { Context } from '../context.ts';
 import { addReceivedBytes } from '../projects/cache.ts';
 import type { Db } from '../sql/db.ts';
 import { inbox } from '../sql/tables.ts';
+import { Capacity } from './capacity.ts';
 import { streamsOf } from './histories.ts';
-import { Room } from './room.ts';
 
 /** The events of one request for one trace or session, packed. */
 export interface Chunk {
@@ -44,7 +44,7 @@ interface Request {
 /** A commit writes and syncs several pages however little it holds, so a crowd of senders waits this long to share one. */
 const GATHER_MS = 20;
 const CROWD = 3;
-/** A sync is a small part of what a larger request costs. */
+/** A request of this size does not wait to share a commit, since the sync is a small part of its cost. */
 const SMALL_REQUEST_LENGTH = 50_000;
 
 const lengthOf = (chunks: Chunk[]) => sumOf(chunks, ({ packed }) => packed.length);
@@ -52,11 +52,11 @@ const lengthOf = (chunks: Chunk[]) => sumOf(chunks, ({ packed }) => packed.lengt
 export class Appender implements EventLog {
   private readonly queued: Request[] = [];
   private readonly oneAtATime = pLimit(1);
-  private readonly room: Room;
+  private readonly capacity: Capacity;
   private crowdedUntil = 0;
 
   constructor(private readonly context: Context) {
-    this.room = new Room(context);
+    this.capacity = new Capacity(context);
   }
 
   /** Requests that arrive together, or during a commit, share the next commit, and so one sync. */
@@ -79,7 +79,7 @@ export class Appender implements EventLog {
       if (requests.length === 0) return;
       if (requests.length >= CROWD) this.crowdedUntil = performance.now() + SECOND;
       try {
-        await this.room.take(sumOf(requests, ({ chunks }) => lengthOf(chunks)));
+        await this.capacity.take(sumOf(requests, ({ chunks }) => lengthOf(chunks)));
         const stored = await this.context.backend.transaction((db) => this.store(db, requests));
         for (const request of requests) request.resolve(stored.get(request) ?? null);
       } catch (cause) {

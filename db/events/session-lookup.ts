@@ -1,23 +1,23 @@
 import { and, eq, sql } from 'drizzle-orm';
 import { TurnreelError } from '../../lib/errors.ts';
 import { excerpt } from '../../lib/text.ts';
-import type { Dialect } from '../sql/backend.ts';
+import type { Driver } from '../sql/backend.ts';
 import { type Db, select } from '../sql/db.ts';
 import { facets, type SessionRow, sessions } from '../sql/tables.ts';
 
 const PROJECT = sql.placeholder('project');
 const IDS = sql.placeholder('ids');
 
-export const sessionsById = ({ among }: Dialect) =>
+export const sessionsById = ({ among }: Driver) =>
   select()
     .from(sessions)
     .where(and(eq(sessions.project, PROJECT), among(sessions.id, IDS)))
     .orderBy(sessions.id);
 
-export const sessionsByKey = ({ among }: Dialect) =>
+export const sessionsByKey = ({ among }: Driver) =>
   select().from(sessions).where(among(sessions.key, IDS)).orderBy(sessions.id);
 
-const holders = ({ among, same }: Dialect) =>
+const holders = ({ among, same }: Driver) =>
   select({ traceId: facets.value, id: sessions.id })
     .from(facets)
     .crossJoin(sessions)

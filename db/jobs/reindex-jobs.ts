@@ -11,7 +11,7 @@ import { reindexJobs } from './tables.ts';
 /** Cold sessions come last, so that an archive that is down holds up no other. */
 const EVERY_SESSION = ['-tier:cold', 'tier:cold'];
 
-/** With more, the query would be too long. */
+/** When more models than this change their price, all sessions are rebuilt: a query that named them would be too long. */
 const MAX_MODELS_NAMED = 8;
 
 export type ReindexJob = typeof reindexJobs.$inferSelect;
@@ -60,7 +60,7 @@ export async function reindexLater(db: Db, project: string, queries = EVERY_SESS
   await db.run(
     deleteFrom(reindexJobs).where(and(eq(reindexJobs.project, project), inArray(reindexJobs.query, queries))),
   );
-  await db.run(insertInto(reindexJobs).values(queries.map((query) => ({ key: db.dialect.newKey, project, query }))));
+  await db.run(insertInto(reindexJobs).values(queries.map((query) => ({ key: db.driver.newKey, project, query }))));
 }
 
 export function reindexAfter(db: Db, project: string, before: ProjectSettings, after: ProjectSettings): Promise<void> {

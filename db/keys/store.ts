@@ -22,7 +22,7 @@ export function openKeys(context: Context): KeyStore {
 
     addKey: (key, { onlyFirst = false } = {}) =>
       inTransaction(context, async ({ db }) => {
-        await db.dialect.claim(db, ['keys']);
+        await db.driver.claim(db, ['keys']);
         if (onlyFirst && (await db.first(select().from(keys).limit(1)))) return false;
         await db.run(insertInto(keys).values({ ...key, createdAt: now() }));
         return true;

@@ -15,7 +15,7 @@ import { Outage } from '../sql/backend.ts';
 import { deleteFrom, insertInto, select, update } from '../sql/db.ts';
 import { type SessionRow, segments, sessions } from '../sql/tables.ts';
 import type { ReportError } from '../store.ts';
-import type { Transact } from './work.ts';
+import type { Transact } from './write-queue.ts';
 
 /** Small enough that rewriting one, to remove a deleted session, is quick. */
 const SEGMENT_BYTES = 8 * 1024 * 1024;
@@ -179,9 +179,10 @@ export class Archiver {
 
   private reserve(project: string, bytes: Buffer): Promise<{ key: number; name: string }> {
     return inTransaction(this.context, async ({ db, now }) => {
-      const row = { key: db.dialect.newKey, project, name: '', bytes: bytes.length, stale: true };
+      const row = { key: db.driver.newKey, project, name: '', bytes: bytes.length, stale: true };
       const [[key] = []] = await db.run(insertInto(segments).values(row).returning({ key: segments.key }));
-      // A key comes again in a restored, copied or new database. With this tag, no name ever stands for other bytes.
+      // A restored, copied or new database gives out the same keys again. This tag keeps it from overwriting an
+      // existing segment.
       const tag = hash('sha256', `${this.server.id} ${hash('sha256', bytes)}`).slice(0, 16);
       const name = `${encodeURIComponent(project)}/${isoTime(now()).slice(0, 10)}-${key}-${tag}.ndjson.gz`;
       await db.run(updateSegment(Number(key), { name }));

@@ -116,11 +116,11 @@ async function copySessions(source: Context, target: Context, progress: Progress
   for await (const rows of sessionBatches(source.db, SESSIONS_AT_ONCE, gt(sessions.key, last?.key ?? 0))) {
     const sessionKeys = rows.map(({ key }) => key);
     await inTransaction(target, async ({ db }) => {
-      await db.dialect.allowLongPauses?.(db);
+      await db.driver.allowLongPauses?.(db);
       await db.bulkInsert(sessions, rows);
       for (const table of OF_SESSIONS) {
         const column = sessionKeyOf(table);
-        const ofRows = column && source.db.dialect.among(column, sessionKeys);
+        const ofRows = column && source.db.driver.among(column, sessionKeys);
         await db.bulkInsert(table, await source.db.all(select().from(table).where(ofRows)));
       }
     });
@@ -142,7 +142,7 @@ async function copyChunks(source: Db, target: Db, table: typeof inbox | typeof h
 }
 
 async function finish(source: Db, db: Db): Promise<CopyReport['counts']> {
-  await db.dialect.allowLongPauses?.(db);
+  await db.driver.allowLongPauses?.(db);
   await db.run(deleteFrom(segments));
   for (const table of SMALL) await db.bulkInsert(table, await source.all(select().from(table)));
   // The copy has an archive of its own.

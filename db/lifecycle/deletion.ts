@@ -6,7 +6,7 @@ import { Change } from '../sessions/change.ts';
 import { select } from '../sql/db.ts';
 import { type SessionRow, sessions } from '../sql/tables.ts';
 import { diskOf } from '../sqlite/files.ts';
-import type { Transact } from './work.ts';
+import type { Transact } from './write-queue.ts';
 
 const BATCH_SIZE = 200;
 const BATCH_BYTES = 16e6;

@@ -6,9 +6,9 @@ import { messageOf, TurnreelError } from '../../lib/errors.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/units.ts';
 import { TIERS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
+import { folderBytes, lackOfRoom, spareDiskBytes } from '../events/capacity.ts';
 import { forgetHistories } from '../events/histories.ts';
 import { hasNothingWaiting } from '../events/inbox.ts';
-import { folderBytes, lackOfRoom, spareDiskBytes } from '../events/room.ts';
 import { underLease } from '../jobs/leases.ts';
 import { Change } from '../sessions/change.ts';
 import { getCounter, setSetting } from '../settings.ts';
@@ -18,14 +18,14 @@ import type { ReportError } from '../store.ts';
 import { Archiver, pastHotAge } from './archiving.ts';
 import { deleteWhere } from './deletion.ts';
 import { dueForPacking, dueForVerdict, keepOrDelete, markIncomplete } from './verdicts.ts';
-import type { Work } from './work.ts';
+import type { WriteQueue } from './write-queue.ts';
 
 const NEVER = Number.NEGATIVE_INFINITY;
 const ARCHIVE_RETRY_MS = 10 * SECOND;
 
 /** Long enough for a rating or the next run of a script to come first. */
 const PACK_AFTER_MS = 30 * SECOND;
-/** Longer than senders remember a stream. */
+/** This must be longer than the ingest thread remembers a stream, or a new chunk could refer to a history that is gone. */
 const HISTORY_KEPT_MS = 2 * MINUTE;
 
 /** The part of maintenance that has to read events. */
@@ -65,7 +65,7 @@ export class Maintenance {
 
   constructor(
     private readonly context: Context,
-    private readonly work: Work,
+    private readonly work: WriteQueue,
     private readonly rewriter: Rewriter,
     private readonly server: { id: string; report: ReportError },
   ) {
@@ -92,7 +92,7 @@ export class Maintenance {
   /** Puts sessions that redaction took from the archive back, and once it has `finished` removes the old text's bytes. */
   removeRedacted(thawedKeys: number[], { finished }: { finished: boolean }): Promise<void> {
     const run = newRun(true);
-    const thawed = this.context.db.dialect.among(sessions.key, thawedKeys);
+    const thawed = this.context.db.driver.among(sessions.key, thawedKeys);
     return this.oneAtATime(async () => {
       await this.withArchive(run, async (archiver) => {
         while (await this.archive(archiver, run, thawed));
@@ -145,7 +145,7 @@ export class Maintenance {
     const expired = and(inArray(sessions.tier, TIERS), lte(sessions.lastEventAt, now() - policy.retention));
     done.deleted += await deleteWhere(
       this.work.transact,
-      and(expired, eq(sessions.pinned, false), hasNothingWaiting(db.dialect)),
+      and(expired, eq(sessions.pinned, false), hasNothingWaiting(db.driver)),
     );
     this.owesPurge ||= done.deleted > 0;
   }

@@ -56,7 +56,7 @@ export function withdrawQuotes(
     return sessionIds.some((id) => ids.has(id)) || !isDeepStrictEqual(redactor.event(event, ''), event);
   };
   return inTransaction(context, async ({ db }) => {
-    await db.dialect.claim(db, [`quotes of ${project}`]);
+    await db.driver.claim(db, [`quotes of ${project}`]);
     for (const stored of await db.lock('wait', select().from(jobs).where(eq(jobs.project, project)))) {
       const job = structuredClone(stored);
       if (job.state === null) continue;

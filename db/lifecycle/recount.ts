@@ -11,7 +11,7 @@ const MAX_PENDING_ROWS = 20_000;
 
 /** Works the rollups out anew from the sessions. Call in a transaction, while nothing else writes. */
 export async function recountRollups(db: Db, onProgress?: (sessions: number) => void): Promise<void> {
-  await db.dialect.allowLongPauses?.(db);
+  await db.driver.allowLongPauses?.(db);
   await db.run(deleteFrom(rollups));
   let changes = new RollupChanges();
   let counted = 0;

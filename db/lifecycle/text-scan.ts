@@ -69,12 +69,12 @@ export async function* allMatching(context: Context, project: string, query: Que
   await requireFew(context, candidates);
 
   const first = await scan(context, project, query, candidates);
-  const wasRead = db.dialect.among(sessions.key, first.read);
+  const wasRead = db.driver.among(sessions.key, first.read);
   const matches = await filterFor({ ...context, unindexedMatches: first.unindexedMatches }, project, query);
   yield and(matches, or(not(isUnindexed), wasRead));
 
   // These have left the index since the first scan.
   const { read, unindexedMatches } = await scan(context, project, query, and(candidates, not(wasRead)));
   if (read.length > 0)
-    yield and(await filterFor({ ...context, unindexedMatches }, project, query), db.dialect.among(sessions.key, read));
+    yield and(await filterFor({ ...context, unindexedMatches }, project, query), db.driver.among(sessions.key, read));
 }

@@ -3,7 +3,7 @@ import type { Context } from '../context.ts';
 import { hasNothingWaiting } from '../events/inbox.ts';
 import { keepBitsOf, verdictOf } from '../sampling/keep-rules.ts';
 import { Change } from '../sessions/change.ts';
-import type { Dialect } from '../sql/backend.ts';
+import type { Driver } from '../sql/backend.ts';
 import { select } from '../sql/db.ts';
 import { IN_PARTS, type SessionRow, sessions } from '../sql/tables.ts';
 
@@ -15,15 +15,15 @@ const QUIET = lte(sessions.lastEventAt, sql.placeholder('since'));
 // One that fell idle unnoticed must be marked incomplete first.
 const ENDED = and(QUIET, ne(sessions.outcome, 'running'));
 
-const oldest = (limit: number, where: (dialect: Dialect) => SQL | undefined) => (dialect: Dialect) =>
-  select().from(sessions).where(where(dialect)).orderBy(sessions.lastEventAt).limit(limit);
+const oldest = (limit: number, where: (driver: Driver) => SQL | undefined) => (driver: Driver) =>
+  select().from(sessions).where(where(driver)).orderBy(sessions.lastEventAt).limit(limit);
 
-// The literal lets the partial index be used.
+// This is a literal and no parameter, because only then does the database use its partial index.
 const stalled = oldest(STALLED_BATCH_SIZE, () => and(sql`${sessions.outcome} = 'running'`, QUIET));
 // An error or a thumbs-down that is acknowledged and not yet built must still be able to save its session.
-const due = oldest(VERDICT_BATCH_SIZE, (dialect) => and(eq(sessions.tier, 'held'), ENDED, hasNothingWaiting(dialect)));
-const inParts = oldest(PACKING_BATCH_SIZE, (dialect) =>
-  and(IN_PARTS, ENDED, hasNothingWaiting(dialect), not(dialect.among(sessions.key, sql.placeholder('except')))),
+const due = oldest(VERDICT_BATCH_SIZE, (driver) => and(eq(sessions.tier, 'held'), ENDED, hasNothingWaiting(driver)));
+const inParts = oldest(PACKING_BATCH_SIZE, (driver) =>
+  and(IN_PARTS, ENDED, hasNothingWaiting(driver), not(driver.among(sessions.key, sql.placeholder('except')))),
 );
 
 /** Marks a batch of the running sessions that have been quiet `since`. True if there may be more. */

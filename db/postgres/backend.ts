@@ -4,7 +4,7 @@ import pg from 'pg';
 import { SECOND } from '../../lib/units.ts';
 import { type Access, type Backend, FORMAT_VERSION } from '../sql/backend.ts';
 import { Db } from '../sql/db.ts';
-import { postgresDialect } from './dialect.ts';
+import { postgresDriver } from './driver.ts';
 import { prepareDatabase, storedFormat } from './migrate.ts';
 import { Pool } from './pool.ts';
 
@@ -25,7 +25,7 @@ export async function openPostgres(url: string, access: Access): Promise<Backend
   // Single statements, such as the check of keys, must not wait behind long transactions.
   const pool = new Pool(url, 2);
   const transactions = new Pool(url, 4);
-  const db = new Db(postgresDialect, {
+  const db = new Db(postgresDriver, {
     query: (statement) => pool.use((connection) => connection.query(statement)),
     insert: (...rows) => pool.use((connection) => connection.insert(...rows)),
   });
@@ -45,7 +45,7 @@ export async function openPostgres(url: string, access: Access): Promise<Backend
   const within = <T>(begin: string, work: (db: Db) => Promise<T>) =>
     transactions.use(async (connection) => {
       await connection.query({ text: begin, params: [] });
-      const result = await work(new Db(postgresDialect, connection));
+      const result = await work(new Db(postgresDriver, connection));
       await connection.query({ text: 'commit', params: [] });
       return result;
     });
@@ -70,7 +70,7 @@ export async function openPostgres(url: string, access: Access): Promise<Backend
         where not indisvalid and pg_table_is_visible(oid)`);
       return invalid.map(([name]) => `the index ${name} is invalid`);
     },
-    // Autovacuum does both, in its own time.
+    // PostgreSQL's autovacuum removes deleted text and frees space, so there is nothing to do.
     scrub: async () => {},
     shrink: async () => true,
     async close() {

@@ -15,7 +15,7 @@ import {
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
 import * as tables from '../schema.ts';
 import { isGenerated, postgresTypeOf } from '../sql/columns.ts';
-import { indexedPart } from './dialect.ts';
+import { indexedPart } from './driver.ts';
 
 /* What drizzle-kit writes PostgreSQL's migrations from: the shared tables' columns, and indexes of its own. */
 

@@ -52,7 +52,7 @@ function queriesOf(phrase: Phrase): string[] {
 
 export const search: SearchIndex = {
   async add(db, texts) {
-    if (sumOf(texts, ({ text }) => text.length) > SLOW_TO_SPLIT) await db.dialect.allowLongPauses?.(db);
+    if (sumOf(texts, ({ text }) => text.length) > SLOW_TO_SPLIT) await db.driver.allowLongPauses?.(db);
     const rows = texts.flatMap(({ sessionKey, text }) => vectorsOf(text).map((words) => [sessionKey, words]));
     await db.connection.insert('insert into search (session_key, words)', rows, '');
   },

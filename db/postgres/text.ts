@@ -1,7 +1,9 @@
 /* PostgreSQL's text cannot hold NUL, which users' text can. These two swap it for a pair that sorts the same. */
 
-const [NUL, ESCAPE] = ['\x00', '\x01'];
-const [ESCAPED_NUL, ESCAPED_ESCAPE] = [`${ESCAPE}\x02`, `${ESCAPE}\x03`];
+const NUL = '\x00';
+const ESCAPE = '\x01';
+const ESCAPED_NUL = `${ESCAPE}\x02`;
+const ESCAPED_ESCAPE = `${ESCAPE}\x03`;
 
 export function toStoredText(text: string): string {
   return text.replaceAll(ESCAPE, ESCAPED_ESCAPE).replaceAll(NUL, ESCAPED_NUL);

@@ -71,7 +71,7 @@ export class Watchdog {
     this.isWatching = false;
   }
 
-  /** A refusal, as for too many connections, is an answer too. */
+  /** An error from the database, such as too many connections, still shows that it is not frozen. */
   private async answers(): Promise<boolean> {
     const client = new pg.Client(this.config).on('error', () => {});
     let ticker: NodeJS.Timeout | undefined;

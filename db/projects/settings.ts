@@ -14,11 +14,12 @@ export function changeSettings(
   changesTo: (before: ProjectSettings) => Partial<ProjectSettings>,
 ): Promise<ProjectSettings> {
   return inTransaction(context, async ({ db }) => {
-    await db.dialect.claim(db, [`settings of ${project}`]);
+    await db.driver.claim(db, [`settings of ${project}`]);
     const before = await context.projects.load(db, project);
     const changes = changesTo(before.settings);
     const { judges: list, ...columns } = changes;
-    // A count could come again with other settings after a rollback or a restore, and servers would keep the old ones.
+    // The version is random. A counter could repeat after a rollback or a restore, and servers would then keep
+    // outdated settings.
     const settingsVersion = createHash('sha256')
       .update(JSON.stringify([before.version, before.settings, changes]))
       .digest('base64');

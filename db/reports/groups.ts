@@ -171,7 +171,7 @@ async function rolledUpGroups(context: Context, project: string, { query, by: { 
   if (!rolled || (field === 'agent' ? rolled.rest : !rolled.isEverything)) return undefined;
   if (field === 'agent') {
     // Rollups count an empty name as none.
-    const blank = and(eq(sessions.project, project), context.db.dialect.same(sessions.agent, ''));
+    const blank = and(eq(sessions.project, project), context.db.driver.same(sessions.agent, ''));
     if (await context.db.first(select({ key: sessions.key }).from(sessions).where(blank).limit(1))) return undefined;
   }
   const rows = await sumByName(context, field === 'agent' ? rolled.byAgent : inSeries(project, 'models'), limit);

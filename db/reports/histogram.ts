@@ -6,7 +6,7 @@ import type { Query } from '../../lib/query/parse.ts';
 import { DAY, HOUR, isoTime } from '../../lib/units.ts';
 import { OUTCOMES } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
-import { countsBy } from '../rollups/census.ts';
+import { countsBy } from '../rollups/tier-counts.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { FIRST_COLUMN, total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';

@@ -2,8 +2,8 @@ import { and, eq, gte, lt, type SQL, sql } from 'drizzle-orm';
 import type { Query } from '../../lib/query/parse.ts';
 import { HOUR } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
-import { census } from '../rollups/census.ts';
 import { coveringFrom, hourlyFrom, rollupName } from '../rollups/ranges.ts';
+import { countByTier } from '../rollups/tier-counts.ts';
 import { filterFor } from '../sessions/plan.ts';
 import { listedIn } from '../sessions/population.ts';
 import { rollups, sessions } from '../sql/tables.ts';
@@ -46,7 +46,7 @@ export async function rolledUp(context: Context, project: string, query: Query):
   const starts = terms.flatMap((term) => startOf(context, term) ?? []);
   const agents = terms.flatMap((term) => agentOf(term) ?? []);
   if (starts.length + agents.length < terms.length) return undefined;
-  if ((await census(context, project)).sessions <= MAX_EXACT_SESSIONS) return undefined;
+  if ((await countByTier(context, project)).sessions <= MAX_EXACT_SESSIONS) return undefined;
   const hour = starts.length > 0 ? Math.floor(Math.max(...starts) / HOUR) + 1 : undefined;
   const ofAgent = and(...agents.map((agent) => eq(rollups.agent, agent)));
   const family = ofAgent ? 'started' : 'overall';
@@ -61,7 +61,7 @@ export async function rolledUp(context: Context, project: string, query: Query):
         listedIn(project),
         gte(sessions.startedAt, whole * HOUR),
         lt(sessions.startedAt, (whole + 1) * HOUR),
-        ...agents.map((agent) => sql`${context.db.dialect.unindexed(sessions.agent)} = ${agent}`),
+        ...agents.map((agent) => sql`${context.db.driver.unindexed(sessions.agent)} = ${agent}`),
       ),
     rest:
       hour === undefined

@@ -25,7 +25,7 @@ const tally = (measure: Tally['measure'], key: string, sessions: number, amount 
   sessions,
   amount,
 });
-const timed = ({ db }: Context, filter: SQL) => and(filter, isNotNull(db.dialect.unindexed(sessions.latencyMs)));
+const timed = ({ db }: Context, filter: SQL) => and(filter, isNotNull(db.driver.unindexed(sessions.latencyMs)));
 
 /** What rollups would hold for these sessions, latencies aside. */
 async function talliesWhere({ db }: Context, project: string, filter: SQL): Promise<Tally[]> {
@@ -44,12 +44,12 @@ async function talliesWhere({ db }: Context, project: string, filter: SQL): Prom
       .where(filter),
   );
   if (!sums) return [];
-  const findings = and(eq(facets.project, project), db.dialect.same(facets.field, 'finding'));
+  const findings = and(eq(facets.project, project), db.driver.same(facets.field, 'finding'));
   const byFinding = await db.all(
     select({ kind: facets.value, sessions: count() })
       .from(facets)
       .crossJoin(sessions)
-      .where(and(findings, sql`${db.dialect.unindexed(facets.sessionKey)} = ${sessions.key}`, filter))
+      .where(and(findings, sql`${db.driver.unindexed(facets.sessionKey)} = ${sessions.key}`, filter))
       .groupBy(facets.value),
   );
   return [

@@ -6,8 +6,8 @@ import { reasonBits } from '../../lib/sampling/verdict.ts';
 import { KEEP_REASONS, TIERS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
 import { receivedBytes } from '../projects/cache.ts';
-import { census } from '../rollups/census.ts';
 import { inSeries } from '../rollups/ranges.ts';
+import { countByTier } from '../rollups/tier-counts.ts';
 import { keepBits } from '../sampling/keep-rules.ts';
 import { isUnreadFacet } from '../sampling/unread.ts';
 import { FIRST_COLUMN } from '../sql/aggregates.ts';
@@ -31,7 +31,7 @@ async function busiestAgents({ db, baselines }: Context, project: string): Promi
 }
 
 async function unreadRatings({ db }: Context, project: string): Promise<Storage['unreadRatings']> {
-  const unread = and(eq(facets.project, project), isUnreadFacet(db.dialect.indexed(facets.field)));
+  const unread = and(eq(facets.project, project), isUnreadFacet(db.driver.indexed(facets.field)));
   const sessions = countDistinct(facets.sessionKey);
   const names = await db.all(
     select({ field: facets.field, sessions, least: min(facets.number), most: max(facets.number) })
@@ -46,7 +46,7 @@ async function unreadRatings({ db }: Context, project: string): Promise<Storage[
     const words = await db.all(
       select({ value: facets.value })
         .from(facets)
-        .where(and(eq(facets.project, project), db.dialect.same(facets.field, field), isNull(facets.number)))
+        .where(and(eq(facets.project, project), db.driver.same(facets.field, field), isNull(facets.number)))
         .groupBy(facets.value)
         .orderBy(desc(count()), facets.value)
         .limit(WORDS_SHOWN),
@@ -62,7 +62,7 @@ export async function storage(context: Context, project: string): Promise<Omit<S
   const counted = await db.all(
     select({ measure, key, sessions: number, bytes: amount }).from(rollups).where(inSeries(project, 'census')),
   );
-  const { unindexed } = db.dialect;
+  const { unindexed } = db.driver;
   const held = await db.all(
     select({ bits: await keepBits(context, project), sessions: count() })
       .from(sessions)
@@ -73,7 +73,7 @@ export async function storage(context: Context, project: string): Promise<Omit<S
   );
   const settled = counted.flatMap((row) => (row.measure === 'kept' ? { ...row, bits: Number(row.key) } : []));
   const byReasons = [...held, ...settled];
-  const { tiers, unlisted } = await census(context, project);
+  const { tiers, unlisted } = await countByTier(context, project);
   return {
     tiers: recordOf(TIERS, (tier) => ({
       sessions: tiers[tier],

@@ -87,7 +87,7 @@ async function rolledUpTools({ db }: Context, project: string): Promise<ToolFigu
   );
   const names = tools.map((tool) => tool.name);
   if (!names.every(isWholeInRollups)) return undefined;
-  const timed = and(inTools, db.dialect.among(name, names), eq(measure, 'calls'), ne(key, ''));
+  const timed = and(inTools, db.driver.among(name, names), eq(measure, 'calls'), ne(key, ''));
   const bins = groupBy(await db.all(select({ name, key, sessions }).from(rollups).where(timed)), (bin) => bin.name);
   return tools.map((tool) => {
     const { p50, p95 } = latencyPercentiles(bins.get(tool.name) ?? []);

@@ -79,7 +79,7 @@ export class Baselines {
     const recent = and(
       eq(sessions.project, project),
       gte(sessions.firstEventAt, moment.windowStart),
-      sql`${db.dialect.unindexed(sessions.listed)} = true`,
+      sql`${db.driver.unindexed(sessions.listed)} = true`,
     );
     const { agents, sessions: all } = await this.remember([project], moment, forVerdict, () => agentsAmong(db, recent));
     return {
@@ -140,7 +140,7 @@ export class Baselines {
       .map((some) => Float64Array.from(some.flatMap((row) => row.latencyMs ?? [])).sort())
       .flatMap((ascending) => slowThreshold(ascending, this.policy.slowPercentile) ?? []);
     const rated = latest.flatMap((row) => (row.evidence & HAS_UNREAD_RATING ? row.key : []));
-    const ofRated = and(db.dialect.among(facets.sessionKey, rated), isUnreadFacet(facets.field));
+    const ofRated = and(db.driver.among(facets.sessionKey, rated), isUnreadFacet(facets.field));
     const values = rated.length * 2 > latest.length ? await db.all(select().from(facets).where(ofRated)) : [];
     return {
       sessions: rows.length,
@@ -169,9 +169,9 @@ export class Baselines {
   }
 }
 
-function isOf({ dialect }: Db, agent: Agent | typeof OTHER_AGENTS): SQL | undefined {
+function isOf({ driver }: Db, agent: Agent | typeof OTHER_AGENTS): SQL | undefined {
   if (agent === OTHER_AGENTS) return undefined;
-  return agent === null ? isNull(dialect.indexed(sessions.agent)) : dialect.same(sessions.agent, agent);
+  return agent === null ? isNull(driver.indexed(sessions.agent)) : driver.same(sessions.agent, agent);
 }
 
 /** The first agents to arrive, and any later one that has had enough sessions to be measured. */

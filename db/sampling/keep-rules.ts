@@ -11,12 +11,12 @@ import { isUnreadFacet } from './unread.ts';
 
 /* Why sessions are kept. Verdicts, summaries, the query `kept:` and the Storage page all go by these expressions. */
 
-function hasOddRating({ dialect }: Db, routine: RoutineRating[]): SQL {
+function hasOddRating({ driver }: Db, routine: RoutineRating[]): SQL {
   const rated = sql`(${sessions.evidence} & ${HAS_UNREAD_RATING}) != 0`;
   if (routine.length === 0) return rated;
   const ordinary = routine.map(({ field, low, high, ordinary: values }) => {
     const middling = sql`coalesce(${facets.number} > ${low} and ${facets.number} < ${high}, false)`;
-    return sql`not (${facets.field} = ${field} and (${middling} or ${dialect.among(facets.value, values)}))`;
+    return sql`not (${facets.field} = ${field} and (${middling} or ${driver.among(facets.value, values)}))`;
   });
   const odd = and(eq(facets.sessionKey, sessions.key), isUnreadFacet(facets.field), ...ordinary);
   return sql`(${rated} and exists (select 1 from ${facets} where ${odd}))`;
@@ -93,7 +93,7 @@ export async function keepBitsOf(context: Context, rows: SessionRow[], { forVerd
   for (const [project, own] of groupBy(rows, (row) => row.project)) {
     const agents = distinct(own.map((row) => (row.tier === 'held' ? row.agent : undefined)));
     const bits = await keepBits(context, project, { agents, forVerdict });
-    const chosen = db.dialect.among(
+    const chosen = db.driver.among(
       sessions.key,
       own.map(({ key }) => key),
     );

@@ -51,7 +51,7 @@ export async function activeIn(context: Context, project: string, range: TimeRan
   const { db } = context;
   const { from, to } = range;
   const { recent, long } = candidates(project, range);
-  const start = sql`${db.dialect.unindexed(sessions.startedAt)}`;
+  const start = sql`${db.driver.unindexed(sessions.startedAt)}`;
   const tests: (SQL | undefined)[] = [from < to ? before(start, to) : sql`false`];
   let earliest = from;
   if (Number.isFinite(from)) {
@@ -60,7 +60,7 @@ export async function activeIn(context: Context, project: string, range: TimeRan
     // PostgreSQL chooses its indexes by the second test, which the first implies.
     tests.push(gte(ENDED_AT, from), or(gte(start, from - LONG_MS), IS_LONG));
     if (Number.isFinite(to) && from < to) {
-      const throughout = db.dialect.among(sessions.key, await activeThroughout(context, project, range));
+      const throughout = db.driver.among(sessions.key, await activeThroughout(context, project, range));
       tests.push(or(gte(start, from), lt(ENDED_AT, to), throughout));
     }
   }

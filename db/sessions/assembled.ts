@@ -58,11 +58,11 @@ export class AssembledSessions {
   constructor(private readonly context: Context) {}
 
   async of(row: SessionRow): Promise<{ session: Session; events: SessionEvents; outline: GrowingOutline }> {
-    // A key alone comes again after a database is restored.
+    // The id is part of the cache key, because a restored database may give the same row key to another session.
     const name = JSON.stringify([row.key, row.project, row.id]);
     const assembled = this.recent.get(name) ?? new Assembled();
     const remember = () => {
-      // The cache takes a new size only with a new entry.
+      // lru-cache measures only a value that is new to it, so the entry is set anew.
       this.recent.delete(name);
       this.recent.set(name, assembled, { size: Math.min(assembled.events.footprint, BYTES_KEPT * 0.9) });
     };

@@ -8,7 +8,7 @@ import type { Context } from '../context.ts';
 import { encodePart } from '../events/contents.ts';
 import { sessionsById } from '../events/session-lookup.ts';
 import { announce } from '../revisions.ts';
-import { Conflict, type Dialect } from '../sql/backend.ts';
+import { Conflict, type Driver } from '../sql/backend.ts';
 import { columnName, type Db, update } from '../sql/db.ts';
 import { contents, facets, parts, type SessionRow, segments, sessions, toolCalls } from '../sql/tables.ts';
 import { RollupChanges } from './rollup-changes.ts';
@@ -41,7 +41,7 @@ interface Entry extends Partial<Omit<Delta, 'pack'>> {
 
 const removal =
   (column: Column) =>
-  ({ among }: Dialect) =>
+  ({ among }: Driver) =>
     sql`delete from ${column.table} where ${among(column, sql.placeholder('keys'))}`;
 const REMOVE = {
   sessions: removal(sessions.key),
@@ -88,7 +88,7 @@ export class Change {
     this.entries.push({ before, row: { ...before, ...values } });
   }
 
-  /** Lets go of the content that the archive now holds. */
+  /** Removes from the database the content that the archive now holds. */
   freeze(before: SessionRow, place: SegmentPlace): void {
     const row = {
       ...before,
@@ -190,12 +190,11 @@ export class Change {
     }
     const reindexed = where(({ before, search }) => before.listed && search?.replace);
     const scrubFollows = old.every(({ row }) => row === null);
-    if (reindexed.length > 0) await db.dialect.search.remove(db, reindexed, { scrubFollows });
+    if (reindexed.length > 0) await db.driver.search.remove(db, reindexed, { scrubFollows });
     const left = where(({ before, row }) => before.segmentKey !== row?.segmentKey).flatMap(
       (row) => row.segmentKey ?? [],
     );
-    if (left.length > 0)
-      await db.run(update(segments).set({ stale: true }).where(db.dialect.among(segments.key, left)));
+    if (left.length > 0) await db.run(update(segments).set({ stale: true }).where(db.driver.among(segments.key, left)));
   }
 
   private async writeSessions(db: Db): Promise<Map<Entry, SessionRow>> {
@@ -254,7 +253,7 @@ export class Change {
       toolCalls,
       each(({ calls }, { key }) => calls?.rows.map((call) => ({ sessionKey: key, ...call })) ?? []),
     );
-    await db.dialect.search.add(
+    await db.driver.search.add(
       db,
       each(({ search }, row) =>
         search?.text && row.listed

@@ -54,7 +54,7 @@ const LAST_CHARACTER = '\u{10ffff}';
 export function beginsWith({ db }: Context, subject: Column | SQL, text: string): SQL {
   const within = (part: SQLWrapper, start: string) => sql`${part} between ${start} and ${start + LAST_CHARACTER}`;
   if (subject instanceof SQL) return within(subject, text);
-  return sql`(${within(db.dialect.indexed(subject), clip(text, 50))} and ${within(subject, text)})`;
+  return sql`(${within(db.driver.indexed(subject), clip(text, 50))} and ${within(subject, text)})`;
 }
 
 interface Compiled {
@@ -128,7 +128,8 @@ class Filter {
   /** An index lists what is not one outcome or tier as the other ones. */
   private keysOtherThan(term: Query): SQL | undefined {
     if (term.type !== 'field' || term.operand.type !== 'text') return undefined;
-    const [column, { text }] = [columnOf(term.field), term.operand];
+    const column = columnOf(term.field);
+    const { text } = term.operand;
     const others = column?.enumValues?.filter((value) => value !== text);
     return column && others && this.keysWhere(inArray(column, others));
   }
@@ -157,7 +158,7 @@ class Filter {
 
   private async field(term: FieldTerm): Promise<Condition> {
     const { field, operand } = term;
-    const { unindexed } = this.context.db.dialect;
+    const { unindexed } = this.context.db.driver;
     const word = operand.type === 'text' ? operand.text : undefined;
     if (field === 'pinned' || (field === 'kept' && word === 'pinned')) {
       if (word === 'false') return { test: eq(sessions.pinned, false) };
@@ -183,15 +184,12 @@ class Filter {
 
   private async facet(term: FieldTerm): Promise<Condition> {
     const { operand } = term;
-    const { same, steering } = this.context.db.dialect;
+    const { same, hints } = this.context.db.driver;
     const column = operand.type === 'number' ? facets.number : facets.value;
     const matching = and(same(facets.field, facetName(term)), (await this.comparison(column, term))(column));
     const inProject = and(eq(facets.project, this.project), matching);
     // Without a value to look up, the index of values would be read anew for each session.
-    const ofSession = and(
-      eq(facets.sessionKey, sessions.key),
-      steering && operand.type !== 'text' ? matching : inProject,
-    );
+    const ofSession = and(eq(facets.sessionKey, sessions.key), hints && operand.type !== 'text' ? matching : inProject);
     return {
       test: sql`exists (select 1 from ${facets} where ${ofSession})`,
       keys: sql`select ${facets.sessionKey} from ${facets} where ${inProject}`,
@@ -215,7 +213,7 @@ class Filter {
         if (operand.type === 'prefix') return (subject) => beginsWith(this.context, subject, text);
         const chosenByUsers = column.enumValues === undefined;
         return (subject) =>
-          subject === column && chosenByUsers ? this.context.db.dialect.same(column, text) : sql`${subject} = ${text}`;
+          subject === column && chosenByUsers ? this.context.db.driver.same(column, text) : sql`${subject} = ${text}`;
       }
       case 'ago':
         return against(this.context.now() - operand.ms, fromThenOn);
@@ -225,7 +223,8 @@ class Filter {
       }
       case 'number': {
         const isDay = isWholeDay(term);
-        const [from, before] = [against(operand.number, '>='), against(operand.number + DAY, '<')];
+        const from = against(operand.number, '>=');
+        const before = against(operand.number + DAY, '<');
         if (isDay && comparison === '<=') return before;
         return isDay && comparison === '=' ? (day) => sql`(${from(day)} and ${before(day)})` : against(operand.number);
       }

@@ -6,9 +6,9 @@ import { facets } from '../sql/tables.ts';
 
 const MAX_KEYED_FIELDS = 500;
 
-/** Hops from one field to the next along the index, however many values each has. */
+/** A skip scan: it takes one step in the index for each field, however many values the field has. */
 export async function keyedFields({ db }: Context, project: string): Promise<string[]> {
-  const field = sql<string>`${db.dialect.indexed(facets.field)}`;
+  const field = sql<string>`${db.driver.indexed(facets.field)}`;
   const fields: string[] = [];
   for (let after: string | undefined = ''; after !== undefined && fields.length < MAX_KEYED_FIELDS; ) {
     const later: SQL | undefined = and(eq(facets.project, project), sql`${field} > ${after}`);

@@ -33,7 +33,7 @@ test('every way through the sessions gives the same pages, across ties and unkno
   const upTo = (max) => fc.integer({ min: 1, max });
   const thresholds = fc.record({
     ...{ fewForAPage: upTo(20), shortList: upTo(60), longList: upTo(120) },
-    ...{ firstStretch: upTo(10), secondStretch: upTo(60), sievedStretch: upTo(60) },
+    ...{ firstStretch: upTo(10), secondStretch: upTo(60), filteredStretch: upTo(60) },
   });
   const sorts = ['started', 'cost', 'tokens'].flatMap((field) => [field, `-${field}`]);
   const inOrder = new Map();

@@ -27,7 +27,7 @@ const SORT_VALUES = {
 
 /** The id, as the indexes of lists hold it, and then whole. */
 export function idOrder({ db }: Context) {
-  return [...new Set([db.dialect.indexed(sessions.id), sessions.id])];
+  return [...new Set([db.driver.indexed(sessions.id), sessions.id])];
 }
 
 export async function sessionRows(

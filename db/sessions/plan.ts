@@ -1,7 +1,7 @@
 import { and, type Column, gte, type SQL, sql } from 'drizzle-orm';
 import type { Query } from '../../lib/query/parse.ts';
 import type { Context } from '../context.ts';
-import type { Steering } from '../sql/backend.ts';
+import type { PlannerHints } from '../sql/backend.ts';
 import type { Db } from '../sql/db.ts';
 import { sessions } from '../sql/tables.ts';
 import { compileQuery } from './filter.ts';
@@ -19,10 +19,10 @@ const THRESHOLDS = {
   /** Listing a key from an index costs about a twentieth of testing a row. */
   shortList: 50_000,
   longList: 250_000,
-  /** How many sessions each way of going through them gets, before a dearer one is set up. */
+  /** A page is first sought among this many sessions in order. Only if that fails is a costlier filter prepared. */
   firstStretch: 1000,
   secondStretch: 8000,
-  sievedStretch: 50_000,
+  filteredStretch: 50_000,
 };
 export type Thresholds = typeof THRESHOLDS;
 
@@ -46,14 +46,17 @@ interface Plan {
 }
 
 /** The keys of the shortest list, unless each has over `most`. */
-async function shortestOf(db: Db, steering: Steering, lists: SQL[], most: number): Promise<number[] | undefined> {
-  let [shortest, fewest] = [lists.length === 1 ? lists[0] : undefined, most + 1];
+async function shortestOf(db: Db, hints: PlannerHints, lists: SQL[], most: number): Promise<number[] | undefined> {
+  let shortest = lists.length === 1 ? lists[0] : undefined;
+  let fewest = most + 1;
   // Counting costs half as much as listing.
   for (const list of shortest ? [] : lists) {
     const size = Number((await db.run(sql`select count(*) from (${list} limit ${fewest})`))[0]?.[0]);
-    if (size < fewest) [shortest, fewest] = [list, size];
+    if (size >= fewest) continue;
+    shortest = list;
+    fewest = size;
   }
-  return shortest && steering.list(db, shortest, most);
+  return shortest && hints.list(db, shortest, most);
 }
 
 /** `pagedBy` orders the result, of which only a page is read. */
@@ -65,13 +68,13 @@ export async function planFor(
   thresholds = THRESHOLDS,
 ): Promise<Plan> {
   const { db } = context;
-  const { steering, among, unindexed } = db.dialect;
+  const { hints, among, unindexed } = db.driver;
   const { test, lists, bounds } = await compileQuery(context, project, query, pagedBy);
   const inOrder = (...before: SQL[]) => sql`(${and(listedIn(project), ...before, test)})`;
-  if (!steering) return { filter: inOrder() };
+  if (!hints) return { filter: inOrder() };
   const byKey = (keys: number[]) =>
     sql`(${among(sessions.key, keys)} and ${unindexed(sessions.project)} = ${project} and ${unindexed(sessions.listed)} = true and ${test})`;
-  const shortest = (most: number) => shortestOf(db, steering, lists, most);
+  const shortest = (most: number) => shortestOf(db, hints, lists, most);
 
   const few = await shortest(pagedBy ? thresholds.fewForAPage : thresholds.fewForTotals);
   if (few) return { filter: byKey(few) };
@@ -81,18 +84,18 @@ export async function planFor(
   if (lists.length === 0) return { filter };
 
   // A stretch with a length leaves out the bounds: of two on one end of an index, SQLite would use either.
-  async function* stretches({ sieve }: Steering): AsyncIterable<Stretch> {
+  async function* stretches({ keyFilter }: PlannerHints): AsyncIterable<Stretch> {
     yield { filter: inOrder(), length: thresholds.firstStretch };
     const short = await shortest(thresholds.shortList);
     if (short) {
-      yield { filter: inOrder(sieve(short)), length: thresholds.sievedStretch };
+      yield { filter: inOrder(keyFilter(short)), length: thresholds.filteredStretch };
       return yield { filter: byKey(short) };
     }
     yield { filter: inOrder(), length: thresholds.secondStretch };
     const long = await shortest(thresholds.longList);
-    yield { filter: long ? inOrder(...bounds, sieve(long)) : filter };
+    yield { filter: long ? inOrder(...bounds, keyFilter(long)) : filter };
   }
-  return { filter, walk: { over: sql`(${and(listedIn(project), ...bounds)})`, stretches: stretches(steering) } };
+  return { filter, walk: { over: sql`(${and(listedIn(project), ...bounds)})`, stretches: stretches(hints) } };
 }
 
 export async function filterFor(...asked: Parameters<typeof planFor>): Promise<SQL> {

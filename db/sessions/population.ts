@@ -1,7 +1,7 @@
 import { and, asc, type Column, count, desc, eq, isNotNull, type SQL, sql } from 'drizzle-orm';
 import { percentileRank } from '../../lib/statistics.ts';
 import type { Context } from '../context.ts';
-import { census } from '../rollups/census.ts';
+import { countByTier } from '../rollups/tier-counts.ts';
 import { select } from '../sql/db.ts';
 import { sessions } from '../sql/tables.ts';
 
@@ -24,7 +24,7 @@ export async function percentileOf(
   // Sessions without a value are usually far fewer than those with one.
   const total = range
     ? await countOf(known)
-    : (await census(context, project)).sessions - (await countOf(and(listedIn(project), sql`${column} is null`)));
+    : (await countByTier(context, project)).sessions - (await countOf(and(listedIn(project), sql`${column} is null`)));
   const rank = percentileRank(total, percent);
   const [order, skipped] = rank > total / 2 ? [desc, Math.max(0, total - rank)] : [asc, rank - 1];
   const values = select({ value: sql<number>`${column}` })

@@ -2,9 +2,9 @@ import { and, count, eq, sql } from 'drizzle-orm';
 import { DEMO_TAG } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
 import { pendingReindexes } from '../jobs/reindex-jobs.ts';
-import { census } from '../rollups/census.ts';
+import { countByTier } from '../rollups/tier-counts.ts';
 import { getCounter } from '../settings.ts';
-import type { Dialect } from '../sql/backend.ts';
+import type { Driver } from '../sql/backend.ts';
 import { select } from '../sql/db.ts';
 import { facets, inbox, sessions } from '../sql/tables.ts';
 
@@ -14,12 +14,12 @@ const PROJECT = sql.placeholder('project');
 
 const backlog = () => select({ chunks: count() }).from(inbox).where(eq(inbox.project, PROJECT));
 
-const demoSessions = ({ same }: Dialect) =>
+const demoSessions = ({ same }: Driver) =>
   select({ sessions: count() })
     .from(facets)
     .where(and(eq(facets.project, PROJECT), same(facets.field, 'tag'), same(facets.value, DEMO_TAG)));
 
-const full = ({ same }: Dialect) =>
+const full = ({ same }: Driver) =>
   select({ id: sessions.id, details: sessions.details })
     .from(facets)
     .crossJoin(sessions)
@@ -31,7 +31,7 @@ export async function status(context: Context, project: string) {
     backlog: ((await db.first(backlog, { project }))?.chunks ?? 0) + (await pendingReindexes(db, project)).length,
     revision: await getCounter(db, 'revision'),
     demoSessions: (await db.first(demoSessions, { project }))?.sessions ?? 0,
-    ...(await census(context, project)),
+    ...(await countByTier(context, project)),
   };
 }
 

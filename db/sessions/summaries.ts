@@ -4,7 +4,7 @@ import { reasonsFromBits } from '../../lib/sampling/verdict.ts';
 import { isoTime } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
 import { pendingReindexes } from '../jobs/reindex-jobs.ts';
-import { census } from '../rollups/census.ts';
+import { countByTier } from '../rollups/tier-counts.ts';
 import { keepBitsOf } from '../sampling/keep-rules.ts';
 import { type SessionRow, tokensOf } from '../sql/tables.ts';
 import { type ValueAdvice, valueAdvice } from './value-advice.ts';
@@ -27,7 +27,7 @@ function summaryOf(row: SessionRow, keepBits: number): Summary {
   };
 }
 
-/** Answers for these rows only. */
+/** Works out keep reasons for these rows only. */
 export async function summarizer(context: Context, rows: SessionRow[]): Promise<(row: SessionRow) => Summary> {
   const keepBits = await keepBitsOf(context, rows);
   return (row) => summaryOf(row, keepBits(row));
@@ -38,7 +38,7 @@ async function coverageNotice(context: Context, project: string, query: Query): 
   if (textTerms(query).length === 0) return undefined;
   if ((await pendingReindexes(context.db, project)).length > 0)
     return 'Stored sessions are being read again, and text search may miss some until that is done.';
-  const { cold, dropped } = (await census(context, project)).tiers;
+  const { cold, dropped } = (await countByTier(context, project)).tiers;
   if (cold + dropped === 0) return undefined;
   return 'Text search reads the content of held and hot sessions, and only the titles of cold and dropped ones.';
 }

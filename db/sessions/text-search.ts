@@ -21,7 +21,7 @@ export async function holdingText(
   paged: boolean,
 ): Promise<Condition> {
   const { db, unindexedMatches } = context;
-  const indexed = (some: string[]) => db.dialect.search.matching(db, some.map(phraseOf), paged);
+  const indexed = (some: string[]) => db.driver.search.matching(db, some.map(phraseOf), paged);
   const others = new Map<string, number[]>();
   for (const text of texts)
     others.set(text, [...(await keysNamed(context, project, text)), ...(unindexedMatches?.get(text) ?? [])]);
@@ -30,7 +30,7 @@ export async function holdingText(
   const parts: Condition[] = [];
   for (const [text, keys] of others) {
     const found = await indexed([text]);
-    const listed = db.dialect.among(sessions.key, keys);
+    const listed = db.driver.among(sessions.key, keys);
     parts.push({
       test: or(found.test, listed) ?? listed,
       keys: found.keys && sql`${found.keys} union all select ${sessions.key} from ${sessions} where ${listed}`,

@@ -1,6 +1,6 @@
 import { and, eq, gte, sql } from 'drizzle-orm';
 import type { Facet } from '../../lib/assembly/facets.ts';
-import type { Dialect } from '../sql/backend.ts';
+import type { Driver } from '../sql/backend.ts';
 import { type Db, select } from '../sql/db.ts';
 import { facets, type SessionRow, toolCalls } from '../sql/tables.ts';
 import type { CountedCall, RollupChanges } from './rollup-changes.ts';
@@ -18,12 +18,12 @@ interface ToolChange {
 }
 
 const { sessionKey, name, durationMs, error, position } = toolCalls;
-const storedCalls = ({ among }: Dialect) =>
+const storedCalls = ({ among }: Driver) =>
   select({ sessionKey, name, durationMs, error })
     .from(toolCalls)
     .where(and(among(sessionKey, sql.placeholder('keys')), gte(position, sql.placeholder('from'))));
 
-const storedTools = ({ among }: Dialect) =>
+const storedTools = ({ among }: Driver) =>
   select({ sessionKey: facets.sessionKey, tool: facets.value })
     .from(facets)
     .where(and(among(facets.sessionKey, sql.placeholder('keys')), eq(facets.field, 'tool')));

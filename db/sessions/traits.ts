@@ -19,17 +19,18 @@ export async function listTraits(
   const calls = await db.all(
     select({ sessionKey, turn, name, error })
       .from(toolCalls)
-      .where(db.dialect.among(sessionKey, keys))
+      .where(db.driver.among(sessionKey, keys))
       .orderBy(sessionKey, position),
   );
   const wanted = sql`(${facets.field} like 'meta.%' or ${facets.field} like 'score.%' or ${facets.field} = 'feedback')`;
   const values = await db.all(
     select()
       .from(facets)
-      .where(and(db.dialect.among(facets.sessionKey, keys), wanted))
+      .where(and(db.driver.among(facets.sessionKey, keys), wanted))
       .orderBy(facets.field, facets.value),
   );
-  const [callsOf, valuesOf] = [groupBy(calls, (call) => call.sessionKey), groupBy(values, (value) => value.sessionKey)];
+  const callsOf = groupBy(calls, (call) => call.sessionKey);
+  const valuesOf = groupBy(values, (value) => value.sessionKey);
   const summaryOf = await summarizer(context, rows);
   const sessions = rows.map((row): Traits => {
     const byField = groupBy(valuesOf.get(row.key) ?? [], ({ field }) => field);

@@ -14,7 +14,7 @@ import { keyedFields } from './keyed-fields.ts';
 
 const MOST_TERMS = 8;
 const MOST_VALUES = 500;
-/** An id that differs by a character is another id, and no slip. */
+/** An id that differs by a character is another id, and no mistake. */
 const ID_FIELDS = ['id', 'trace'];
 
 export interface ValueAdvice {
@@ -29,23 +29,23 @@ function valuesOf(context: Context, project: string, term: FieldTerm) {
   const column = own ?? facets.value;
   const scope = own
     ? and(eq(sessions.project, project), isNotNull(own))
-    : and(eq(facets.project, project), db.dialect.same(facets.field, facetName(term)));
+    : and(eq(facets.project, project), db.driver.same(facets.field, facetName(term)));
   const first = async (condition: SQL | undefined, limit: number) => {
     const values = select({ value: sql<string>`${column}` })
       .from(own ? sessions : facets)
       .where(and(scope, condition));
-    return (await db.all(values.orderBy(sql`${db.dialect.indexed(column)}`).limit(limit))).map(({ value }) => value);
+    return (await db.all(values.orderBy(sql`${db.driver.indexed(column)}`).limit(limit))).map(({ value }) => value);
   };
   return {
-    has: async (text: string) => (await first(db.dialect.same(column, text), 1)).length > 0,
+    has: async (text: string) => (await first(db.driver.same(column, text), 1)).length > 0,
     beginning: (text: string) => first(beginsWith(context, column, text), 2),
-    /** Hops from one value to the next along the index, however many sessions each has. */
+    /** A skip scan: it takes one step in the index for each value, however many sessions have it. */
     async some() {
       const found = new Set<string>();
       for (let page = await first(undefined, MOST_VALUES), hops = 0; page.length > 0; hops++) {
         for (const value of page) found.add(value);
         if (page.length < MOST_VALUES || found.size >= MOST_VALUES || hops === 50) break;
-        page = await first(sql`${db.dialect.indexed(column)} > ${page.at(-1)}`, MOST_VALUES);
+        page = await first(sql`${db.driver.indexed(column)} > ${page.at(-1)}`, MOST_VALUES);
       }
       return [...found];
     },

@@ -39,7 +39,7 @@ export interface SearchIndex {
   matching(db: Db, phrases: Phrase[], paged: boolean): Promise<Condition>;
 }
 
-export interface Dialect {
+export interface Driver {
   render(statement: SQL): Query;
   /** In an insert, stands for the key that the database is to choose. */
   newKey: SQL;
@@ -57,15 +57,18 @@ export interface Dialect {
   allowLongPauses?(db: Db): Promise<unknown>;
   /** The column, in a form that keeps a planner without statistics from using an index for it. */
   unindexed(column: Column): Column | SQL;
-  steering?: Steering;
+  hints?: PlannerHints;
 }
 
-/** What it takes to lead a planner without statistics. */
-export interface Steering {
+/** What `planFor` needs to make SQLite, whose planner has no statistics, use the right index. */
+export interface PlannerHints {
   /** Runs a select of keys; undefined if there are over `most`. */
   list(db: Db, keys: SQL, most: number): Promise<number[] | undefined>;
-  /** True for these sessions and a few others. It is quick to set up, and needs no row. */
-  sieve(keys: number[]): SQL;
+  /**
+   * A condition that holds for these sessions and a few others, as a Bloom filter does. It tests the key alone,
+   * without reading the row.
+   */
+  keyFilter(keys: number[]): SQL;
 }
 
 /** Runs one short piece of work with no other in between. Building goes on between pieces. */
@@ -77,7 +80,10 @@ export type Access = 'owner' | 'write' | 'read';
 export interface Backend {
   /** For single reads. */
   db: Db;
-  /** Resolves once its writes are synced. It is run again if it clashes with another server's, so it must do nothing else. */
+  /**
+   * Resolves once its writes are synced. It is run again if it clashes with another server's, so it must do nothing
+   * else.
+   */
   transaction<T>(work: (db: Db) => Promise<T>): Promise<T>;
   /** For several reads that must see the same state. */
   snapshot<T>(work: (db: Db) => Promise<T>): Promise<T>;

@@ -11,10 +11,10 @@ import {
 import { toSnakeCase } from 'drizzle-orm/casing';
 import type { SelectedFieldsOrdered, SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { drizzle } from 'drizzle-orm/sqlite-proxy';
-import type { Connection, Dialect, Statement } from './backend.ts';
+import type { Connection, Driver, Statement } from './backend.ts';
 
 /*
- * Drizzle's builders yield SQL trees, which either dialect renders. SQLite's builder is the one used,
+ * Drizzle's builders yield SQL trees, which either driver renders. SQLite's builder is the one used,
  * because it is the smaller language. It has no connection: a `Db` runs what it builds.
  */
 const builder = drizzle(() => Promise.reject(new Error('Pass this statement to a Db.')), undefined, {
@@ -41,12 +41,12 @@ export interface Selection<Row> {
 }
 
 /** Given a function, a statement is rendered once and takes its values from placeholders. */
-type Source<T> = T | ((dialect: Dialect) => T);
+type Source<T> = T | ((driver: Driver) => T);
 type Values = Record<string, unknown>;
 type Fields = [name: string, column: Column | undefined][];
 type Rendered = Statement & { fields: Fields };
 
-const renderedOnce = new WeakMap<Dialect, Map<object, Rendered>>();
+const renderedOnce = new WeakMap<Driver, Map<object, Rendered>>();
 
 /** Where drizzle's builders keep what a statement gives back. */
 interface Built extends SQLWrapper {
@@ -69,7 +69,7 @@ function decode<Row>(fields: Fields, values: unknown[]): Row {
 /** Runs statements on one connection, or within one transaction, of either backend. */
 export class Db {
   constructor(
-    readonly dialect: Dialect,
+    readonly driver: Driver,
     readonly connection: Connection,
   ) {}
 
@@ -83,26 +83,12 @@ export class Db {
 
   /** Reads rows and keeps other servers off them until the transaction ends. Taken rows are awaited or left out. */
   lock<Row>(taken: 'wait' | 'skip', query: Source<Selection<Row>>, values?: Values): Promise<Row[]> {
-    return this.rows(query, values, this.dialect.locking[taken]);
+    return this.rows(query, values, this.driver.locking[taken]);
   }
 
   /** Any rows come as lists of the driver's values. `all` gives them names and types. */
   run(statement: Source<SQLWrapper>, values?: Values): Promise<unknown[][]> {
     return this.connection.query(this.render(statement, values));
-  }
-
-  /** @deprecated Use `run(update(table).set(changes).where(where))`. */
-  update<T extends SQLiteTable>(table: T, changes: Partial<T['$inferSelect']>, where: SQL | undefined) {
-    return this.run(
-      update(table as SQLiteTable)
-        .set(changes)
-        .where(where),
-    );
-  }
-
-  /** @deprecated Use `run(insertInto(table).values(row))`, or `bulkInsert`. */
-  insert<T extends SQLiteTable>(table: T, rows: readonly T['$inferInsert'][], tail = '') {
-    return this.bulkInsert(table, rows, tail);
   }
 
   /**
@@ -130,14 +116,14 @@ export class Db {
   }
 
   private render(source: Source<Built>, values: Values = {}): Rendered {
-    const { dialect } = this;
+    const { driver } = this;
     if (typeof source !== 'function') {
-      const { sql: text, params } = dialect.render(source.getSQL());
+      const { sql: text, params } = driver.render(source.getSQL());
       return { text, params, fields: fieldsOf(source) };
     }
-    const known = renderedOnce.get(dialect) ?? new Map<object, Rendered>();
-    const rendered = known.get(source) ?? this.render(source(dialect));
-    renderedOnce.set(dialect, known.set(source, rendered));
+    const known = renderedOnce.get(driver) ?? new Map<object, Rendered>();
+    const rendered = known.get(source) ?? this.render(source(driver));
+    renderedOnce.set(driver, known.set(source, rendered));
     return { ...rendered, params: fillPlaceholders(rendered.params, values) };
   }
 }

@@ -110,7 +110,10 @@ export const sessions = sqliteTable(
     lastEventAt: count(),
     /** Rises whenever this row or its content changes. */
     revision: whole(),
-    /** Names the state of its events and of the rows made from them. It is a time, so a restore cannot make it come again. */
+    /**
+     * Names the state of its events and of the rows made from them. It is a time, so a restore cannot make it come
+     * again.
+     */
     version: whole().default(0),
     /** How many packs its events are in: the one in `contents` or a segment, and those in `parts`. */
     parts: whole().default(1),
@@ -157,7 +160,10 @@ export const sessions = sqliteTable(
 );
 export type SessionRow = typeof sessions.$inferSelect;
 
-/** Sessions that are in the database and wait to be packed whole. The literal lets the partial index be used. */
+/**
+ * Sessions that are in the database and wait to be packed whole. This is a literal and no parameter, because only then
+ * does the database use its partial index.
+ */
 export const IN_PARTS = sql`${sessions.parts} > 1 and ${sessions.segmentKey} is null`;
 
 /** Sessions that lasted an hour or more, as the partial index has it. */
@@ -221,7 +227,10 @@ export const toolCalls = sqliteTable(
   (t) => [uniqueIndex('tool_calls_by_session').on(t.sessionKey, t.position)],
 );
 
-/** For charts, by when sessions `started`, and the same `overall`, without agents. For baselines, by when they `arrived`. */
+/**
+ * For charts, by when sessions `started`, and the same `overall`, without agents. For baselines, by when they
+ * `arrived`.
+ */
 export type RollupFamily = 'started' | 'overall' | 'arrived';
 
 /** Figures of every session, whatever its tier. The `census` of tiers, `models` and `tools` have no hour. */

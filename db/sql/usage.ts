@@ -7,7 +7,7 @@ export async function archiveBytes(db: Db): Promise<number> {
   return (await db.first(select({ bytes: total(segments.bytes) }).from(segments)))?.bytes ?? 0;
 }
 
-/** What is stuck is left out, or it would use up the room of other senders. */
+/** Chunks that cannot be built are not counted, or they would use up the backlog that other senders need. */
 export async function waitingBytes(db: Db): Promise<number> {
   const bytes = total(sql`octet_length(${inbox.packed})`);
   return (await db.first(select({ bytes }).from(inbox).where(eq(inbox.stuck, false))))?.bytes ?? 0;

@@ -6,7 +6,7 @@ import { messageOf } from '../../lib/errors.ts';
 import { type Access, type Backend, type Connection, FORMAT_VERSION, Outage } from '../sql/backend.ts';
 import { Db } from '../sql/db.ts';
 import { openAsOwner, openForReading, openForWriting } from './connection.ts';
-import { sqliteDialect } from './dialect.ts';
+import { sqliteDriver } from './driver.ts';
 import { DiskFull, databaseBytes, diskOf } from './files.ts';
 import { emptyWriteAheadLog, limitWriteAheadLog, mergeSearchIndex, releaseFreePages } from './upkeep.ts';
 
@@ -72,7 +72,7 @@ export function openSqlite(dataDir: string, access: Access): Backend {
       insert: async (head, rows, tail) =>
         rows[0] ? run(prepare(`${head} values (${rows[0].map(() => '?')}) ${tail}`), rows) : [],
     };
-    return new Db(sqliteDialect, connection);
+    return new Db(sqliteDriver, connection);
   }
 
   const runAll = (statement: Prepared, paramLists: unknown[][]) =>

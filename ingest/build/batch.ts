@@ -35,7 +35,7 @@ interface Member {
   isReread?: boolean;
   isRedacted?: boolean;
   repack?: boolean;
-  /** What a person has decided. */
+  /** Changes that a person asked for, such as a pin or a restore. */
   decided?: Partial<Lifecycle>;
 }
 
@@ -47,7 +47,7 @@ function everyVersion(content: Content | undefined): StoredEvent[] {
 const unlessDamaged = (error: unknown) => (error instanceof Damaged ? undefined : Promise.reject(error));
 
 /**
- * Some building within one project. It reads and works with no transaction open, so that it holds up neither an
+ * Builds a set of sessions of one project. It reads and works with no transaction open, so that it holds up neither an
  * acknowledgement nor another server; `commit` then throws `Conflict` if what it read has changed.
  */
 export class Batch {
@@ -164,7 +164,7 @@ export class Batch {
           project.assemblyOf(lifecycle),
         );
         this.cache.faults.note(this.project, routed.id, faults);
-        // Most sessions that come whole and finished never hear from their agent again.
+        // A session that arrived whole and finished is not cached, because it will probably get no more events.
         if (!row && figures.outcome !== 'running') member.live = undefined;
       } else if (row && routed.resentRecords > 0)
         change.update(row, { resentRecords: row.resentRecords + routed.resentRecords });
@@ -187,7 +187,7 @@ export class Batch {
   /** Two servers may have built different chunks of one trace, or the project's settings may have changed. */
   private async verify(db: Db, settings: string): Promise<void> {
     const traceIds = [...this.holders.keys()];
-    await db.dialect.claim(
+    await db.driver.claim(
       db,
       traceIds.map((id) => `trace ${this.project} ${id}`),
     );

@@ -43,7 +43,10 @@ export class BuilderCache {
     if (!this.wouldEvictItsLike(size)) this.sessions.set(nameOf(row), session, { size });
   }
 
-  /** Running sessions come round in turn. If each pushed out the next one, a cache that is a little too small would never hit. */
+  /**
+   * A full cache takes no new session in place of a recent one. Running sessions are built in turn, so plain LRU would
+   * always evict the next one needed.
+   */
   private wouldEvictItsLike(size: number): boolean {
     if (this.sessions.calculatedSize + size <= SESSION_BYTES) return false;
     const [oldest] = this.sessions.rkeys();

@@ -6,7 +6,7 @@ import { deleteWhere } from '../../db/lifecycle/deletion.ts';
 import type { Maintenance } from '../../db/lifecycle/maintenance.ts';
 import { withdrawQuotes } from '../../db/lifecycle/quotes.ts';
 import { allMatching } from '../../db/lifecycle/text-scan.ts';
-import type { Work } from '../../db/lifecycle/work.ts';
+import type { WriteQueue } from '../../db/lifecycle/write-queue.ts';
 import { Change } from '../../db/sessions/change.ts';
 import { getCounter, setSetting } from '../../db/settings.ts';
 import { type SessionRow, sessions } from '../../db/sql/tables.ts';
@@ -19,7 +19,7 @@ import { reindex } from './reindex.ts';
 import type { SessionBuilder } from './session-builder.ts';
 
 interface Parts {
-  work: Work;
+  work: WriteQueue;
   cache: BuilderCache;
   builder: SessionBuilder;
   maintenance: Maintenance;

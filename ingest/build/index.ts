@@ -1,10 +1,10 @@
-import { impatient } from '../../db/archive/impatient.ts';
+import { withDeadline } from '../../db/archive/deadline.ts';
 import { type Context, inTransaction } from '../../db/context.ts';
+import { lackOfRoom } from '../../db/events/capacity.ts';
 import { damageOf, damageProblems } from '../../db/events/damage.ts';
-import { lackOfRoom } from '../../db/events/room.ts';
 import { advanceReindex, nextReindexes } from '../../db/jobs/reindex-jobs.ts';
 import { Maintenance } from '../../db/lifecycle/maintenance.ts';
-import { Work } from '../../db/lifecycle/work.ts';
+import { WriteQueue } from '../../db/lifecycle/write-queue.ts';
 import { unlessDiskFull } from '../../db/sqlite/files.ts';
 import type { ReportError, Upkeep } from '../../db/store.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
@@ -27,9 +27,9 @@ export interface Server {
 /** All of one server's changes to sessions. It has no timers: `runInBackground` calls its `steps`. */
 export function openBuilding(patient: Context, server: Server) {
   // A change to a cold session reads the archive, and all other building waits meanwhile.
-  const context = { ...patient, archive: patient.archive && impatient(patient.archive, patient.now) };
+  const context = { ...patient, archive: patient.archive && withDeadline(patient.archive, patient.now) };
   const { report } = server;
-  const work = new Work(context);
+  const work = new WriteQueue(context);
   const faults = new FaultLog(report);
   const cache = new BuilderCache(faults);
   const shares = new Shares(context, server.id);

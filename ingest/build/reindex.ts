@@ -1,6 +1,6 @@
 import { and, eq, gt, max, type SQL, sql } from 'drizzle-orm';
 import type { Context } from '../../db/context.ts';
-import type { Work } from '../../db/lifecycle/work.ts';
+import type { WriteQueue } from '../../db/lifecycle/write-queue.ts';
 import { compileQuery } from '../../db/sessions/filter.ts';
 import { getCounter, setSetting } from '../../db/settings.ts';
 import { select } from '../../db/sql/db.ts';
@@ -20,7 +20,7 @@ const BATCH_TRACES = 1000;
 
 /** A test that uses no index, so that sessions are read in the order of their keys. */
 async function matching(context: Context, project: string, query: Query): Promise<SQL | undefined> {
-  const { unindexed } = context.db.dialect;
+  const { unindexed } = context.db.driver;
   const inProject = sql`${unindexed(sessions.project)} = ${project}`;
   // Today's dialects may see a session in a trace that was unlisted.
   if (query.type === 'and' && query.terms.length === 0) return inProject;
@@ -43,7 +43,7 @@ async function nextSessions({ db }: Context, condition: SQL | undefined) {
 }
 
 async function tracesOf({ db }: Context, keys: number[]): Promise<string[]> {
-  const ofSessions = and(db.dialect.among(facets.sessionKey, keys), eq(facets.field, 'trace'));
+  const ofSessions = and(db.driver.among(facets.sessionKey, keys), eq(facets.field, 'trace'));
   return distinct((await db.all(select({ id: facets.value }).from(facets).where(ofSessions))).map(({ id }) => id));
 }
 
@@ -73,7 +73,7 @@ async function reindexBatch(
 /** Builds stored sessions again, a batch at a time. */
 export async function reindex(
   context: Context,
-  work: Work,
+  work: WriteQueue,
   cache: BuilderCache,
   project: string,
   request: ReindexRequest,

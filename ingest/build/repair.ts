@@ -35,9 +35,9 @@ function lifecycleOf({ header }: FoundMember, salt: string, archivedAt: number):
 
 async function adoptSegment(context: Context, name: string, bytes: Buffer): Promise<Adopted> {
   const { db, now, projects } = context;
-  await db.dialect.allowLongPauses?.(db);
+  await db.driver.allowLongPauses?.(db);
   const project = decodeURIComponent(name.split('/')[0] ?? '');
-  const segment = { key: db.dialect.newKey, project, name, bytes: bytes.length, stale: false };
+  const segment = { key: db.driver.newKey, project, name, bytes: bytes.length, stale: false };
   const key = (await db.first(insertInto(segments).values(segment).returning()))?.key;
   const archivedAt = Date.parse(/\d{4}-\d\d-\d\d/.exec(name.slice(name.lastIndexOf('/') + 1))?.[0] ?? '') || now();
   const salt = (await getSetting(db, 'salt')) ?? '';
@@ -49,9 +49,9 @@ async function adoptSegment(context: Context, name: string, bytes: Buffer): Prom
     const { project, id } = lifecycle;
     lengths.push(member.length);
     if (taken.has(id) || (await db.first(sessionsById, { project, ids: [id] }))) {
-      // Filing merges the two copies, and ignores the events that it already has.
+      // Building merges the two copies, and ignores the events that it already has.
       const chunk = { project, kind: 'session' as const, address: id, packed: member.packed };
-      await db.run(insertInto(inbox).values({ ...chunk, seq: db.dialect.newKey, receivedAt: now(), imported: true }));
+      await db.run(insertInto(inbox).values({ ...chunk, seq: db.driver.newKey, receivedAt: now(), imported: true }));
       await db.run(
         update(segments)
           .set({ stale: true })

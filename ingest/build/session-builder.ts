@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import type { Context } from '../../db/context.ts';
-import { findSuspects, type Suspect, withAttempt } from '../../db/events/attempts.ts';
+import { type Crashes, findCrashes, withAttempt } from '../../db/events/attempts.ts';
 import { addressKey, lastSeq, markStuck, readChunks, SCAN_SIZE, scanInbox } from '../../db/events/inbox.ts';
-import type { Work } from '../../db/lifecycle/work.ts';
+import type { WriteQueue } from '../../db/lifecycle/write-queue.ts';
 import { Conflict, Outage } from '../../db/sql/backend.ts';
 import type { ReportError } from '../../db/store.ts';
 import { sumOf } from '../../lib/collections.ts';
@@ -16,15 +16,18 @@ import type { Shares } from './shares.ts';
 
 const FIRST_RETRY_MS = 2 * SECOND;
 const PROBLEMS_SHOWN = 5;
-/** With this many sessions waiting, each is built only in every second pass: much of a build's cost is the same for two turns as for one. */
+/**
+ * With this many sessions waiting, each is built only in every second pass: much of a build's cost is the same for two
+ * turns as for one.
+ */
 const BUSY_SESSIONS = 40;
 
-/** Which chunks a pass builds. One that cannot be built stays in the inbox, and holds up no other session. */
+/** Chooses the chunks that a pass builds. One that cannot be built stays in the inbox, and holds up no other session. */
 interface Pass {
   upTo: number;
   /** Only this server's share. */
   ownOnly?: boolean;
-  /** Also what failed a moment ago, or even what has ended a process. */
+  /** Also builds the sessions that failed a moment ago or, with 'crashed', those that have ended a process. */
   retry?: 'failed' | 'crashed';
   /** The groups that could not be built. */
   givenUp: Set<string>;
@@ -51,7 +54,7 @@ const buildingOf = ({ chunks: [{ kind, address }] }: Group) => `building the eve
 export class SessionBuilder {
   private readonly oneAtATime = pLimit(1);
   private readonly failures = new Map<string, Failure>();
-  private suspects = new Map<number, Suspect>();
+  private crashed = new Map<number, Crashes>();
   /** The last chunk that was there before this builder. */
   private inheritedSeq: number | undefined;
   /** The groups that the last pass built to their end. */
@@ -59,7 +62,7 @@ export class SessionBuilder {
 
   constructor(
     private readonly context: Context,
-    private readonly parts: { work: Work; cache: BuilderCache; shares: Shares; report: ReportError },
+    private readonly parts: { work: WriteQueue; cache: BuilderCache; shares: Shares; report: ReportError },
   ) {}
 
   /** Builds some of what waits for this server's share of sessions. */
@@ -111,17 +114,17 @@ export class SessionBuilder {
 
   private async dueAmong(groups: Group[], { ownOnly, retry, givenUp }: Pass): Promise<Group[]> {
     const now = this.context.now();
-    const known = this.suspects;
-    this.suspects =
+    const known = this.crashed;
+    this.crashed =
       groups.length > 0
-        ? await findSuspects(this.context, [this.parts.shares.server, ...this.parts.shares.servers])
+        ? await findCrashes(this.context, [this.parts.shares.server, ...this.parts.shares.servers])
         : known;
     const due: Group[] = [];
     for (const group of groups) {
       if (givenUp.has(group.name) || (ownOnly && !this.parts.shares.isOwn(group.name))) continue;
-      const suspect = this.suspects.get(group.chunks[0].seq);
-      const isSetAside = suspect !== undefined && suspect.waitsUntil > now && retry !== 'crashed';
-      if (isSetAside && !known.has(group.chunks[0].seq)) this.reportCrashes(group, suspect);
+      const crashes = this.crashed.get(group.chunks[0].seq);
+      const isSetAside = crashes !== undefined && crashes.waitsUntil > now && retry !== 'crashed';
+      if (isSetAside && !known.has(group.chunks[0].seq)) this.reportCrashes(group, crashes);
       const isResting = !retry && (this.failures.get(group.name)?.retryAt ?? 0) > now;
       if (isSetAside || isResting) await markStuck(this.context.db, group.chunks);
       else due.push(group);
@@ -131,11 +134,12 @@ export class SessionBuilder {
 
   /** Returns how many chunks it built. */
   private async buildAll(groups: Group[], pass: Pass): Promise<number> {
-    const isSuspect = ({ chunks }: Group) => this.suspects.has(chunks[0].seq);
-    // A suspect goes last and alone, so that the others get through and another crash points at it.
-    const alone = groups.filter(isSuspect).flatMap((group) => [...batchesOf([group])]);
+    const hasCrashed = ({ chunks }: Group) => this.crashed.has(chunks[0].seq);
+    // A session whose build has crashed goes last and alone, so that the others get through and another crash is
+    // surely its own.
+    const alone = groups.filter(hasCrashed).flatMap((group) => [...batchesOf([group])]);
     let built = 0;
-    for (const batch of [...batchesOf(groups.filter((group) => !isSuspect(group))), ...alone]) {
+    for (const batch of [...batchesOf(groups.filter((group) => !hasCrashed(group))), ...alone]) {
       built += await this.buildOrSplit(batch, pass);
       await this.parts.shares.renew();
     }
@@ -171,7 +175,7 @@ export class SessionBuilder {
       await batch.commit();
     };
     const firsts = groups.map(({ chunks }) => chunks[0].seq);
-    const mayHaveCrashed = firsts.some((seq) => seq <= (this.inheritedSeq ?? 0) || this.suspects.has(seq));
+    const mayHaveCrashed = firsts.some((seq) => seq <= (this.inheritedSeq ?? 0) || this.crashed.has(seq));
     return mayHaveCrashed ? withAttempt(this.context, this.parts.shares.server, firsts, build) : build();
   }
 
@@ -202,7 +206,7 @@ export class SessionBuilder {
     this.parts.report(buildingOf(group), error);
   }
 
-  private reportCrashes(group: Group, { crashes, waitsUntil }: Suspect): void {
+  private reportCrashes(group: Group, { crashes, waitsUntil }: Crashes): void {
     const cause = `This has stopped the server ${crashes} times, most likely for lack of memory, and now waits until ${isoTime(waitsUntil)}.`;
     const cure = 'Give the server more memory and POST /api/maintenance, or delete the session.';
     this.parts.report(buildingOf(group), new Error(`${cause} ${cure}`));

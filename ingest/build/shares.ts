@@ -32,7 +32,7 @@ export class Shares {
     this.servers = await holdersOf(this.context, LEASE);
   }
 
-  /** The server with the highest draw has a session, so few change hands when a server comes or goes. */
+  /** Rendezvous hashing: a session belongs to the server with the highest hash, so few move when a server comes or goes. */
   isOwn(session: string): boolean {
     if (this.servers.length <= 1) return true;
     const drawOf = (server: string) => hash('sha1', `${server} ${session}`);

@@ -65,7 +65,9 @@ function tokensOf(call: JsonObject): number {
 
 /** The server's loop and budget rules, applied to one session's turns as they are recorded. */
 export function createBreaker(limits: Limits, complain: Complain): (turn: Turn) => Advice {
-  const [loops, thoughts, budget] = [new LoopWatch(), new ThoughtWatch(), new BudgetWatch(limits)];
+  const loops = new LoopWatch();
+  const thoughts = new ThoughtWatch();
+  const budget = new BudgetWatch(limits);
   let overBudget: Reason | undefined;
   let loopingTurns = 0;
   let needsCosts = Number.isFinite(limits.costUsd);
@@ -73,7 +75,8 @@ export function createBreaker(limits: Limits, complain: Complain): (turn: Turn) 
   return (turn) => {
     const calls = listOf(copyOf(() => turn.toolCalls)).map(watchedCall);
     const model = snakeFields(copyOf(() => turn.modelCall));
-    const [tokens, costUsd] = [tokensOf(model), asAmount(model.cost_usd)];
+    const tokens = tokensOf(model);
+    const costUsd = asAmount(model.cost_usd);
     if (needsCosts && tokens > 0 && costUsd === undefined) {
       needsCosts = false;
       complain('limits.costUsd cannot count a model call without costUsd. State its cost, or use limits.tokens.');

@@ -30,7 +30,7 @@ export function contained(report: Report): Report {
     try {
       Promise.resolve(report(problem)).catch(() => {});
     } catch {
-      // There is nobody left to tell.
+      // An error in the user's own error handler is dropped, since there is no other place to report it.
     } finally {
       reporting = false;
     }

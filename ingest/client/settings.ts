@@ -12,7 +12,7 @@ export type Settings = typeof LIMITS & {
 };
 
 function faultOf(url: string, key: string): string | undefined {
-  // Neither is quoted: they may hold secrets.
+  // The message quotes neither the URL nor the key, because both may hold secrets.
   if (!/^https?:\/\/[^/@?#]+(\/[^?#]*)?$/i.test(url) || !URL.canParse(url)) {
     return 'The url option, or TURNREEL_URL, must look like http://localhost:4318, with no password or query.';
   }

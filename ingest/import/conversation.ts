@@ -1,9 +1,12 @@
 import { readTimestamp } from '../../lib/json/fields.ts';
 import { asArray, type Json, type JsonObject } from '../../lib/json/values.ts';
 import { callParts, joinText, type Message, type Part, type ResultPart } from '../../lib/model/messages.ts';
+import { callAnsweredBy } from '../../lib/model/pairing.ts';
 import { describeFailure } from '../../lib/model/tool-errors.ts';
 
 export type Fields = Record<string, Json | undefined>;
+
+type RecordedCall = JsonObject & { id?: string; name?: string };
 
 /** What a file knows about a message besides its content. */
 export interface Details {
@@ -33,8 +36,8 @@ export class Conversation {
   private readonly records: JsonObject[] = [];
   private history: Message[] = [];
   /** Calls that wait for their result. Of those that share an id, the last is answered first. */
-  private readonly openById = new Map<Json | undefined, JsonObject[]>();
-  private openInLatestTurn = new Set<JsonObject>();
+  private readonly openById = new Map<string | undefined, RecordedCall[]>();
+  private openInLatestTurn = new Set<RecordedCall>();
   private system: Message[] = [];
   private asked: Message[] = [];
   private askedAt: Json | undefined;
@@ -103,7 +106,9 @@ export class Conversation {
   }
 
   private addTurn(message: Message, { modelCall = {}, timestamp }: Details): void {
-    const calls = callParts([message]).map(({ id, name, arguments: args }) => present({ id, name, args }));
+    const calls = callParts([message]).map(
+      ({ id, name, arguments: args }) => present({ id, name, args }) as RecordedCall,
+    );
     this.openInLatestTurn = new Set(calls);
     for (const call of calls.filter(({ id }) => id !== undefined).reverse()) {
       const sameId = this.openById.get(call.id) ?? [];
@@ -142,15 +147,8 @@ export class Conversation {
     this.isCompacted = false;
   }
 
-  private callAnsweredBy(result: ResultPart): JsonObject | undefined {
-    const named = this.openById.get(result.id)?.at(-1);
-    if (named) return named;
-    const withoutId = [...this.openInLatestTurn].filter(({ id }) => id === undefined || result.id === undefined);
-    return withoutId.find(({ name }) => name === result.name) ?? withoutId[0];
-  }
-
   private answer(result: ResultPart, { durationMs }: Details): void {
-    const call = this.callAnsweredBy(result);
+    const call = callAnsweredBy(result, [...this.openInLatestTurn], this.openById.get(result.id)?.at(-1));
     if (!call) {
       this.unplaced.push({ role: 'tool', parts: [result] });
       return;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TRANSCRIPT_FORMATS } from '../../lib/dialects/transcripts/index.ts';
 import { isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
 import {
   type FeedbackEvent,
@@ -186,6 +187,7 @@ export const StoredEventShape = z.discriminatedUnion('type', [
     traceId: hex(32).optional(),
     record: object,
     spellings: z.record(z.string(), z.string().regex(/^[-+.#\w]+$/)).optional(),
+    source: z.strictObject({ format: z.enum(TRANSCRIPT_FORMATS), lines: z.array(object) }).optional(),
   }),
   z.strictObject({ type: z.literal('skeleton'), step, fingerprint: text }),
 ]) satisfies z.ZodType<TraceEvent>;

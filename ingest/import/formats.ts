@@ -1,9 +1,10 @@
 import { atif } from './atif.ts';
 import { CODING_AGENT_FORMATS } from './coding-agents/index.ts';
 import type { Format } from './format.ts';
+import { fromLineFormat } from './line-format.ts';
 import { messageLists } from './message-lists.ts';
 import { otlpJson } from './otlp.ts';
-import { fromLineFormat, turnRecords } from './records.ts';
+import { turnRecords } from './records.ts';
 import { tau2Bench, tauBench } from './tau-bench.ts';
 import { turnreelExport, turnreelSegment } from './turnreel-files.ts';
 

@@ -90,7 +90,8 @@ describe('OTLP JSON', () => {
   const group = (n) => [
     { scopeSpans: [{ spans: [{ traceId: String(n).repeat(32), spanId: '1'.repeat(16), name: 'chat', attributes }] }] },
   ];
-  const [one, two] = [group(1), group(2)];
+  const one = group(1);
+  const two = group(2);
 
   test.each([
     ['one request', { resourceSpans: [...one, ...two] }],

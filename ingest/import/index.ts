@@ -25,7 +25,7 @@ const BATCH_SIZE = 2 * 1024 * 1024;
 
 export interface ImportReport extends Omit<Receipt, 'refusals'> {
   format: string;
-  /** The first of them. */
+  /** The first rejections only. `rejectedCount` counts them all. */
   rejected: Rejection[];
   rejectedCount: number;
 }

@@ -7,21 +7,21 @@ import type { StoredEvent } from '../../lib/pack/stored-event.ts';
 import { MINUTE } from '../../lib/units.ts';
 import { newSession, type Placement, type PlaceRequest } from './destination.ts';
 import { DEFAULT_EXPERIMENT_EVENT } from './runs.ts';
+import { compareTranscripts, type StoredTranscript, storedTranscript } from './same-conversation.ts';
 import { sessionsFor } from './stored-sessions.ts';
-import { compareTranscripts, type StoredTranscript, storedTranscript } from './transcript.ts';
 
 /** An import that has not stored a conversation by then has been stopped. */
 const RESERVED_FOR = 3 * MINUTE;
 
-/** What an id is in use for. */
-interface Occupant {
+/** A session that already has an id which an imported run could get. */
+interface ExistingSession {
   experiment: string | null;
   hasTurns: boolean;
   hasDefaultExperiment(): Promise<boolean>;
   transcript(): Promise<StoredTranscript | undefined>;
 }
 
-type Occupants = Map<string, Occupant>;
+type ExistingSessions = Map<string, ExistingSession>;
 
 function defaultExperimentIn(events: StoredEvent[]) {
   const event = events.find(({ id }) => id === DEFAULT_EXPERIMENT_EVENT)?.read();
@@ -29,34 +29,34 @@ function defaultExperimentIn(events: StoredEvent[]) {
   return event?.type === 'turn' ? event.record.experiment : undefined;
 }
 
-async function experimentOf(occupant: Occupant, wanted: string | undefined): Promise<Placement['experiment']> {
-  if (occupant.experiment === null) return 'none';
-  if (await occupant.hasDefaultExperiment()) return 'default';
-  return occupant.experiment === wanted ? 'wanted' : 'other';
+async function experimentOf(existing: ExistingSession, wanted: string | undefined): Promise<Placement['experiment']> {
+  if (existing.experiment === null) return 'none';
+  if (await existing.hasDefaultExperiment()) return 'default';
+  return existing.experiment === wanted ? 'wanted' : 'other';
 }
 
-/** Undefined if the occupant is another conversation. */
-async function storedShare(occupant: Occupant, { transcript, isByContent }: PlaceRequest) {
-  // A file's own id may come with more each time.
+/** How much of the run the session holds already. Undefined if it is another conversation. */
+async function storedShare(existing: ExistingSession, { transcript, isByContent }: PlaceRequest) {
+  // A file that states its own id may have grown since its last import, so it is always stored again.
   if (!transcript) return isByContent ? 'same' : 'less';
-  const stored = await occupant.transcript();
+  const stored = await existing.transcript();
   if (stored) return compareTranscripts(stored, transcript);
-  return occupant.hasTurns ? undefined : 'less';
+  return existing.hasTurns ? undefined : 'less';
 }
 
 /** The first session that holds the run and may be in its experiment, else the first free id. */
-async function choose(request: PlaceRequest, occupants: Occupants): Promise<Placement> {
+async function choose(request: PlaceRequest, taken: ExistingSessions): Promise<Placement> {
   let elsewhere: Placement | undefined;
   for (const id of request.ids) {
-    const occupant = occupants.get(id);
-    const stored = occupant && (await storedShare(occupant, request));
-    if (!occupant || !stored) continue;
-    const experiment = await experimentOf(occupant, request.experiment);
+    const existing = taken.get(id);
+    const stored = existing && (await storedShare(existing, request));
+    if (!existing || !stored) continue;
+    const experiment = await experimentOf(existing, request.experiment);
     const placement: Placement = { id, stored, experiment, isCopy: false };
     if (experiment !== 'other' || request.experiment === undefined) return placement;
     elsewhere ??= placement;
   }
-  const free = request.ids.find((id) => !occupants.has(id));
+  const free = request.ids.find((id) => !taken.has(id));
   if (free !== undefined) return { ...newSession(free), isCopy: elsewhere !== undefined };
   // The last id comes from the whole content, so its session is this run, however it was redacted.
   return elsewhere ?? newSession(request.ids.at(-1) ?? request.ids[0]);
@@ -66,7 +66,7 @@ async function choose(request: PlaceRequest, occupants: Occupants): Promise<Plac
 export class Placer {
   private readonly oneAtATime = pLimit(1);
   /** Conversations that have a place and are not stored yet, by project and id. */
-  private readonly reserved = new Map<string, { occupant: Occupant; until: number }>();
+  private readonly reserved = new Map<string, { existing: ExistingSession; until: number }>();
 
   constructor(
     private readonly store: Pick<Store, 'upkeep' | 'sessions'>,
@@ -75,12 +75,12 @@ export class Placer {
 
   place(project: string, requests: PlaceRequest[]): Promise<Placement[]> {
     return this.oneAtATime(async () => {
-      const occupants = await this.occupantsOf(project, distinct(requests.flatMap(({ ids }) => ids)));
+      const taken = await this.sessionsWithIds(project, distinct(requests.flatMap(({ ids }) => ids)));
       const placements: Placement[] = [];
       for (const request of requests) {
-        const placement = await choose(request, occupants);
+        const placement = await choose(request, taken);
         placements.push(placement);
-        this.reserve(project, request, placement, occupants);
+        this.reserve(project, request, placement, taken);
       }
       return placements;
     });
@@ -91,34 +91,34 @@ export class Placer {
     for (const id of ids) this.reserved.delete(`${project} ${id}`);
   }
 
-  private reserve(project: string, request: PlaceRequest, { id, stored }: Placement, occupants: Occupants): void {
+  private reserve(project: string, request: PlaceRequest, { id, stored }: Placement, taken: ExistingSessions): void {
     const { transcript, experiment } = request;
     if (!transcript || stored === 'more') return;
-    const occupant: Occupant = {
-      experiment: experiment ?? occupants.get(id)?.experiment ?? null,
+    const existing: ExistingSession = {
+      experiment: experiment ?? taken.get(id)?.experiment ?? null,
       hasTurns: true,
       hasDefaultExperiment: async () => false,
       transcript: async () => ({ form: 'exact', items: transcript.exact }),
     };
-    occupants.set(id, occupant);
-    this.reserved.set(`${project} ${id}`, { occupant, until: this.now() + RESERVED_FOR });
+    taken.set(id, existing);
+    this.reserved.set(`${project} ${id}`, { existing, until: this.now() + RESERVED_FOR });
   }
 
-  private async occupantsOf(project: string, ids: string[]): Promise<Occupants> {
+  private async sessionsWithIds(project: string, ids: string[]): Promise<ExistingSessions> {
     for (const [key, { until }] of this.reserved) if (until < this.now()) this.reserved.delete(key);
-    // Read before catching up: what is released later than this is not filed by it.
-    const reserved = ids.map((id) => [id, this.reserved.get(`${project} ${id}`)?.occupant] as const);
+    // Reservations are read first. One that is released after this may be for events that `catchUp` does not build.
+    const reserved = ids.map((id) => [id, this.reserved.get(`${project} ${id}`)?.existing] as const);
     await this.store.upkeep.catchUp();
-    const occupants: Occupants = new Map();
+    const taken: ExistingSessions = new Map();
     for await (const session of sessionsFor(this.store, project, ids)) {
-      const occupant = this.storedOccupant(project, session);
-      for (const id of [session.id, ...session.traceIds]) occupants.set(id, occupant);
+      const existing = this.storedSession(project, session);
+      for (const id of [session.id, ...session.traceIds]) taken.set(id, existing);
     }
-    for (const [id, occupant] of reserved) if (occupant) occupants.set(id, occupant);
-    return occupants;
+    for (const [id, existing] of reserved) if (existing) taken.set(id, existing);
+    return taken;
   }
 
-  private storedOccupant(project: string, { id, experiment, turnCount }: Summary): Occupant {
+  private storedSession(project: string, { id, experiment, turnCount }: Summary): ExistingSession {
     const events = async () => unpack((await this.store.sessions.getPack(project, id)).packed);
     return {
       experiment,

@@ -2,12 +2,10 @@ import { invalid } from '../../lib/errors.ts';
 import { isBlank, snakeFields } from '../../lib/json/fields.ts';
 import { isObject, type Json, type JsonObject } from '../../lib/json/values.ts';
 import type { Arrival } from '../batch.ts';
-import { mustBe } from '../checks.ts';
 import { readFeedback } from '../feedback.ts';
 import { readTurnRecord } from '../turn-records.ts';
 import { ADVICE } from './advice.ts';
 import { type Format, type ImportContext, itemsOf, readEach } from './format.ts';
-import type { LineFormat } from './line-format.ts';
 
 const TURN_FIELDS = ['input', 'response', 'reasoning', 'model_call', 'tool_call', 'tool_calls', 'outcome', 'feedback'];
 const SESSION_FIELDS = ['turn', 'tags', 'task_id', 'experiment', 'metadata'];
@@ -45,21 +43,3 @@ export const turnRecords: Format = {
     add: (value) => readEach(itemsOf(value), context, (item) => [readItem(item, context)]),
   }),
 };
-
-export function fromLineFormat(format: LineFormat): Format {
-  return {
-    name: format.name,
-    recognises: (value) => isObject(value) && format.recognises(value),
-    open(context) {
-      const lines = format.open();
-      const read = (records: JsonObject[]) => readEach(records, context, (record) => [readTurnRecord(record)]);
-      return {
-        add(value) {
-          if (!isObject(value)) throw mustBe('A line', 'a JSON object', value);
-          return read(lines.add(value));
-        },
-        finish: () => read(lines.finish()),
-      };
-    },
-  };
-}

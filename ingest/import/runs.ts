@@ -8,7 +8,7 @@ import { readTurnRecord } from '../turn-records.ts';
 import { type Fields, present } from './conversation.ts';
 import type { PlaceRequest } from './destination.ts';
 import type { ImportContext, RunArrival } from './format.ts';
-import { transcriptOf } from './transcript.ts';
+import { transcriptOf } from './same-conversation.ts';
 
 const SUFFIX_LENGTH = 8;
 

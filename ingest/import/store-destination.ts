@@ -21,7 +21,7 @@ interface Parts {
 
 /** The destination of one request. */
 export function storeDestination({ store, pipeline, placer }: Parts, project: string, rights: Rights): Destination {
-  const how = { imported: true, tally: new Map<string, number>() };
+  const how = { imported: true, eventCounts: new Map<string, number>() };
   const isAllowed = ({ event }: Arrival) => rights.mayReview || !isDismissal(event);
   return {
     async experiments() {

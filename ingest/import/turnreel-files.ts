@@ -35,7 +35,7 @@ function arrivalOf(value: Json, session: string): Arrival {
     const problem = excerpt([issue.path.join('.'), issue.message].filter(Boolean).join(': '), 200);
     throw invalid(`This is no event that Turnreel wrote (${problem}). Export the session again.`);
   }
-  // Not zod's copy, whose keys are in another order.
+  // The event is stored as it was read. Zod's copy has its keys in another order, and would not be recognised as a resend.
   const event = value as TraceEvent;
   if (event.type === 'turn') {
     const { address } = readTurnRecord(event.record, session);

@@ -1,8 +1,9 @@
 import { TurnreelError } from '../../lib/errors.ts';
 import { parseJson } from '../../lib/json/parse.ts';
+import { MAX_VALUE_LENGTH, type Piece, Splitter } from '../../lib/json/splitter.ts';
 import type { Json } from '../../lib/json/values.ts';
-import { encodingOf, parseItem } from '../json-items.ts';
-import { MAX_VALUE_LENGTH, type Piece, Splitter } from './splitter.ts';
+import { Decoder } from '../decoder.ts';
+import { parseItem } from '../json-items.ts';
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -12,7 +13,6 @@ export type Entry =
   | { kind: 'problem'; line: number; message: string; text?: string }
   | { kind: 'array end' };
 
-const NOT_UTF8 = 'This is not UTF-8 text. Save the file as UTF-8, or as UTF-16 with a byte order mark.';
 const CUT_OFF = 'The file ends in the middle of its JSON. Import it again once it is whole.';
 const TOO_LONG = `One JSON value is over ${MAX_VALUE_LENGTH / 2 ** 20} MiB. Split it, or write one item a line.`;
 
@@ -30,41 +30,24 @@ export async function* withWholeMark(bytes: Bytes, length = 2): AsyncGenerator<U
   if (head?.length) yield head;
 }
 
-class Decoder {
-  private lenient: InstanceType<typeof TextDecoder> | undefined;
-  private strict: InstanceType<typeof TextDecoder> | undefined;
-  /** From here on, a replacement character may stand for bytes that were lost. */
-  garbled = false;
-
-  decode(chunk: Uint8Array): string {
-    this.lenient ??= new TextDecoder(encodingOf(chunk));
-    this.strict ??= new TextDecoder(encodingOf(chunk), { fatal: true });
-    try {
-      if (!this.garbled) this.strict.decode(chunk, { stream: true });
-    } catch {
-      this.garbled = true;
-    }
-    return this.lenient.decode(chunk, { stream: true });
-  }
-}
-
-function entryOf(piece: Piece, garbled: boolean): Entry {
+function entryOf(piece: Piece, decoder: Decoder): Entry {
   if (piece.kind === 'array end') return piece;
   const { line, text } = piece;
   if (text === undefined) return { kind: 'problem', line, message: TOO_LONG };
-  if (garbled && text.includes('\ufffd')) return { kind: 'problem', line, message: NOT_UTF8 };
-  const item = parseItem(text, line);
+  const item = parseItem(text, line, decoder);
   return 'value' in item ? { kind: 'value', ...item } : { kind: 'problem', line, message: item.problem, text };
 }
 
 /** The JSON values of a file, a chunk's worth at a time. What was read before `bytes` failed still counts. */
 export async function* readEntries(bytes: Bytes): AsyncGenerator<Entry[]> {
-  const decoder = new Decoder();
+  let decoder: Decoder | undefined;
   const splitter = new Splitter();
   let line = 0;
   try {
     for await (const chunk of withWholeMark(bytes)) {
-      const entries = Array.from(splitter.push(decoder.decode(chunk)), (piece) => entryOf(piece, decoder.garbled));
+      decoder ??= new Decoder(chunk);
+      const entries: Entry[] = [];
+      for (const piece of splitter.push(decoder.decode(chunk))) entries.push(entryOf(piece, decoder));
       for (const entry of entries) if (entry.kind !== 'array end') line = entry.line;
       yield entries;
     }
@@ -73,8 +56,9 @@ export async function* readEntries(bytes: Bytes): AsyncGenerator<Entry[]> {
     yield [{ kind: 'problem', line: line + 1, message: error.message }];
     return;
   }
+  if (!decoder) return;
   yield Array.from(splitter.finish(), (piece) => {
-    const entry = entryOf(piece, decoder.garbled);
+    const entry = entryOf(piece, decoder);
     const isCutOff = entry.kind === 'problem' && entry.text !== undefined && /^(?:[[{][^\0]|$)/.test(entry.text);
     return isCutOff ? { ...entry, message: CUT_OFF } : entry;
   });

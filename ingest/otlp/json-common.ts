@@ -4,7 +4,7 @@ import { asObject, isObject, type Json, type JsonObject } from '../../lib/json/v
 import type { Attributes, Scope } from '../../lib/model/events.ts';
 import { excerpt } from '../../lib/text.ts';
 import type { Arrival, Batch } from '../batch.ts';
-import { decodeText } from '../json-items.ts';
+import { decodeText } from '../decoder.ts';
 import { field, objectField, readAttributes, textField, wrongShape } from './json-fields.ts';
 import { collect } from './spans.ts';
 

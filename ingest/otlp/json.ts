@@ -5,6 +5,7 @@ import { readJsonTraces } from './json-traces.ts';
 
 /** Saved dumps hold spans and logs in one document. */
 export function readJsonSignals(document: Json): Batch {
-  const [traces, logs] = [readJsonTraces(document), readJsonLogs(document)];
+  const traces = readJsonTraces(document);
+  const logs = readJsonLogs(document);
   return { arrivals: traces.arrivals.concat(logs.arrivals), rejected: traces.rejected.concat(logs.rejected) };
 }

@@ -8,9 +8,14 @@ import { bytesValue, checkDepth, doubleValue, integerValue } from './values.ts';
 
 /* Reads OTLP's protobuf straight into events: going through generated message objects would build everything twice. */
 
-export const [VARINT, FIXED64, DELIMITED, FIXED32] = [0, 1, 2, 5];
+export const VARINT = 0;
+export const FIXED64 = 1;
+export const DELIMITED = 2;
+export const FIXED32 = 5;
 export const tag = (field: number, wireType: number) => (field << 3) | wireType;
-const [KEY, VALUE, TEXT] = [tag(1, DELIMITED), tag(2, DELIMITED), tag(1, DELIMITED)];
+const KEY = tag(1, DELIMITED);
+const VALUE = tag(2, DELIMITED);
+const TEXT = tag(1, DELIMITED);
 
 export class Wire {
   readonly reader: protobuf.Reader;

@@ -60,7 +60,9 @@ function readSpan(wire: Wire, resource: Attributes, scope: Scope): SpanEvent {
   };
   const notes: SpanNote[] = [];
   const links: SpanLink[] = [];
-  let [droppedAttributes, droppedEvents, droppedLinks] = [0, 0, 0];
+  let droppedAttributes = 0;
+  let droppedEvents = 0;
+  let droppedLinks = 0;
   wire.fields(wire.end(), (next) => {
     if (next === tag(9, DELIMITED)) wire.attribute(span.attributes);
     else if (next === tag(1, DELIMITED)) span.traceId = wire.hex();

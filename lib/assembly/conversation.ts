@@ -5,7 +5,7 @@ import { wasSent } from '../model/context.ts';
 import { joinText, type Message, partsOf } from '../model/messages.ts';
 import type { SentContext, SessionTurn } from '../model/session.ts';
 import { requestedCalls } from '../model/turns.ts';
-import type { Journal } from '../scan.ts';
+import type { UndoLog } from '../scan.ts';
 import { OpenCalls } from './open-calls.ts';
 
 function afterLastReply(messages: readonly Message[]): Message[] {
@@ -71,10 +71,10 @@ export class Conversation {
 
   constructor(
     private readonly turns: SessionTurn[],
-    private readonly journal: Journal,
+    private readonly undoLog: UndoLog,
     private readonly messages: MessageReader,
   ) {
-    this.openCalls = new OpenCalls(turns, journal);
+    this.openCalls = new OpenCalls(turns, undoLog);
   }
 
   add(stated: SessionTurn): void {
@@ -82,10 +82,10 @@ export class Conversation {
     let turn = context ? this.readContext({ ...stated }, context) : stated;
     if (turn.fromRecord) {
       turn = withStanding(turn, this.latestRecordIn.get(thread));
-      this.journal.put(this.latestRecordIn, thread, turn);
+      this.undoLog.put(this.latestRecordIn, thread, turn);
     }
     const position = this.turns.push(turn) - 1;
-    this.journal.put(this.latestIn, thread, position);
+    this.undoLog.put(this.latestIn, thread, position);
     this.openCalls.add(position);
   }
 
@@ -100,7 +100,7 @@ export class Conversation {
     const added = turn.contextBefore ? context : newMessages(before, context);
     if (previous && previousAt !== undefined) {
       const recovered = withRecoveredOutput(previous, added);
-      if (recovered !== previous) this.journal.set(this.turns, previousAt, recovered);
+      if (recovered !== previous) this.undoLog.set(this.turns, previousAt, recovered);
       if (recovered.calls !== previous.calls) this.openCalls.add(previousAt);
     }
     for (const result of partsOf(added, 'tool_call_response')) this.openCalls.answer(turn.thread, result);
@@ -110,7 +110,7 @@ export class Conversation {
     const fresh = rewritten ? added.filter((message) => message.role !== 'user' || !before.includes(message)) : added;
     const asked = latestUserText(sameRun ? fresh : context);
     if (previous || !this.isPassedOn(turn, asked)) turn.input ??= asked;
-    if (turn.input !== undefined) this.journal.set(this.latestQuestion, 'turn', turn);
+    if (turn.input !== undefined) this.undoLog.set(this.latestQuestion, 'turn', turn);
     return turn;
   }
 

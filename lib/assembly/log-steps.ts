@@ -27,7 +27,8 @@ function joinedOutput(own: Message[] = [], details: Step[]): Message[] | undefin
   const added: Message[] = [];
   for (const message of details.flatMap((detail) => detail.output ?? [])) {
     const known = [...own, ...added];
-    const [said, calls] = [`${joinText(known)} ${joinText(known, 'reasoning')}`, callParts(known)];
+    const said = `${joinText(known)} ${joinText(known, 'reasoning')}`;
+    const calls = callParts(known);
     const isKnown = (part: Part) =>
       'content' in part
         ? said.includes(part.content)

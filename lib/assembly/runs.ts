@@ -37,8 +37,8 @@ export class RunAssembler {
   private finished = new Map<RunDraft, { amended: SessionTurn[]; run: SessionRun }>();
 
   constructor(messages: MessageReader) {
-    this.conversation = new Scan((turns, journal) => {
-      const conversation = new Conversation(turns, journal, messages);
+    this.conversation = new Scan((turns, undoLog) => {
+      const conversation = new Conversation(turns, undoLog, messages);
       return (turn) => conversation.add(turn);
     });
   }

@@ -3,7 +3,7 @@ import type { Note, Step } from '../model/step.ts';
 import { mergeUsage, reportsTokens } from '../model/usage.ts';
 import { nestSubAgents } from './delegation.ts';
 
-/** Whose work a span is. */
+/** The agent or sub-agent that a span belongs to. */
 export interface Owner {
   agent?: string;
   depth: number;

@@ -89,7 +89,8 @@ export function draftSpanRun(runId: string, steps: Step[], earlier?: SpanRunDraf
   }
   const lastCallStart = models.at(-1)?.step.start ?? 0;
   const ordered = nodes.map((node) => node.item);
-  let [start, end] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  let start = Number.POSITIVE_INFINITY;
+  let end = Number.NEGATIVE_INFINITY;
   // A log written at start-up, or later as an evaluation is, kept nobody waiting.
   const work = steps.filter((step) => !step.isLog || step.kind);
   for (const step of work.length > 0 ? work : steps) start = Math.min(start, step.start ?? start);

@@ -10,7 +10,7 @@ const bySpeaker = (verbs: string) =>
     'i',
   );
 
-/** It tried, and did not get there. */
+/** Phrases with which an agent says that it tried and failed. */
 const FAILED = [
   bySpeaker(
     "could(?:n't| not)|(?:was|were|have)(?:n't| not) (?:been )?able to|(?:was|were|have been) (?:still )?unable to|failed to|did(?:n't| not) (?:manage to|find)",
@@ -21,7 +21,7 @@ const FAILED = [
   /できませんでした|見つかりませんでした|(?:抱歉|对不起|我)[^。]{0,20}未能/,
 ];
 
-/** It will not go on. */
+/** Phrases with which an agent says that it will not continue. */
 const REFUSES = [
   bySpeaker(
     "can(?:'t|not| not)|(?:won't|will not) be able to|(?:am |are )?(?:still |currently )?(?:unable|not able) to|(?:do(?:n't| not) have|have no) (?:the |a |any )?(?:ability|access|way|means|tools?|permission)",
@@ -51,7 +51,7 @@ const matchesAny = (patterns: RegExp[], text: string) => patterns.some((pattern)
 
 interface GivingUp {
   sentence: string;
-  /** It ends nothing if the conversation goes on. */
+  /** These words mean giving up only in the session's last run. */
   onlyIfLast: boolean;
 }
 

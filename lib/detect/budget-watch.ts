@@ -24,7 +24,8 @@ export class BudgetWatch {
   /** Adds one turn, and returns the limits that it is the first to pass. */
   add(turn: Record<Exclude<BudgetName, 'steps'>, number>): { rule: BudgetName; message: string }[] {
     return BUDGET_NAMES.flatMap((name) => {
-      const [limit, before] = [this.budget[name] ?? Number.POSITIVE_INFINITY, this.used[name]];
+      const limit = this.budget[name] ?? Number.POSITIVE_INFINITY;
+      const before = this.used[name];
       this.used[name] += name === 'steps' ? 1 : turn[name];
       return before <= limit && this.used[name] > limit
         ? { rule: name, message: `The session passed its limit of ${limit} ${UNITS[name]}` }

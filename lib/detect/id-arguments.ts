@@ -12,7 +12,7 @@ export interface Reference {
 const MAX_REFERENCE_LENGTH = 300;
 
 const ID_NAME = /(^| )(ids?|uuids?|guids?)$/;
-/** The model is meant to make these up. */
+/** Arguments whose values the model is meant to make up, so they are never reported. */
 const FRESH_NAME = /\b(new|idempotency|correlation|nonce)\b/;
 /** Ids that an API or the world defines, which need no introduction. */
 const WELL_KNOWN = /^(me|self|primary|default|current|latest|all|any|auto|root|main|none|null|[01])$/i;

@@ -5,7 +5,7 @@ import type { Message } from '../model/messages.ts';
 import type { SessionTurn } from '../model/session.ts';
 import type { Call } from '../model/step.ts';
 import { holdsMark } from '../redaction/mark.ts';
-import type { Journal, Scanner } from '../scan.ts';
+import type { Scanner, UndoLog } from '../scan.ts';
 import { visitTexts } from '../search/texts.ts';
 import { excerpt } from '../text.ts';
 import { TextMap } from '../text-map.ts';
@@ -42,7 +42,7 @@ class Given {
   /** It was shown an image, a file or something since redacted, which could hold any id. Nothing more is read. */
   unreadable = false;
 
-  constructor(private readonly journal: Journal) {}
+  constructor(private readonly undoLog: UndoLog) {}
 
   add(value: Json | undefined): void {
     if (!this.unreadable) visitTexts(value, (text) => this.addText(text));
@@ -51,7 +51,7 @@ class Given {
   addContext(context: readonly Message[] = []): void {
     for (const message of context) {
       if (message.role === 'assistant' || this.messages.has(message)) continue;
-      this.journal.put(this.messages, message, true);
+      this.undoLog.put(this.messages, message, true);
       for (const part of message.parts) {
         if (part.type === 'other') this.giveUp();
         else this.add(payloadOf(part));
@@ -70,7 +70,7 @@ class Given {
   }
 
   private giveUp(): void {
-    this.journal.set<Given, 'unreadable'>(this, 'unreadable', true);
+    this.undoLog.set<Given, 'unreadable'>(this, 'unreadable', true);
   }
 
   private addText(original: string): void {
@@ -87,7 +87,7 @@ class Given {
     };
     for (const word of wordsIn(text)) visitSpellings(word, keep);
     this.texts.set(original, true);
-    this.journal.onRewind(() => {
+    this.undoLog.onRewind(() => {
       this.texts.set(original, false);
       for (const word of fresh) this.words.delete(word);
     });
@@ -125,8 +125,8 @@ function inventedIn(turn: SessionTurn, call: Call, given: Given): Sighting[] {
 }
 
 /** It takes the texts that hold for the whole session, and then the turns. */
-const inventedIds: Scanner<string | SessionTurn, Sighting> = (found, journal) => {
-  const given = new Given(journal);
+const inventedIds: Scanner<string | SessionTurn, Sighting> = (found, undoLog) => {
+  const given = new Given(undoLog);
   // Without a context, the input is known only if records have told of every message from the first.
   const story: { hasOpening?: boolean; hasGap?: boolean } = {};
   return (turn) => {
@@ -135,8 +135,8 @@ const inventedIds: Scanner<string | SessionTurn, Sighting> = (found, journal) =>
     const noted = (turn.notes ?? []).map(({ text, data }) => data ?? text);
     for (const value of [turn.system, turn.input, turn.extra, ...noted]) given.add(value);
     const isTold = turn.input !== undefined || wasSent(turn);
-    if (story.hasOpening === undefined && (isTold || turn.calls.length > 0)) journal.set(story, 'hasOpening', isTold);
-    if (!turn.fromRecord || turn.remains) journal.set(story, 'hasGap', true);
+    if (story.hasOpening === undefined && (isTold || turn.calls.length > 0)) undoLog.set(story, 'hasOpening', isTold);
+    if (!turn.fromRecord || turn.remains) undoLog.set(story, 'hasGap', true);
     const isKnown = (wasSent(turn) || (story.hasOpening && !story.hasGap)) && !given.unreadable && !turn.remains;
     for (const call of isKnown ? turn.calls : [])
       for (const sighting of inventedIn(turn, call, given)) found.push(sighting);

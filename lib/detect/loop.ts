@@ -10,14 +10,14 @@ type Watched = WatchedCall & { turn: SessionTurn };
 /** A loop that a call completed, or a streak of turns whose thoughts circle, on one line of work. */
 type Sign = { line: string; loop?: Loop<Watched>; streak?: SessionTurn[] };
 
-const signsOfLoops: Scanner<SessionTurn, Sign> = (found, journal) => {
+const signsOfLoops: Scanner<SessionTurn, Sign> = (found, undoLog) => {
   const lines = new Map<string, { calls: LoopWatch<Watched>; thoughts: ThoughtWatch<SessionTurn> }>();
   return (turn) => {
     const line = lineOfWork(turn);
     const watches = lines.get(line) ?? { calls: new LoopWatch(), thoughts: new ThoughtWatch() };
     lines.set(line, watches);
-    journal.onRewind(watches.calls.mark());
-    journal.onRewind(watches.thoughts.mark());
+    undoLog.onRewind(watches.calls.mark());
+    undoLog.onRewind(watches.thoughts.mark());
     for (const { name, args, result, error } of turn.remains ? [] : turn.calls) {
       // Calls whose arguments were withheld cannot be compared. A turn record without any has none.
       const comparable = args !== undefined || turn.fromRecord;

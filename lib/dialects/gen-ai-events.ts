@@ -59,10 +59,8 @@ export function readOlderContent(
   messages: MessageReader,
 ): Pick<Facts, 'input' | 'output'> {
   const sides: Record<'input' | 'output', Json[]> = { input: [], output: [] };
-  let [prompt, completion] = [
-    indexedMessages(attributes, 'gen_ai.prompt'),
-    indexedMessages(attributes, 'gen_ai.completion'),
-  ];
+  let prompt = indexedMessages(attributes, 'gen_ai.prompt');
+  let completion = indexedMessages(attributes, 'gen_ai.completion');
   for (const event of events) {
     const found = eventMessage(event.name, event.attributes);
     if (found) sides[found.side].push(found.message);

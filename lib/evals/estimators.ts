@@ -1,12 +1,12 @@
 import { sumOf } from '../collections.ts';
 import type { Experiment, TaskRow } from './api.ts';
 
-type Tally = Pick<TaskRow, 'passed' | 'counted'>;
+type Passes = Pick<TaskRow, 'passed' | 'counted'>;
 
-export const passRate = ({ passed, counted }: Tally) => passed / counted;
+export const passRate = ({ passed, counted }: Passes) => passed / counted;
 
 /** For each k, the mean chance that k of a task's trials, drawn without replacement, all come from `among`. */
-function chancesOfAll(tasks: Tally[], among: (task: Tally) => number): number[] {
+function chancesOfAll(tasks: Passes[], among: (task: Passes) => number): number[] {
   const length = tasks.reduce((fewest, { counted }) => Math.min(fewest, counted), tasks[0]?.counted ?? 0);
   let chances = tasks.map((task) => ({ task, chance: 1 }));
   // C(among, k) / C(counted, k) as a running product, since the binomials themselves overflow.
@@ -19,15 +19,15 @@ function chancesOfAll(tasks: Tally[], among: (task: Tally) => number): number[] 
   });
 }
 
-export const passHatK = (tasks: Tally[]) => chancesOfAll(tasks, ({ passed }) => passed);
+export const passHatK = (tasks: Passes[]) => chancesOfAll(tasks, ({ passed }) => passed);
 
-export const passAtK = (tasks: Tally[]) =>
+export const passAtK = (tasks: Passes[]) =>
   chancesOfAll(tasks, ({ passed, counted }) => counted - passed).map((allFail) => 1 - allFail);
 
 const Z_95 = 1.959964;
 
 /** How many independent trials the tasks are worth: one a task if its trials always agree, at most all there are. */
-function effectiveTrials(tasks: Tally[], mean: number): number {
+function effectiveTrials(tasks: Passes[], mean: number): number {
   const widestVariance = mean * (1 - mean);
   if (widestVariance === 0) return tasks.length;
   const squares = sumOf(tasks, (task) => (passRate(task) - mean) ** 2);
@@ -38,7 +38,7 @@ function effectiveTrials(tasks: Tally[], mean: number): number {
 }
 
 /** The mean of the tasks' pass rates, with Wilson's interval at the effective number of trials. */
-export function successRate(tasks: Tally[]): Experiment['successRate'] {
+export function successRate(tasks: Passes[]): Experiment['successRate'] {
   if (tasks.length === 0) return null;
   const value = sumOf(tasks, passRate) / tasks.length;
   const pull = Z_95 ** 2 / effectiveTrials(tasks, value);

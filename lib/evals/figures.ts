@@ -62,7 +62,8 @@ export function caveatsOf({ experiment, other, unsharedTasks }: Comparison): str
     ...(unshared > 0 ? [`Left out: ${countOf(unshared, 'task')} that only ${name} finished.`] : []),
     ...(notice ? [`${name}: ${notice}`] : []),
   ];
-  const [own, others] = [experiment.toolAccuracy?.basis, other.toolAccuracy?.basis];
+  const own = experiment.toolAccuracy?.basis;
+  const others = other.toolAccuracy?.basis;
   return [
     ...ofSide(experiment, unsharedTasks.experiment),
     ...ofSide(other, unsharedTasks.other),

@@ -73,7 +73,8 @@ export function comparisonText(comparison: Comparison): string {
   const { experiment, other, byTask, summary, sharedTasks } = comparison;
   const opening = [summary, ...caveatsOf(comparison)].map((line) => oneLine(line, 3000)).join('\n');
   if (sharedTasks === 0) return paragraphs(opening);
-  const [own, others] = [figuresOf(experiment), figuresOf(other)];
+  const own = figuresOf(experiment);
+  const others = figuresOf(other);
   const figures = own.map(({ label, value }, n) => [label, value, others[n]?.value ?? '']);
   const sides = [experiment, other].map(({ grid }) => new Map(grid.map((task) => [task.taskId, task])));
   const differing = byTask

@@ -1,4 +1,5 @@
-import { type Exact, endOfString, Fields, Numeral, parseExact, printExact } from './exact.ts';
+import { type Exact, Fields, Numeral, parseExact, printExact } from './exact.ts';
+import { tokensOf } from './tokens.ts';
 import { isObject, type Json } from './values.ts';
 
 /* Code works with parsed values, but people must see what was sent. So a parsed array or object remembers its source. */
@@ -7,16 +8,15 @@ const texts = new WeakMap<object, string>();
 const exacts = new WeakMap<object, Exact[] | Fields>();
 
 /** A number that JavaScript may write in another way, or a key that it would move. It can also match inside a string. */
-const SUSPECT = /[:,[]\s*(?:-?\d+(?:\.\d*0\b|(?:\.\d+)?[eE])|-?[\d.]{16}|-0\b|NaN|-?Infinity)|"\d+"\s*:/;
+const MAY_BE_RESPELLED = /[:,[]\s*(?:-?\d+(?:\.\d*0\b|(?:\.\d+)?[eE])|-?[\d.]{16}|-0\b|NaN|-?Infinity)|"\d+"\s*:/;
 
 /** Whether parsing the JSON `text` respells a number or may move a key. */
 function isRespelled(text: string): boolean {
-  if (!SUSPECT.test(text)) return false;
-  const token = /"\d+"\s*:|"|Infinity|NaN|-?\d[\d.eE+-]*/g;
-  for (let match = token.exec(text); match; match = token.exec(text)) {
-    const [word] = match;
-    if (word === '"') token.lastIndex = endOfString(text, match.index);
-    else if (JSON.stringify(Number(word)) !== word) return true;
+  if (!MAY_BE_RESPELLED.test(text)) return false;
+  for (const { token, start } of tokensOf(text)) {
+    const isNumber = /^[-\dNI]/.test(token);
+    if (isNumber && JSON.stringify(Number(token)) !== token) return true;
+    if (/^"\d+"$/.test(token) && /^\s*:/.test(text.slice(start + token.length))) return true;
   }
   return false;
 }

@@ -1,3 +1,5 @@
+import { tokensOf } from './tokens.ts';
+
 /* JSON as it was written. JSON.parse respells numbers, moves keys that are integers, and keeps one of two equal keys. */
 
 export class Numeral {
@@ -10,30 +12,13 @@ export class Fields {
 
 export type Exact = null | boolean | string | Numeral | Exact[] | Fields;
 
-const BACKSLASH = 92;
-
-/** The position after the string whose opening quote is at `start`. */
-export function endOfString(text: string, start: number): number {
-  for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
-    let slashes = 0;
-    while (text.charCodeAt(at - slashes - 1) === BACKSLASH) slashes++;
-    if (slashes % 2 === 0) return at + 1;
-  }
-  return text.length;
-}
-
 /** `text` must be JSON that `parseJson` accepts: nothing is checked here. */
 export function parseExact(text: string): Exact {
-  const token = /["[\]{}]|[-+.\w]+/g;
+  const tokens = tokensOf(text);
   /** Undefined at the end of an array or object. */
   function next(): Exact | undefined {
-    const match = token.exec(text);
-    if (!match || match[0] === ']' || match[0] === '}') return undefined;
-    const [word] = match;
-    if (word === '"') {
-      token.lastIndex = endOfString(text, match.index);
-      return JSON.parse(text.slice(match.index, token.lastIndex));
-    }
+    const word = tokens.next().value?.token;
+    if (word === undefined || word === ']' || word === '}') return undefined;
     if (word === '[') {
       const items: Exact[] = [];
       for (let item = next(); item !== undefined; item = next()) items.push(item);
@@ -44,7 +29,7 @@ export function parseExact(text: string): Exact {
       for (let key = next(); typeof key === 'string'; key = next()) entries.push([key, next() ?? null]);
       return new Fields(entries);
     }
-    return /^[tfn]/.test(word) ? JSON.parse(word) : new Numeral(word);
+    return /^["tfn]/.test(word) ? JSON.parse(word) : new Numeral(word);
   }
   return next() ?? null;
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { arrayItems, parseJson } from './parse.ts';
+import { parseJson } from './parse.ts';
+import { valuesIn } from './splitter.ts';
 
 test('long integers and NaN are kept as text, and only outside strings', () => {
   expect(parseJson('{"id":107505301260286111,"a":[NaN,-Infinity,1e30,12],"s":"NaN \\" 107505301260286111"}')).toEqual({
@@ -16,5 +17,5 @@ test('nesting is allowed up to the limit', () => {
 });
 
 test('the items of a cut-off array are found', () => {
-  expect([...arrayItems('[{"a":"],"}, [1,2] ,{"b":')]).toEqual(['{"a":"],"}', ' [1,2] ', '{"b":']);
+  expect([...valuesIn('[{"a":"],"}, [1,2] ,{"b":')].map(({ text }) => text)).toEqual(['{"a":"],"}', '[1,2]', '{"b":']);
 });

@@ -1,23 +1,21 @@
 import { invalid } from '../errors.ts';
 import { hasTooManyValues, MAX_VALUES } from '../limits.ts';
 import { rememberSource } from './as-sent.ts';
-import { endOfString } from './exact.ts';
+import { tokensOf } from './tokens.ts';
 import type { Json } from './values.ts';
 
 export const MAX_NESTING = 200;
 
 /** Quotes what JSON.parse would round or refuse: integers past 2^53, and Python's NaN and Infinity. */
 function quoteOddNumbers(text: string): string {
-  const token = /"|-?Infinity|NaN|-?\d[\d.eE+-]*/g;
   const pieces: string[] = [];
   let copied = 0;
-  for (let match = token.exec(text); match; match = token.exec(text)) {
-    const [word] = match;
-    if (word === '"') token.lastIndex = endOfString(text, match.index);
-    else if (/[NI]/.test(word) || (/^-?\d{16,}$/.test(word) && !Number.isSafeInteger(Number(word)))) {
-      pieces.push(text.slice(copied, match.index), `"${word}"`);
-      copied = token.lastIndex;
-    }
+  for (const { token, start } of tokensOf(text)) {
+    const isOdd =
+      /^(?:-?Infinity|NaN)$/.test(token) || (/^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)));
+    if (!isOdd) continue;
+    pieces.push(text.slice(copied, start), `"${token}"`);
+    copied = start + token.length;
   }
   return copied === 0 ? text : pieces.join('') + text.slice(copied);
 }
@@ -65,24 +63,4 @@ function opensAsJson(text: string): boolean {
 /** The object or array inside a string; anything else as it is. */
 export function decodeJson<T extends Json | undefined>(value: T): T | Json {
   return typeof value === 'string' && opensAsJson(value) ? (tryParseJson(value) ?? value) : value;
-}
-
-/** The text of each item of the array that `text` opens with, even where the array is cut off or an item is broken. */
-export function* arrayItems(text: string): Generator<string> {
-  const token = /["[\]{},]/g;
-  let start = text.indexOf('[') + 1;
-  let depth = 0;
-  token.lastIndex = start;
-  for (let match = token.exec(text); match; match = token.exec(text)) {
-    const [mark] = match;
-    if (mark === '"') token.lastIndex = endOfString(text, match.index);
-    else if (mark === '[' || mark === '{') depth++;
-    else if (depth > 0) depth -= mark === ',' ? 0 : 1;
-    else if (mark !== '}') {
-      const item = text.slice(start, match.index);
-      if (item.trim()) yield item;
-      start = token.lastIndex;
-    }
-  }
-  if (text.slice(start).trim()) yield text.slice(start);
 }

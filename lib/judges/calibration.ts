@@ -61,7 +61,8 @@ function rateVariance(pairs: Pair[]): number {
 function passRateGap(shorter: Pair[], longer: Pair[]): { bias: number; margin: number } | null {
   const strata = [true, false].flatMap((label) => {
     const alike = ({ people }: Pair) => people.pass === label;
-    const [short, long] = [shorter.filter(alike), longer.filter(alike)];
+    const short = shorter.filter(alike);
+    const long = longer.filter(alike);
     if (short.length < 2 || long.length < 2) return [];
     return {
       weight: (short.length * long.length) / (short.length + long.length),

@@ -2,9 +2,9 @@ import { isoTime, MINUTE } from '../units.ts';
 import type { JudgeError, JudgeRun } from './api.ts';
 
 interface StoredError extends JudgeError {
-  /** The one that the score would have had. */
+  /** The `source` that the score would have had, which names the rubric, the model and the state of the session. */
   source: string;
-  /** The settings under which it would be paid for and fail again, if it is of that kind. */
+  /** Set for an error that would only be paid for again, such as a cut reply: the hash of the settings that cause it. */
   recursUnder?: string;
 }
 

@@ -103,7 +103,8 @@ describe('calibration', () => {
 });
 
 describe("a judge's job", () => {
-  const [noon, hour] = [Date.UTC(2026, 0, 5, 12), 3_600_000];
+  const noon = Date.UTC(2026, 0, 5, 12);
+  const hour = 3_600_000;
 
   test('spending starts afresh each day', () => {
     const spending = addSpending(addSpending(null, 1, noon), 2, noon + hour);

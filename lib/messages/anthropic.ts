@@ -14,11 +14,9 @@ export function readAnthropicPart(block: JsonObject): Part[] | undefined {
 
 /** A content block of Amazon Bedrock's Converse API. */
 export function readBedrockPart(block: JsonObject): Part[] | undefined {
-  const [call, result, thought] = [
-    asObject(block.toolUse),
-    asObject(block.toolResult),
-    asObject(block.reasoningContent),
-  ];
+  const call = asObject(block.toolUse);
+  const result = asObject(block.toolResult);
+  const thought = asObject(block.reasoningContent);
   if (call) return [callPart(call.toolUseId, call.name, call.input)];
   if (result) return [resultPart(result.toolUseId, undefined, result.content, result.status === 'error')];
   if (thought) return textPart('reasoning', asObject(thought.reasoningText)?.text);

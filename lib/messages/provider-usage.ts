@@ -25,10 +25,8 @@ export function readProviderUsage(value: Json | undefined): Usage | undefined {
   const outputs = snakeFields(
     usage.completion_tokens_details ?? usage.output_tokens_details ?? usage.output_token_details,
   );
-  const [readApart, writtenApart] = [
-    usage.cache_read_input_tokens,
-    usage.cache_creation_input_tokens ?? usage.cache_write_input_tokens,
-  ];
+  const readApart = usage.cache_read_input_tokens;
+  const writtenApart = usage.cache_creation_input_tokens ?? usage.cache_write_input_tokens;
   return readUsage(
     {
       input: usage.prompt_tokens ?? usage.input_tokens,

@@ -1,5 +1,6 @@
 import { concatMap } from '../collections.ts';
-import { arrayItems, decodeJson, tryParseJson } from '../json/parse.ts';
+import { decodeJson, tryParseJson } from '../json/parse.ts';
+import { valuesIn } from '../json/splitter.ts';
 import { isObject, type Json } from '../json/values.ts';
 import type { Message, ToolDefinition } from '../model/messages.ts';
 import { readMessage, readParts } from './normalize.ts';
@@ -59,7 +60,7 @@ export class MessageReader {
     const decoded = decodeJson(value);
     if (typeof decoded === 'string' && /^\[\s*\{/.test(decoded)) {
       // The sender's length limit cut the JSON off; the messages before the cut are still good.
-      const whole = [...arrayItems(decoded)].flatMap((item) => tryParseJson(item) ?? []);
+      const whole = [...valuesIn(decoded)].flatMap(({ text }) => tryParseJson(text) ?? []);
       return whole.length > 0 ? this.read(whole, role) : undefined;
     }
     return this.read([decoded], role);

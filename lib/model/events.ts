@@ -60,6 +60,8 @@ export type RecordEvent = {
   record: JsonObject;
   /** How its numbers were written, where JavaScript would write them otherwise. */
   spellings?: Record<string, string>;
+  /** The lines of a coding agent's transcript that make this turn. `record` then says only where it belongs. */
+  source?: { format: string; lines: JsonObject[] };
 };
 
 export type FeedbackEvent = {

@@ -66,7 +66,8 @@ function expand(shell: JsonObject | Json[], texts: TextTableReader): void {
 function eventIn(line: string, texts: TextTableReader): StoredEvent {
   let unread = JSON.parse(line);
   const showsItself = unread.type !== undefined && unread.type !== 'skeleton' && !isReference(unread.id ?? '');
-  // Reading uses up what was parsed, so that no expanded event is kept. Most are read only once.
+  // The parsed line is expanded in place and then let go, so that no expanded event stays in memory. A second read
+  // parses it again.
   const read = (): TraceEvent => {
     const parsed = unread ?? JSON.parse(line);
     unread = undefined;
@@ -74,7 +75,7 @@ function eventIn(line: string, texts: TextTableReader): StoredEvent {
     expand(event, texts);
     return event;
   };
-  // An event's ids and times are short, so its shell shows them without expanding anything.
+  // Ids and times are too short to become references, so they can be read from the line without expanding it.
   if (showsItself) return storedEvent(unread, read, (text) => resolve(text, texts));
   return storedEvent(read(), read);
 }

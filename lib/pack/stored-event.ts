@@ -72,7 +72,8 @@ export function fingerprintOf(event: TraceEvent): string | undefined {
 /** Whether `next` replaces the event with the same id. Between two versions of a span, arrival order plays no part. */
 export function supersedes(next: StoredEvent, known: StoredEvent): boolean {
   if (next.type === 'skeleton' && known.type !== 'skeleton') return false;
-  const [after, before] = [next.read(), known.read()];
+  const after = next.read();
+  const before = known.read();
   // Any sender can choose a feedback's id, but only a reviewer may take a dismissal back.
   if (isDismissal(before) && !isDismissal(after)) return false;
   if (before.type === 'skeleton') {
@@ -86,7 +87,8 @@ export function supersedes(next: StoredEvent, known: StoredEvent): boolean {
   }
   if (JSON.stringify(after) === JSON.stringify(before)) return false;
   if (after.type !== 'span' || before.type !== 'span') return canonicalJson(after) !== canonicalJson(before);
-  const [afterText, beforeText] = [canonicalJson(after), canonicalJson(before)];
+  const afterText = canonicalJson(after);
+  const beforeText = canonicalJson(before);
   const order =
     Number(BigInt(after.end) - BigInt(before.end)) ||
     afterText.length - beforeText.length ||

@@ -1,14 +1,14 @@
-export interface Tally {
+export interface GroupCounts {
   sessions: number;
   affected: number;
 }
 
-export const without = (all: Tally, part: Tally): Tally => ({
+export const without = (all: GroupCounts, part: GroupCounts): GroupCounts => ({
   sessions: all.sessions - part.sessions,
   affected: all.affected - part.affected,
 });
 
-export const rateOf = ({ sessions, affected }: Tally) => (sessions > 0 ? affected / sessions : 0);
+export const rateOf = ({ sessions, affected }: GroupCounts) => (sessions > 0 ? affected / sessions : 0);
 
 const logFactorials = [0];
 
@@ -24,7 +24,7 @@ const logChoose = (n: number, k: number) => logFactorial(n) - logFactorial(k) - 
  * -log10 of the chance that a group of this size, drawn from `all` at random, holds so many affected sessions or more
  * (Fisher's exact test). 0 for a group that is no worse than the rest.
  */
-export function evidenceOf(group: Tally, all: Tally): number {
+export function evidenceOf(group: GroupCounts, all: GroupCounts): number {
   if (rateOf(group) <= rateOf(all)) return 0;
   const unaffected = all.sessions - all.affected;
   const logFirst =

@@ -53,7 +53,8 @@ export function minePatterns({ sessions: found, target, q = '', topics = [] }: M
   function describe(selection: Selection): Pattern {
     const { lead, also } = selection;
     const showing = sessions.filter((_, place) => affected[place] && lead.members.has(place));
-    const [rate, rateWithout] = [rateOf(lead), rateOf(without(all, lead))];
+    const rate = rateOf(lead);
+    const rateWithout = rateOf(without(all, lead));
     const term = termOf(selection);
     const pattern = {
       kind: lead.mark.kind,

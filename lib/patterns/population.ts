@@ -26,10 +26,11 @@ function failedPopulation<T extends Session>(sessions: T[]): Population<T> {
   };
 }
 
-/** The least latency that is slow. A tie that reaches down to the median is not. */
+/** The least latency that is slow. If the median session has that latency too, it does not count as slow. */
 function slowFrom(sessions: Session[]): number {
   const latencies = sessions.flatMap(({ latencyMs }) => latencyMs ?? []).sort((a, b) => a - b);
-  const [median, p90] = [percentile(latencies, 50) ?? 0, percentile(latencies, 90) ?? 0];
+  const median = percentile(latencies, 50) ?? 0;
+  const p90 = percentile(latencies, 90) ?? 0;
   return latencies.find((latency) => latency >= p90 && latency > median) ?? Infinity;
 }
 

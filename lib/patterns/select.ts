@@ -1,6 +1,6 @@
 import { compareText } from '../text.ts';
 import { TraitKind } from './api.ts';
-import { evidenceOf, rateOf, type Tally, without } from './fisher.ts';
+import { evidenceOf, type GroupCounts, rateOf, without } from './fisher.ts';
 import type { Mark } from './marks.ts';
 
 /** A trait and the sessions that have it, by their place in the population. */
@@ -9,7 +9,7 @@ export interface Group {
   members: Set<number>;
 }
 
-interface Candidate extends Group, Tally {
+interface Candidate extends Group, GroupCounts {
   evidence: number;
 }
 
@@ -33,8 +33,9 @@ const byKind = (a: Group, b: Group) => TraitKind.options.indexOf(a.mark.kind) - 
 const byEvidence = (a: Candidate, b: Candidate) =>
   b.evidence - a.evidence || byKind(a, b) || compareText(a.mark.label, b.mark.label);
 
-function isNotable(group: Tally, all: Tally): boolean {
-  const [rate, others] = [rateOf(group), rateOf(without(all, group))];
+function isNotable(group: GroupCounts, all: GroupCounts): boolean {
+  const rate = rateOf(group);
+  const others = rateOf(without(all, group));
   return rate > others && rate * (1 - others) >= LEAST_ODDS_RATIO * others * (1 - rate);
 }
 
@@ -49,7 +50,7 @@ function leadOf(strongest: Candidate, folded: Candidate[]): Selection {
  * Any other must say something new: stand out among the sessions that no chosen group has, or within a chosen group.
  */
 export function selectPatterns(groups: Group[], affected: boolean[]): Selection[] {
-  const tally = (members: Iterable<number>, counts: (member: number) => boolean = () => true): Tally => {
+  const tally = (members: Iterable<number>, counts: (member: number) => boolean = () => true): GroupCounts => {
     const total = { sessions: 0, affected: 0 };
     for (const member of members) {
       if (!counts(member)) continue;
@@ -62,7 +63,7 @@ export function selectPatterns(groups: Group[], affected: boolean[]): Selection[
   const tested = groups.filter(({ members }) => members.size >= LEAST_SESSIONS && members.size < all.sessions);
   const distinctTests = new Set(tested.map(({ members }) => [...members].join())).size;
   const leastEvidence = Math.log10(distinctTests / FALSE_ALARM_RATE);
-  const standsOut = (group: Tally, among: Tally) =>
+  const standsOut = (group: GroupCounts, among: GroupCounts) =>
     group.affected >= LEAST_SESSIONS && isNotable(group, among) && evidenceOf(group, among) >= leastEvidence;
 
   const candidates = tested

@@ -10,7 +10,7 @@ const VARYING: [RegExp, string][] = [
   [/\b\d{4}-\d\d-\d\d(?:[T ][\d:.]*\dZ?)?/g, '<time>'],
   [/(?<![\w-])-?\d+(?:[.,]\d+)*(?=(?:ms|s|m|h|[kmg]i?b)?(?![\w-]))/gi, '<n>'],
   [/#?\b(?=[\w-]*\d)\w[\w-]*/g, '<id>'],
-  // Codes such as booking references have a digit only by chance.
+  // Matches codes such as booking references, which may consist of capital letters alone.
   [/(?<=\b(?:id|order|reservation|booking|ticket)[ :#'"]+)[A-Z]{5,}\b/g, '<id>'],
 ];
 

@@ -47,7 +47,8 @@ export function costAt(price: ModelPrice, usage: Usage): number {
     // A long-context tier is a cliff: past it, every token of the call costs more.
     return value.tiers.findLast((tier) => usage.input > tier.start)?.price ?? value.base;
   };
-  const [input, output] = [rate('input_mtok') ?? 0, rate('output_mtok') ?? 0];
+  const input = rate('input_mtok') ?? 0;
+  const output = rate('output_mtok') ?? 0;
   const write = rate('cache_write_mtok') ?? input;
   const hourWrites = usage.cacheWriteHour ?? 0;
   const perMillion =

@@ -33,7 +33,7 @@ export function editQuery(q: string, change: (term: Query) => string | undefined
     return [text, ...added].filter(Boolean).join(' ');
   };
   const asTyped = write((term) => besideOthers(q, term));
-  // Beside a new neighbour, a word such as "not" may be taken for a slip.
+  // Beside a new neighbour, a word such as "not" may be taken for a mistake.
   return queryError(asTyped)
     ? write((term) => (term.type === 'text' ? quoted(term.text) : besideOthers(q, term)))
     : asTyped;

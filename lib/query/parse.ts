@@ -2,7 +2,7 @@ import { invalid, messageOf } from '../errors.ts';
 import { isSearchable } from '../search/words.ts';
 import { excerpt } from '../text.ts';
 import { FIELDS } from './fields.ts';
-import { filterSlip, joiningSlip, refusal, textSlip, valueSlip } from './slips.ts';
+import { filterMistake, joiningMistake, refusal, textMistake, valueMistake } from './mistakes.ts';
 import { matchAt, NAME, QUOTED, unquoted } from './syntax.ts';
 import { type Comparison, type Condition, readCondition } from './term.ts';
 
@@ -80,8 +80,8 @@ class Parser {
       this.take(AND);
       terms.push(this.term(depth));
     }
-    const slip = joiningSlip(this.source, terms);
-    if (slip) throw refusal(this.source, slip);
+    const mistake = joiningMistake(this.source, terms);
+    if (mistake) throw refusal(this.source, mistake);
     return joined('and', terms);
   }
 
@@ -109,8 +109,8 @@ class Parser {
   }
 
   private text(start: number): TextTerm {
-    const slip = textSlip(this.source, start);
-    if (slip) throw refusal(this.source, slip);
+    const mistake = textMistake(this.source, start);
+    if (mistake) throw refusal(this.source, mistake);
     const { text } = this.value();
     if (isSearchable(text)) return { type: 'text', text, start, end: this.at };
     const shown = excerpt(this.source.slice(start, this.at), 40);
@@ -127,12 +127,12 @@ class Parser {
       if (quoted && FIELDS[condition.field].kind === 'text' && comparison === '=' && this.take(STAR))
         condition.operand = { type: 'prefix', text };
     } catch (error) {
-      const slip = filterSlip(this.source, start, messageOf(error));
-      throw slip ? refusal(this.source, slip) : error;
+      const mistake = filterMistake(this.source, start, messageOf(error));
+      throw mistake ? refusal(this.source, mistake) : error;
     }
     const term: FieldTerm = { type: 'field', ...condition, start, end: this.at };
-    const slip = quoted ? undefined : valueSlip(this.source, term);
-    if (slip) throw refusal(this.source, slip);
+    const mistake = quoted ? undefined : valueMistake(this.source, term);
+    if (mistake) throw refusal(this.source, mistake);
     return term;
   }
 

@@ -70,7 +70,7 @@ function print(query: Query, quoteWords: boolean): string {
 /** Text that parses as this query. */
 export function printQuery(query: Query): string {
   const text = print(query, false);
-  // Beside some terms a word such as "or" is taken for a slip.
+  // Beside some terms a word such as "or" is taken for a mistake.
   return queryError(text) ? print(query, true) : text;
 }
 

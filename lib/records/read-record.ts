@@ -1,4 +1,5 @@
 import { readTags } from '../dialects/attributes.ts';
+import { wholeRecord } from '../dialects/transcripts/index.ts';
 import { rememberExact, sentNumeral, sentText } from '../json/as-sent.ts';
 import { listOf, readTimestamp, snakeFields, unknownFields } from '../json/fields.ts';
 import { decodeJson } from '../json/parse.ts';
@@ -109,7 +110,9 @@ function readExtra(record: JsonObject, fields: JsonObject): JsonObject | undefin
   return Object.keys(extra).length > 0 ? extra : undefined;
 }
 
-export function readRecord({ id, traceId, record, spellings }: RecordEvent, messages: MessageReader): Step {
+export function readRecord(event: RecordEvent, messages: MessageReader): Step {
+  const { id, traceId, spellings } = event;
+  const record = wholeRecord(event);
   if (spellings) rememberExact(record, respell(record, spellings));
   const fields = snakeFields(record);
   const modelCall = isObject(fields.model_call) ? snakeFields(fields.model_call) : undefined;

@@ -43,14 +43,14 @@ function secretWithin(outer: SecretName, key: string): SecretName | undefined {
 export type CleanTexts = Map<string, RedactedText>;
 
 /** What all requests share: the compiled rules, and what they make of keys. */
-interface Rulebook {
+interface CompiledRules {
   texts: TextRedactor;
   key(key: string): Key;
 }
-const rulebooks = new Map<string, Rulebook>();
+const compiled = new Map<string, CompiledRules>();
 
-function rulebookOf(kinds: readonly RedactionKind[]): Rulebook {
-  const known = rulebooks.get(kinds.join());
+function compiledRules(kinds: readonly RedactionKind[]): CompiledRules {
+  const known = compiled.get(kinds.join());
   if (known) return known;
   const texts = new TextRedactor(kinds);
   const secrets = kinds.includes('secrets');
@@ -61,13 +61,13 @@ function rulebookOf(kinds: readonly RedactionKind[]): Rulebook {
       role: secrets ? roleOf(sent) : undefined,
     }),
   );
-  rulebooks.set(kinds.join(), { texts, key });
+  compiled.set(kinds.join(), { texts, key });
   return { texts, key };
 }
 
 /** Redacts the events of one request. */
 export class Redactor {
-  private readonly rulebook: Rulebook;
+  private readonly rules: CompiledRules;
   private readonly secrets: boolean;
   private known: CleanTexts = new Map();
   private readonly ownKnown = this.known;
@@ -78,7 +78,7 @@ export class Redactor {
   private sessionId: string | undefined;
 
   constructor(private readonly kinds: readonly RedactionKind[]) {
-    this.rulebook = rulebookOf(kinds);
+    this.rules = compiledRules(kinds);
     this.secrets = kinds.includes('secrets');
   }
 
@@ -133,7 +133,7 @@ export class Redactor {
     if (pair.type === 'feedback' || (typeof value === 'number' && value <= 100)) return undefined;
     if (typeof value === 'string' && /^(?:pass(?:ed)?|fail(?:ed)?|up|down)$/i.test(value)) return undefined;
     return Object.keys(pair)
-      .map((key) => (this.rulebook.key(key).role === 'name' ? secretNamed(pair[key]) : undefined))
+      .map((key) => (this.rules.key(key).role === 'name' ? secretNamed(pair[key]) : undefined))
       .find(Boolean);
   }
 
@@ -143,7 +143,7 @@ export class Redactor {
     for (const key in object) {
       const sent = object[key];
       if (sent === undefined || keptFields?.has(key)) continue;
-      const { name, secret: own, role } = this.rulebook.key(key);
+      const { name, secret: own, role } = this.rules.key(key);
       const secret =
         outer?.certainty === 'certain'
           ? outer
@@ -171,7 +171,7 @@ export class Redactor {
 
   /** Every model call repeats the conversation, so what stood in the same place a moment ago is not read again. */
   private text(text: string, key: string): string {
-    const { texts } = this.rulebook;
+    const { texts } = this.rules;
     if (text.length < SHORTEST_MATCH) return text;
     if (text.length <= LOOK_BEHIND) return texts.redact(text).text;
     const number = this.places.get(key) ?? 0;

@@ -103,13 +103,13 @@ export class TextRedactor {
     const useful = shared > 0 ? earlier : undefined;
     if (useful?.passes.length && shared > LOOK_BEHIND) return this.scan(sent, useful.passes);
     const plain = useful?.passes.length === 0 ? useful : undefined;
-    if (!this.isSuspect(sent, plain ? shared : 0)) return { sent, text: sent, passes: [] };
+    if (!this.mayHoldSecret(sent, plain ? shared : 0)) return { sent, text: sent, passes: [] };
     const blank = plain && { text: plain.sent, steps: [] };
     return this.scan(sent, blank ? [{ names: blank, rules: this.rules.map(() => blank) }] : []);
   }
 
   /** The first `plainLength` characters are known to open a text that is not. */
-  private isSuspect(text: string, plainLength: number): boolean {
+  private mayHoldSecret(text: string, plainLength: number): boolean {
     if (this.secrets && mentionsSecret(text, runStart(text, plainLength))) return true;
     const from = Math.max(0, plainLength - LOOK_BEHIND);
     return occursFrom(this.anyCue, text, from) && occursFrom(this.anyRule, text, from);

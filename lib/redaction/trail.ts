@@ -44,7 +44,7 @@ export class Trail<State> {
   readonly steps: Step<State>[];
   /** The last step that was taken over. */
   readonly resumed: Step<State> | undefined;
-  /** Between that step and this place, there is nothing to find. */
+  /** The scan resumes at this position. Between that step and here, there is nothing to redact. */
   readonly searchFrom: number;
 
   /** `earlier` is the trail of the same scan in another text, and `settled` their `settledLength`. */

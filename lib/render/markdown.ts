@@ -47,7 +47,8 @@ function ticksAround(text: string, least: number): string {
 
 function codeSpan(text: string, length: number): string {
   const line = excerpt(text, Math.min(length, INLINE_LENGTH)) || ' ';
-  const [ticks, pad] = [ticksAround(line, 1), /^`|`$/.test(line) ? ' ' : ''];
+  const ticks = ticksAround(line, 1);
+  const pad = /^`|`$/.test(line) ? ' ' : '';
   return `${ticks}${pad}${line}${pad}${ticks}`;
 }
 
@@ -96,7 +97,8 @@ function gapBlock(gap: Entry[]): string[] {
   const [first] = gap;
   if (!first) return [];
   const turns = gap.flatMap(({ stretch }) => stretch);
-  const [calls, failed] = [sumOf(turns, (turn) => turn.toolCalls.length), turns.filter(hasError).length];
+  const calls = sumOf(turns, (turn) => turn.toolCalls.length);
+  const failed = turns.filter(hasError).length;
   const range = turnRange(first.stretch[0].index, first.stretch[0].index + turns.length - 1);
   const errors = failed > 0 ? `; ${countOf(failed, 'turn')} with an error` : '';
   return [`_${range} left out (${countOf(calls, 'tool call')}${errors})._`];
@@ -155,7 +157,8 @@ function within(blocks: Iterable<string>, maxChars: number): { text: string; com
 
 /** Bisects for a large value that fits, given that `least` does. */
 function largest(least: number, most: number, fits: (value: number) => boolean): number {
-  let [low, high] = [least, most];
+  let low = least;
+  let high = most;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (fits(middle)) low = middle;

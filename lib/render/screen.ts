@@ -29,7 +29,8 @@ const graphemes = new Intl.Segmenter();
 /** Cuts one plain line to a number of columns; wide characters take two. */
 export function fit(line: string, columns: number): string {
   if (columns === Infinity || stringWidth(line) <= columns) return line;
-  let [kept, used] = ['', 1];
+  let kept = '';
+  let used = 1;
   for (const { segment } of graphemes.segment(line)) {
     used += stringWidth(segment);
     if (used > columns) break;

@@ -72,7 +72,8 @@ export function sessionTable(sessions: Summary[], screen: Screen, sortedBy: stri
   const rowsOf = (session: Summary): string[] => {
     const style = ({ name }: Column) => (name === 'outcome' ? OUTCOME_STYLES[session.outcome] : undefined);
     const row = columns.map((column) => paint(screen, style(column), pad(column.cell(session), column))).join(GAP);
-    const [title, remarks] = [oneLine(session.title ?? ''), remarksOn(session)];
+    const title = oneLine(session.title ?? '');
+    const remarks = remarksOn(session);
     // In a pipe, a session is one line, for grep and wc.
     if (screen.width === Infinity) return [[row, title, ...remarks.map(([, text]) => `[${text}]`)].join(GAP)];
     const below = (text: string, colour?: Style) => GAP + paint(screen, colour, fit(text, screen.width - GAP.length));

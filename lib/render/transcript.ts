@@ -64,7 +64,8 @@ export function stretchFigures(stretch: Stretch, topAgent: string | null, quote:
   const total = (amount: (turn: Turn) => number | null | undefined) => sumOf(stretch, (turn) => amount(turn) ?? 0);
   const input = total((turn) => turn.modelCall?.tokens.input);
   const output = total((turn) => turn.modelCall?.tokens.output);
-  const [cost, ms] = [total((turn) => turn.modelCall?.costUsd), total((turn) => turn.durationMs)];
+  const cost = total((turn) => turn.modelCall?.costUsd);
+  const ms = total((turn) => turn.durationMs);
   return joined(
     agent && (depth > 0 || agent !== topAgent) && `${depth > 0 ? 'sub-agent' : 'agent'} ${quote(agent)}`,
     modelCall?.model && quote(modelCall.model),

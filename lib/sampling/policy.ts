@@ -24,7 +24,10 @@ export const DEFAULT_POLICY: Policy = {
   maxDisk: null,
 };
 
-/** A session's lot in the sample, in [0, 1). The salt stops senders' ids from choosing it. */
+/**
+ * A number in [0, 1) that decides whether a session is in the random sample. The salt keeps senders from choosing ids
+ * that get in.
+ */
 export function drawFor(salt: string, project: string, sessionId: string): number {
   return Number.parseInt(hash('sha256', `${salt}\n${project}\n${sessionId}`).slice(0, 12), 16) / 2 ** 48;
 }

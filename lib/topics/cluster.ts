@@ -76,7 +76,8 @@ function mergeAlike(communities: number[][], centreOf: (group: number[]) => Vect
     const waiting = new Map(groups.entries());
     const joined: typeof groups = [];
     for (const { self, index } of pairs) {
-      const [a, b] = [waiting.get(self), waiting.get(index)];
+      const a = waiting.get(self);
+      const b = waiting.get(index);
       if (!a || !b) continue;
       const members = [...a.members, ...b.members];
       joined.push({ members, centre: centreOf(members) });

@@ -6,20 +6,20 @@ import type { Topic } from './api.ts';
 import type { PromptGroup } from './group-prompts.ts';
 
 type Session = Pick<Summary, 'id' | 'title' | 'outcome' | 'startedAt'>;
-type Tally = Pick<Topic, 'succeeded' | 'finished'>;
+type Successes = Pick<Topic, 'succeeded' | 'finished'>;
 
 const EXAMPLES = 3;
 /** With so few sessions, a request made once is still worth showing. */
 const FEW_SESSIONS = 20;
 const UNMET = { minFailures: 3, minGap: 0.1, minZ: 2 };
 
-function tally(sessions: Session[]): Tally {
+function tally(sessions: Session[]): Successes {
   const succeeded = sessions.filter(({ outcome }) => outcome === 'success').length;
   return { succeeded, finished: succeeded + sessions.filter(wentWrong).length };
 }
 
 /** It falls behind the other sessions, and either mostly fails or is behind by more than chance (a z-test). */
-function isUnmet(topic: Tally, all: Tally): boolean {
+function isUnmet(topic: Successes, all: Successes): boolean {
   if (topic.finished - topic.succeeded < UNMET.minFailures) return false;
   const rate = topic.succeeded / topic.finished;
   const others = all.finished - topic.finished;

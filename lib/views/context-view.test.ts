@@ -8,7 +8,8 @@ import { outlineOf } from './turns.ts';
 import { waterfallOf } from './waterfall.ts';
 
 const contextAt = (session, index, limit = 1000) => contextView(session, session.turns[index - 1], limit);
-const [question, request] = [text('user', 'Find it'), asks(['a', 'search'])];
+const question = text('user', 'Find it');
+const request = asks(['a', 'search']);
 const offering = (...tools) => ({ 'gen_ai.tool.definitions': JSON.stringify(tools) });
 
 test('a changed system prompt, a trimmed result and changed tools are told apart from new messages', () => {

@@ -35,7 +35,8 @@ const callIdOf = ({ parts }: Message) => parts.flatMap((part) => ('id' in part &
 function isRewrite(before: Message, after: Message): boolean {
   if (before.role !== after.role) return false;
   if (callIdOf(before) !== undefined) return callIdOf(before) === callIdOf(after);
-  const [old, now] = [joinText([before]) ?? '', joinText([after]) ?? ''];
+  const old = joinText([before]) ?? '';
+  const now = joinText([after]) ?? '';
   return commonPrefixLength(old, now) >= Math.max(8, Math.min(60, old.length / 2, now.length / 2));
 }
 
@@ -61,7 +62,8 @@ function toolChanges(
 ): TurnContext['toolChanges'] {
   const byName = (tools: ToolDefinition[] = []) =>
     new Map(before && after ? tools.map((tool) => [tool.name, canonicalJson(tool)]) : []);
-  const [old, now] = [byName(before), byName(after)];
+  const old = byName(before);
+  const now = byName(after);
   return {
     added: [...now.keys()].filter((name) => !old.has(name)),
     removed: [...old.keys()].filter((name) => !now.has(name)),
@@ -110,7 +112,8 @@ export function contextView({ turns }: Session, turn: SessionTurn, limit: number
   }
   const mixed = previous !== undefined && wasSent(previous) !== wasSent(turn);
   const identities = (messages: Message[]): (Message | string)[] => (mixed ? messages.map(contentOf) : messages);
-  const [old, now] = [identities(was), identities(is)];
+  const old = identities(was);
+  const now = identities(is);
   const addedAt = missingFrom(old, now);
   const added = addedAt.flatMap((position) => is[position] ?? []);
   const removed = missingFrom(now, old).flatMap((position) => was[position] ?? []);

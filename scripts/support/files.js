@@ -37,7 +37,8 @@ export function replaceFile(file, content) {
 
 /** Copies first and then swaps by renaming, so that a reader never meets a half-copied folder. */
 export function replaceFolder(target, source) {
-  const [draft, old] = [`${target}.${process.pid}.new`, `${target}.${process.pid}.old`];
+  const draft = `${target}.${process.pid}.new`;
+  const old = `${target}.${process.pid}.old`;
   fs.cpSync(source, draft, { recursive: true });
   if (fs.existsSync(target)) fs.renameSync(target, old);
   fs.renameSync(draft, target);

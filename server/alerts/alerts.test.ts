@@ -36,7 +36,8 @@ async function startWebhook() {
 async function setUp(rule) {
   const hook = await startWebhook();
   const store = Object.assign(openStore(), { project: PROJECT });
-  const [a, b] = [openNode(store), openNode(store)];
+  const a = openNode(store);
+  const b = openNode(store);
   let count = 0;
   const put = (input) => putAlert(a.store, PROJECT, 'watch', AlertInput.parse(input));
   await put({ ...rule, webhookUrl: hook.url });

@@ -59,7 +59,10 @@ function teamsBody({ kind, lines: [first = [], ...others], link }: Content) {
   return { type: 'message', attachments: [card] };
 }
 
-/** Goes by the path, which tells the service behind a relay too. Teams' hosts have changed more than once. */
+/**
+ * The service is recognised by the URL's path, which also works behind a relay. Teams' hosts have changed more than
+ * once.
+ */
 export function bodyFor(webhookUrl: string, content: Content): object {
   const { pathname } = new URL(webhookUrl);
   if (/\/api\/(?:v\d+\/)?webhooks\/\d+\/[^/]+\/?$/.test(pathname)) return discordBody(content);

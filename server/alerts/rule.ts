@@ -29,7 +29,7 @@ export function checkRule(rule: AlertRule, now: number): void {
   if (measure === 'rate' && ((above ?? 0) >= 1 || (below ?? 0) > 1))
     throw invalid('A rate runs from 0 to 1, so this threshold cannot be passed. Write 5% as 0.05.');
   if (measure !== 'rate' && baseQuery.trim()) throw invalid('baseQuery: only a rate has one. Add it to the query.');
-  // Each by itself too, or a stray bracket would reach out of the window.
+  // Each query is also parsed alone. Otherwise a stray bracket could escape the time window that is added around it.
   for (const text of [query, baseQuery, inWindow(rule, now, baseQuery, query)]) parseQuery(text);
 }
 

@@ -45,7 +45,7 @@ async function check({ store, log }: Services, project: string, { name, rule }: 
     const kind = alert.firingSince === null ? 'recovered' : 'firing';
     const content = contentOf(kind, { project, name, rule }, reading, now);
     alert.outbox.push({ id: randomUUID(), ...content, madeAt: now });
-    // In pairs, so that firing and recovery still alternate.
+    // Old messages are dropped two at a time, so that firing and recovery still alternate.
     if (alert.outbox.length > MOST_WAITING) alert.outbox.splice(1, 2);
   });
 }

@@ -1,6 +1,6 @@
 import type { Message } from '../../lib/alerts/rule.ts';
 import { SECOND } from '../../lib/units.ts';
-import { tally } from '../metrics/tally.ts';
+import { tally } from '../metrics/counters.ts';
 import { bodyFor } from './forms.ts';
 
 /** Well within a lease, so that no other server can send the same message meanwhile. */

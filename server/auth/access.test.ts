@@ -5,7 +5,7 @@ import { Client, credentials, Metadata, status } from '@grpc/grpc-js';
 import { expect, onTestFinished, test } from 'vitest';
 import { ROLES } from '../../lib/vocabulary.ts';
 import { tempFolder } from '../../test/folders.ts';
-import { until } from '../../test/ledger.ts';
+import { until } from '../../test/patient-sender.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { createApp } from '../app.ts';
 import { FAILURES_PER_MINUTE } from './failures.ts';
@@ -55,7 +55,8 @@ function exportOverGrpc(server, metadata) {
   const sessionId = Buffer.concat([field(1, Buffer.from('session.id')), field(2, field(1, Buffer.from('by-grpc')))]);
   const span = Buffer.concat([field(1, Buffer.alloc(16, 1)), field(2, Buffer.alloc(8, 1)), field(9, sessionId)]);
   const path = '/opentelemetry.proto.collector.trace.v1.TraceService/Export';
-  const [message, same] = [field(1, field(2, field(2, span))), (bytes) => bytes];
+  const message = field(1, field(2, field(2, span)));
+  const same = (bytes) => bytes;
   return new Promise((resolve) =>
     client.makeUnaryRequest(path, same, same, message, Metadata.fromHttp2Headers(metadata), (error) =>
       resolve(error?.code ?? status.OK),
@@ -72,7 +73,8 @@ test('keys keep roles and projects apart on every route, gRPC, live streams and 
     (await server.post('/api/keys', { role }, { ...bearer(token), 'x-turnreel-project': project })).secret;
   const keys = {};
   for (const role of ROLES) keys[role] = await make('a', role);
-  const [inA, inB] = [bearer(keys.admin), bearer(await make('b', 'admin'))];
+  const inA = bearer(keys.admin);
+  const inB = bearer(await make('b', 'admin'));
   expect(await keyless.text()).toContain('data:');
 
   async function visit(route, headers, id = 'none') {
@@ -86,7 +88,8 @@ test('keys keep roles and projects apart on every route, gRPC, live streams and 
 
   expect(ROUTES.length).toBeGreaterThan(60);
   for (const route of ROUTES) {
-    const [none, wrong] = [await visit(route, {}), await visit(route, bearer('wrong'))];
+    const none = await visit(route, {});
+    const wrong = await visit(route, bearer('wrong'));
     if (route === 'GET /healthz') expect([none.status, wrong.status]).toEqual([200, 200]);
     else expect([none.status, wrong.headers.has('retry-after') ? 429 : 401], route).toEqual([401, wrong.status]);
     const admitted = [];

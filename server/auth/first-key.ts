@@ -5,7 +5,7 @@ import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
 import type { Config } from '../config.ts';
 import { isLoopback } from '../http/known-hosts.ts';
 import type { Services } from '../services.ts';
-import type { Gate } from './gate.ts';
+import type { Authenticator } from './authenticator.ts';
 
 const MADE = 'Other machines can reach this address, so Turnreel made an admin key.';
 
@@ -23,11 +23,15 @@ async function saveKey(secret: string, dataDir: string, log: Services['log']): P
 }
 
 /** A server that other machines can reach is never open by accident. Output that is no terminal is a log, and gets no key. */
-export async function makeFirstKey({ host, auth, data }: Config, gate: Gate, log: Services['log']): Promise<void> {
+export async function makeFirstKey(
+  { host, auth, data }: Config,
+  authenticator: Authenticator,
+  log: Services['log'],
+): Promise<void> {
   const authOff = !auth || /^(1|true|yes)$/i.test(process.env.TURNREEL_NO_AUTH ?? '');
-  if ((await gate.keysRequired()) || isLoopback(host) || authOff) return;
+  if ((await authenticator.keysRequired()) || isLoopback(host) || authOff) return;
   const first = { project: DEFAULT_PROJECT, role: 'admin', name: 'Made at the first start' } as const;
-  const key = await gate.keyring.create(first, { onlyFirst: true });
+  const key = await authenticator.keyring.create(first, { onlyFirst: true });
   if (!key) return;
   if (process.stdout.isTTY) console.log(`\n${MADE} Save it now; it is not shown again:\n  ${key.secret}`);
   else await saveKey(key.secret, data, log);

@@ -9,16 +9,17 @@ import { MINUTE, SECOND } from '../../lib/units.ts';
 import { openNode } from '../../test/nodes.ts';
 import { openStore } from '../../test/store.ts';
 import { createApp } from '../app.ts';
+import { Authenticator } from './authenticator.ts';
 import { FAILURES_PER_MINUTE } from './failures.ts';
-import { Gate } from './gate.ts';
 
 /** One of several servers on a store, in this process. */
 async function setUp() {
-  const [store, clock] = [openStore(), { now: 0 }];
+  const store = openStore();
+  const clock = { now: 0 };
   const now = () => clock.now;
   const node = openNode(store, { now });
-  const gate = new Gate(node, { elapsed: now });
-  const server = serve({ fetch: createApp(node, [], gate).fetch, hostname: '127.0.0.1', port: 0 });
+  const authenticator = new Authenticator(node, { elapsed: now });
+  const server = serve({ fetch: createApp(node, [], authenticator).fetch, hostname: '127.0.0.1', port: 0 });
   await once(server, 'listening');
   onTestFinished(() => server.close().closeAllConnections());
   const url = `http://127.0.0.1:${server.address().port}`;
@@ -27,16 +28,18 @@ async function setUp() {
     const reply = await fetch(url + path, { method: body ? 'POST' : 'GET', headers, body });
     return { status: reply.status, text: await reply.text() };
   }
-  const make = (project, role) => gate.keyring.create({ project, role, name: null });
-  return { store, clock, node, gate, url, call, make };
+  const make = (project, role) => authenticator.keyring.create({ project, role, name: null });
+  return { store, clock, node, authenticator, url, call, make };
 }
 
 test('while the store is down, /healthz answers, and /metrics to the admins last known', async () => {
-  const { clock, node, gate, url, call, make } = await setUp();
-  const [admin, reader, revoked] = [await make('a', 'admin'), await make('a', 'read'), await make('a', 'admin')];
-  await gate.keyring.revoke(revoked.id);
+  const { clock, node, authenticator, url, call, make } = await setUp();
+  const admin = await make('a', 'admin');
+  const reader = await make('a', 'read');
+  const revoked = await make('a', 'admin');
+  await authenticator.keyring.revoke(revoked.id);
   await call(admin, '/metrics');
-  const unseen = await new Gate(node).keyring.create({ project: 'a', role: 'admin', name: null });
+  const unseen = await new Authenticator(node).keyring.create({ project: 'a', role: 'admin', name: null });
   node.cutOff();
   for (let scrape = 0; scrape < 3; scrape++) {
     clock.now += 4 * MINUTE;
@@ -63,7 +66,8 @@ test("an ingest key imports an export without its dismissals, and an admin's imp
   const file = asExport([readTurnRecord({ session_id: 's', turn: 1 }), dismissal('s', 'loop', true)]);
   const outcomes = [];
   for (const role of ['ingest', 'admin']) {
-    const [sender, reader] = [await make(role, role), await make(role, 'read')];
+    const sender = await make(role, role);
+    const reader = await make(role, 'read');
     const { sessions, rejected } = JSON.parse((await call(sender, '/v1/import', file)).text);
     await store.writer.catchUp();
     const { text } = await call(reader, '/api/sessions/s/export');
@@ -77,7 +81,8 @@ test("an ingest key imports an export without its dismissals, and an admin's imp
 
 test('an ingest key cannot undo a dismissal by sending feedback with its id', async () => {
   const { store, call, make } = await setUp();
-  const [admin, sender] = [await make('a', 'admin'), await make('a', 'ingest')];
+  const admin = await make('a', 'admin');
+  const sender = await make('a', 'ingest');
   await call(
     admin,
     '/v1/import',
@@ -90,10 +95,13 @@ test('an ingest key cannot undo a dismissal by sending feedback with its id', as
 });
 
 test("a refused key shows in its own project, and an unknown one to every project's admins", async () => {
-  const { clock, gate, call, make } = await setUp();
-  const [admin, reader, revoked] = [await make('a', 'admin'), await make('a', 'read'), await make('a', 'ingest')];
-  const [otherAdmin, otherReader] = [await make('default', 'admin'), await make('default', 'read')];
-  await gate.keyring.revoke(revoked.id);
+  const { clock, authenticator, call, make } = await setUp();
+  const admin = await make('a', 'admin');
+  const reader = await make('a', 'read');
+  const revoked = await make('a', 'ingest');
+  const otherAdmin = await make('default', 'admin');
+  const otherReader = await make('default', 'read');
+  await authenticator.keyring.revoke(revoked.id);
   const send = (key, path) => {
     clock.now += SECOND;
     return call(key, path, '{}');

@@ -4,8 +4,8 @@ import type { Caller, Env, RequestContext } from '../http/app-types.ts';
 import { KnownHosts } from '../http/known-hosts.ts';
 import { routeOf } from '../http/routing.ts';
 import { isPageRequest } from '../http/viewer.ts';
+import { type Authenticator, requireRight } from './authenticator.ts';
 import { ticketsOf } from './cookies.ts';
-import { type Gate, requireRight } from './gate.ts';
 import { isOtlpPath, type Need, needOf } from './route-needs.ts';
 import { secretsIn } from './secrets.ts';
 
@@ -18,7 +18,7 @@ function needOfRequest(c: RequestContext): Need {
   return isPageRequest(c) ? 'nothing' : 'key';
 }
 
-async function identify(gate: Gate, c: RequestContext): Promise<Caller> {
+async function identify(authenticator: Authenticator, c: RequestContext): Promise<Caller> {
   const credentials = {
     secrets: secretsOf(c),
     tickets: ticketsOf(c),
@@ -27,15 +27,15 @@ async function identify(gate: Gate, c: RequestContext): Promise<Caller> {
   };
   try {
     // An operator needs the metrics most when the store is down, and they then hold nothing of it.
-    return await gate.identify(credentials, { despiteOutage: c.req.path === '/metrics' });
+    return await authenticator.identify(credentials, { despiteOutage: c.req.path === '/metrics' });
   } catch (error) {
-    c.set('refusedProject', gate.projectNamedBy(credentials.secrets));
+    c.set('refusedProject', authenticator.projectNamedBy(credentials.secrets));
     throw error;
   }
 }
 
 /** Lets a request in, and settles its project, before any of its body is read. */
-export function guard(gate: Gate, allowedHosts: readonly string[]): MiddlewareHandler<Env> {
+export function guard(authenticator: Authenticator, allowedHosts: readonly string[]): MiddlewareHandler<Env> {
   const hosts = new KnownHosts(allowedHosts);
   return async (c, next) => {
     const { headers } = c.env.incoming;
@@ -44,10 +44,10 @@ export function guard(gate: Gate, allowedHosts: readonly string[]): MiddlewareHa
     const need = needOfRequest(c);
     if (need === 'nothing') {
       const refusal = hosts.refusalWithoutKeys(headers);
-      if (refusal && !(await gate.keysRequired())) throw refusal;
+      if (refusal && !(await authenticator.keysRequired())) throw refusal;
       return next();
     }
-    const caller = await identify(gate, c);
+    const caller = await identify(authenticator, c);
     c.set('project', caller.project);
     const refusal =
       (caller.by === 'open' && hosts.refusalWithoutKeys(headers)) ||

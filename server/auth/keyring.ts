@@ -65,7 +65,8 @@ export class Keyring {
   async currentOrLast(): Promise<Keys> {
     const reading = this.current();
     const read = await Promise.race([reading.catch(() => {}), sleep(OUTAGE_PATIENCE_MS, undefined, { ref: false })]);
-    const [last, now] = [this.lastRead, this.options.elapsed()];
+    const last = this.lastRead;
+    const now = this.options.elapsed();
     if (read || !last || now - last.confirmedAt > LONGEST_GAP_MS) return reading;
     last.confirmedAt = now;
     return last.keys;
@@ -76,7 +77,7 @@ export class Keyring {
     return Boolean(this.lastRead?.keys.byId.size) || (await this.current()).byId.size > 0;
   }
 
-  /** The project of the key whose id this has, be it valid, revoked or cut short. It proves nothing. */
+  /** The project of the key whose id this has, be it valid, revoked or cut short. It does not check the key. */
   projectNamedBy(secret: string): string | undefined {
     return this.lastRead?.keys.byId.get(secret.split('_')[1] ?? '')?.project;
   }

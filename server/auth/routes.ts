@@ -4,18 +4,18 @@ import { invalid } from '../../lib/errors.ts';
 import type { App, Caller, RequestContext } from '../http/app-types.ts';
 import { Done, json } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
+import type { Authenticator } from './authenticator.ts';
 import { giveCookie, takeCookie, ticketsOf } from './cookies.ts';
-import type { Gate } from './gate.ts';
 import { secretsOf } from './guard.ts';
 import { hashOf } from './secrets.ts';
 
 const grantOf = ({ project, role, keyId }: Caller): Grant => ({ project, role, keyId });
 
-export function addAccessRoutes(app: App, { now }: Services, gate: Gate): void {
+export function addAccessRoutes(app: App, { now }: Services, authenticator: Authenticator): void {
   const path = '/api/access';
 
   async function signOut(c: RequestContext): Promise<void> {
-    const { byId } = await gate.keyring.current();
+    const { byId } = await authenticator.keyring.current();
     for (const id of ticketsOf(c).keys()) if (byId.get(id)?.project === c.var.project) takeCookie(c, id);
   }
 
@@ -23,8 +23,8 @@ export function addAccessRoutes(app: App, { now }: Services, gate: Gate): void {
     createRoute({ method: 'get', path, summary: "The caller's project and role", responses: json(Access) }),
     async (c) => {
       const { caller } = c.var;
-      const callers = caller.by === 'cookie' ? await gate.signIns(ticketsOf(c)) : [caller];
-      return c.json({ keysRequired: await gate.keysRequired(), grants: callers.map(grantOf) });
+      const callers = caller.by === 'cookie' ? await authenticator.signIns(ticketsOf(c)) : [caller];
+      return c.json({ keysRequired: await authenticator.keysRequired(), grants: callers.map(grantOf) });
     },
   );
 
@@ -37,7 +37,7 @@ export function addAccessRoutes(app: App, { now }: Services, gate: Gate): void {
     }),
     async (c) => {
       const { caller } = c.var;
-      const key = (await gate.keyring.current()).byId.get(caller.keyId ?? '');
+      const key = (await authenticator.keyring.current()).byId.get(caller.keyId ?? '');
       const secret = secretsOf(c).find((offered) => hashOf(offered) === key?.hash);
       if (!key || !secret) throw invalid('Signing in takes a key, as "Authorization: Bearer KEY".');
       await signOut(c);

@@ -10,7 +10,8 @@ export const backupCommand = new Command('backup')
   .description('copy a store, running or not, to a new data folder')
   .argument('<folder>', 'a new or empty folder')
   .action(async (named: string, config: Config) => {
-    const [location, folder] = [locationOf(config), resolve(named)];
+    const location = locationOf(config);
+    const folder = resolve(named);
     if (location.databaseUrl !== undefined)
       throw invalid("backup copies SQLite stores. Back PostgreSQL up with pg_dump, and keep the archive's versions.");
     requireData(location);

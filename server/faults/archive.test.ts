@@ -12,7 +12,7 @@ import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { holdsText, segmentsIn, tempFolder } from '../../test/folders.ts';
-import { Ledger, NO_WAITS } from '../../test/ledger.ts';
+import { NO_WAITS, PatientSender } from '../../test/patient-sender.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 
 const FLAGS = [...NO_WAITS, '--sample-rate', '1'];
@@ -22,23 +22,23 @@ const linesOf = (text) => text.trim().split('\n').map(JSON.parse);
 /** Thirty sessions in one segment. */
 async function archived(flags = FLAGS) {
   const loading = await startServer();
-  const ledger = new Ledger();
-  await ledger.add(0, 30).sendAll(() => loading);
+  const sender = new PatientSender();
+  await sender.add(0, 30).sendAll(() => loading);
   await loading.settle();
   await loading.stop();
   const server = await startServer({ dataDir: loading.dataDir, flags });
   await server.post('/api/maintenance');
-  return { server, ledger };
+  return { server, sender };
 }
 
 test('an archive on a share that is not mounted is an outage, and nothing is lost or left when it returns', async () => {
   const share = join(tempFolder(), 'share');
   const flags = [...FLAGS, '--archive-url', pathToFileURL(share).href];
   const first = await archived(flags);
-  const { ledger } = first;
+  const { sender } = first;
   const { dataDir } = first.server;
   renameSync(share, `${share}.away`);
-  await ledger.add(30, 40).sendAll(() => first.server);
+  await sender.add(30, 40).sendAll(() => first.server);
   expect(await first.server.post('/api/maintenance')).toMatchObject({ archived: 0, problems: [/Mount it/] });
   await first.server.stop();
 
@@ -59,8 +59,8 @@ test('an archive on a share that is not mounted is an outage, and nothing is los
     (await turnreel(['backup', join(tempFolder(), 'backup'), '--data', dataDir, ...flags.slice(-2)])).stderr,
   ).toMatch(/Mount it/);
   await server.call('DELETE', '/api/sessions/s7');
-  ledger.forget('s7');
-  await ledger.add(2, 3).sendAll(() => server);
+  sender.forget('s7');
+  await sender.add(2, 3).sendAll(() => server);
   expect((await server.post('/api/maintenance')).problems).toEqual([
     expect.stringMatching(/deleted ones stay.*Mount it/),
   ]);
@@ -69,7 +69,7 @@ test('an archive on a share that is not mounted is an outage, and nothing is los
   renameSync(`${share}.away`, share);
   expect(await server.post('/api/maintenance')).toMatchObject({ problems: [] });
   expect([holdsText(share, 's7 turn'), await problemsOf(server)]).toEqual([false, []]);
-  await ledger.expectAllOnceIn(server);
+  await sender.expectAllOnceIn(server);
 });
 
 test('one flipped byte costs one session, which exports and Storage name until its file is back', async () => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { holdsText, segmentsIn, tempFolder } from '../../test/folders.ts';
-import { Ledger, leaveWorkInHand, NO_WAITS, until } from '../../test/ledger.ts';
+import { leaveWorkInHand, NO_WAITS, PatientSender, until } from '../../test/patient-sender.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 import { startPostgres, startS3 } from '../../test/services.ts';
 
@@ -16,14 +16,14 @@ afterAll(() => Promise.all([postgres?.dispose(), s3?.dispose()]));
 const tiersOf = async (server) => (await server.get('/api/status')).tiers;
 
 test('copy moves a SQLite store and its archive to PostgreSQL and S3, and resumes after a kill', async () => {
-  const ledger = new Ledger();
+  const sender = new PatientSender();
   const first = await startServer({ flags: NO_WAITS });
   const { dataDir } = first;
-  await ledger.add(0, 900).sendAll(() => first);
+  await sender.add(0, 900).sendAll(() => first);
   await first.post('/api/maintenance');
   await first.stop();
   const source = await startServer({ dataDir });
-  await ledger.add(890, 920).sendAll(() => source);
+  await sender.add(890, 920).sendAll(() => source);
   const answers = (server) =>
     Promise.all(
       ['sessions?limit=500', 'sessions?q=%22s900+turn%22', 'stats', 'tool-calls'].map((path) =>
@@ -45,14 +45,14 @@ test('copy moves a SQLite store and its archive to PostgreSQL and S3, and resume
 
   const node = await startServer({ flags: target, env: s3.env });
   expect(await answers(node)).toEqual(before);
-  await ledger.add(0, 950).sendAll(() => node);
-  await ledger.expectAllOnceIn(node);
+  await sender.add(0, 950).sendAll(() => node);
+  await sender.expectAllOnceIn(node);
 });
 
 test('a session deleted between two attempts at a copy is nowhere in the target', async () => {
   const source = await startServer({ flags: NO_WAITS });
   const { dataDir } = source;
-  await new Ledger().add(0, 900).sendAll(() => source);
+  await new PatientSender().add(0, 900).sendAll(() => source);
   await source.post('/v1/turns', { session_id: 'leaver', turn: 1, response: 'marmalade', outcome: 'failure' });
   await source.post('/api/maintenance');
   await source.stop();
@@ -81,32 +81,32 @@ test('copy takes along parts, histories and the ratings of cold sessions', async
 });
 
 test('SQLite can move its archive to S3, and still opens what it archived before', async () => {
-  const ledger = new Ledger();
+  const sender = new PatientSender();
   const first = await startServer({ flags: NO_WAITS });
-  await ledger.add(0, 10).sendAll(() => first);
+  await sender.add(0, 10).sendAll(() => first);
   await first.post('/api/maintenance');
   await first.stop();
   const local = segmentsIn(first.dataDir);
   const flags = [...NO_WAITS, '--archive-url', `${s3.url}/sqlite`];
   const server = await startServer({ dataDir: first.dataDir, flags, env: s3.env });
-  await ledger.add(10, 20).sendAll(() => server);
+  await sender.add(10, 20).sendAll(() => server);
   await server.post('/api/maintenance');
   expect([(await tiersOf(server)).cold, segmentsIn(first.dataDir)]).toEqual([20, local]);
-  await ledger.expectAllOnceIn(server);
+  await sender.expectAllOnceIn(server);
 });
 
 test('under load, a killed node, a crashed database and a stopped object store lose and double nothing', async () => {
   const store = ['--database-url', await postgres.createDatabase(), '--archive-url', `${s3.url}/cluster`];
   const start = () => startServer({ flags: [...store, ...NO_WAITS], env: s3.env });
   const nodes = await Promise.all([start(), start(), start()]);
-  const ledger = new Ledger();
+  const sender = new PatientSender();
   let attempts = 0;
   const anyNode = () => nodes[attempts++ % nodes.length];
   /** Sends two turns of each session, from three senders, and causes the fault half way through. */
   async function underLoad(first, end, fault) {
-    const half = ledger.add(first, end).add(first, end).unacknowledged / 2;
-    const faulting = until(() => ledger.unacknowledged <= half).then(fault);
-    await Promise.all([faulting, ...nodes.map(() => ledger.sendAll(anyNode))]);
+    const half = sender.add(first, end).add(first, end).unacknowledged / 2;
+    const faulting = until(() => sender.unacknowledged <= half).then(fault);
+    await Promise.all([faulting, ...nodes.map(() => sender.sendAll(anyNode))]);
   }
 
   await underLoad(0, 200, () => nodes.pop().stop('SIGKILL'));
@@ -114,22 +114,22 @@ test('under load, a killed node, a crashed database and a stopped object store l
 
   await underLoad(150, 350, async () => {
     await postgres.stop('immediate');
-    const { status, headers } = await ledger.add(350, 351).sendOne(nodes[1]);
+    const { status, headers } = await sender.add(350, 351).sendOne(nodes[1]);
     expect([status, headers.has('retry-after')]).toEqual([503, true]);
     await postgres.start();
   });
-  await ledger.sendAll(anyNode);
+  await sender.sendAll(anyNode);
   await nodes[0].post('/api/maintenance');
 
   await underLoad(400, 500, () => s3.stop());
-  await ledger.add(500, 530).sendAll(anyNode);
+  await sender.add(500, 530).sendAll(anyNode);
   await nodes[1].call('POST', '/api/maintenance');
   expect((await nodes[1].call('GET', '/api/sessions/s501')).json.session.tier).toBe('hot');
   await s3.start();
   await until(async () => (await nodes[0].call('GET', '/api/sessions/s501')).json.session.tier === 'cold');
 
   await nodes[0].post('/api/maintenance');
-  await ledger.expectAllOnceIn(nodes[1]);
+  await sender.expectAllOnceIn(nodes[1]);
   expect(await turnreel(['doctor', ...store], { env: s3.env })).toMatchObject({ status: 0 });
 }, 240_000);
 

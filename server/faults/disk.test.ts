@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { noise } from '../../test/events.ts';
 import { bytesIn, tempFolder } from '../../test/folders.ts';
-import { Ledger } from '../../test/ledger.ts';
+import { PatientSender } from '../../test/patient-sender.ts';
 import { startServer } from '../../test/server.ts';
 
 const succeeds = (command, ...args) => spawnSync(command, args).status === 0;
@@ -30,10 +30,10 @@ function smallDisk() {
 test.runIf(process.platform === 'linux')('a full disk answers 503, and recovers without a restart', async () => {
   const { dataDir, fill, free } = smallDisk();
   const server = await startServer({ dataDir });
-  const ledger = new Ledger();
+  const sender = new PatientSender();
   fill(server);
   let reply = { status: 200 };
-  for (let first = 0; reply.status === 200; first += 20) reply = await ledger.add(first, first + 20).sendOne(server);
+  for (let first = 0; reply.status === 200; first += 20) reply = await sender.add(first, first + 20).sendOne(server);
   expect([reply.status, reply.headers.has('retry-after'), reply.json.error.message]).toEqual([
     503,
     true,
@@ -42,8 +42,8 @@ test.runIf(process.platform === 'linux')('a full disk answers 503, and recovers 
   expect((await server.call('GET', '/api/sessions')).status).toBe(200);
 
   free(server);
-  await ledger.add(0, 100).sendAll(() => server);
-  await ledger.expectAllOnceIn(server);
+  await sender.add(0, 100).sendAll(() => server);
+  await sender.expectAllOnceIn(server);
 });
 
 const bulky = (n) =>

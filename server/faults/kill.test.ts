@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { holdsText, tempFolder } from '../../test/folders.ts';
-import { Ledger, NO_WAITS, until } from '../../test/ledger.ts';
+import { NO_WAITS, PatientSender, until } from '../../test/patient-sender.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 
 const KILLS_A_PHASE = Number(process.env.TURNREEL_TEST_KILLS ?? 2);
@@ -12,7 +12,7 @@ const ARCHIVE_LATER = ['--hold', '0s', '--idle', '0s'];
 
 test('kill -9 during ingest, verdicts, archiving and rewriting loses and doubles nothing', async () => {
   const dataDir = tempFolder();
-  const ledger = new Ledger();
+  const sender = new PatientSender();
   const delays = fc.sample(fc.nat(12), { seed: 9, numRuns: 4 * KILLS_A_PHASE });
   const segments = () => {
     const folder = join(dataDir, 'archive', 'default');
@@ -34,18 +34,18 @@ test('kill -9 during ingest, verdicts, archiving and rewriting loses and doubles
     const first = round * 300;
     await killDuring([], async (server) => {
       // Some of these sessions are cold or dropped by now.
-      ledger.add(Math.max(0, first - 60), first + 300).add(first, first + 300);
-      while (ledger.unacknowledged > 12) await ledger.sendOne(server);
+      sender.add(Math.max(0, first - 60), first + 300).add(first, first + 300);
+      while (sender.unacknowledged > 12) await sender.sendOne(server);
       // Traces of earlier rounds go on, and each server's chunks copy from its earlier ones.
-      ledger.startTrace();
-      for (const trace of ledger.traces) await trace.send(server, 4);
-      for (let i = 0; i < 4; i++) ledger.sendOne(server);
-      for (const trace of ledger.traces) trace.send(server, 3);
+      sender.startTrace();
+      for (const trace of sender.traces) await trace.send(server, 4);
+      for (let i = 0; i < 4; i++) sender.sendOne(server);
+      for (const trace of sender.traces) trace.send(server, 3);
     });
     await killDuring(ARCHIVE_LATER, async (server) => {
       const before = await held(server);
-      await ledger.sendAll(() => server);
-      for (const trace of ledger.traces) await trace.send(server, 3);
+      await sender.sendAll(() => server);
+      for (const trace of sender.traces) await trace.send(server, 3);
       await server.settle();
       const waiting = Math.max(before, await held(server));
       maintain(server);
@@ -56,7 +56,7 @@ test('kill -9 during ingest, verdicts, archiving and rewriting loses and doubles
       await maintain(server);
       const rewriting = newSegment();
       expect((await server.call('DELETE', `/api/sessions/s${first + 3}`)).status).toBe(200);
-      ledger.forget(`s${first + 3}`);
+      sender.forget(`s${first + 3}`);
       maintain(server);
       await rewriting;
     });
@@ -64,7 +64,7 @@ test('kill -9 during ingest, verdicts, archiving and rewriting loses and doubles
 
   const server = await startServer({ dataDir, flags: NO_WAITS });
   await server.post('/api/maintenance');
-  await ledger.expectAllOnceIn(server);
+  await sender.expectAllOnceIn(server);
   expect(await turnreel(['doctor', '--data', dataDir])).toMatchObject({ status: 0 });
   expect([holdsText(dataDir, 's3 turn'), segments().filter((name) => !name.endsWith('.gz'))]).toEqual([false, []]);
 });

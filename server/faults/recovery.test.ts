@@ -2,18 +2,18 @@ import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesIn, segmentsIn, tempFolder } from '../../test/folders.ts';
-import { Ledger, leaveWorkInHand, NO_WAITS } from '../../test/ledger.ts';
+import { leaveWorkInHand, NO_WAITS, PatientSender } from '../../test/patient-sender.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 
 /** Sessions 0 to 29 in one segment, and 30 to 59 in the next. */
 async function archivedServer() {
   const server = await startServer({ flags: [...NO_WAITS, '--sample-rate', '1'] });
-  const ledger = new Ledger();
+  const sender = new PatientSender();
   for (const first of [0, 30]) {
-    await ledger.add(first, first + 30).sendAll(() => server);
+    await sender.add(first, first + 30).sendAll(() => server);
     await server.post('/api/maintenance');
   }
-  return { server, ledger, dataDir: server.dataDir };
+  return { server, sender, dataDir: server.dataDir };
 }
 
 function spoil(path, share) {
@@ -22,15 +22,16 @@ function spoil(path, share) {
 }
 
 test('a damaged or missing segment is named, the rest opens, and a backup cures it', async () => {
-  const { server, ledger, dataDir } = await archivedServer();
+  const { server, sender, dataDir } = await archivedServer();
   const backup = join(tempFolder(), 'backup');
   expect(await turnreel(['backup', backup, '--data', dataDir])).toMatchObject({ status: 0 });
   const segments = segmentsIn(dataDir);
-  const [damaged, missing] = [segments[0], segments.at(-1)];
+  const damaged = segments[0];
+  const missing = segments.at(-1);
   spoil(damaged, 0.51);
   rmSync(missing);
 
-  const replies = await Promise.all([...ledger.turns.keys()].map((id) => server.call('GET', `/api/sessions/${id}`)));
+  const replies = await Promise.all([...sender.turns.keys()].map((id) => server.call('GET', `/api/sessions/${id}`)));
   const naming = (path) => replies.filter(({ status, text }) => status === 503 && text.includes(basename(path))).length;
   expect([naming(damaged), naming(missing) > 0]).toEqual([1, true]);
   expect(replies.filter(({ status }) => status === 200)).toHaveLength(59 - naming(missing));
@@ -40,24 +41,24 @@ test('a damaged or missing segment is named, the rest opens, and a backup cures 
   expect(stdout).toContain(`${basename(missing)} is missing`);
 
   // Turns for the unreadable sessions wait, and hold up no others.
-  await ledger.add(0, 61).sendAll(() => server);
+  await sender.add(0, 61).sendAll(() => server);
   await expect.poll(async () => (await server.call('GET', '/api/sessions/s60')).status, { timeout: 60_000 }).toBe(200);
   cpSync(join(backup, 'archive'), join(dataDir, 'archive'), { recursive: true });
   await server.post('/api/maintenance');
-  await ledger.expectAllOnceIn(server);
+  await sender.expectAllOnceIn(server);
 });
 
 test('a backup taken under load is a whole store, which only its owner can read', async () => {
-  const { server, ledger, dataDir } = await archivedServer();
+  const { server, sender, dataDir } = await archivedServer();
   const backup = join(tempFolder(), 'backup');
-  const acknowledged = new Map(ledger.turns);
+  const acknowledged = new Map(sender.turns);
   let result = null;
   const backingUp = turnreel(['backup', backup, '--data', dataDir]).then((ended) => {
     result = ended;
   });
   // Each of these brings cold sessions back, so their segments are rewritten meanwhile.
   for (let round = 0; !result; round++) {
-    await ledger.add(round % 60, (round % 60) + 1).sendAll(() => server);
+    await sender.add(round % 60, (round % 60) + 1).sendAll(() => server);
     await server.post('/api/maintenance');
   }
   await backingUp;
@@ -70,15 +71,15 @@ test('a backup taken under load is a whole store, which only its owner can read'
 
   const restored = await startServer({ dataDir: backup });
   for (const { id, turnCount } of await restored.list()) {
-    expect([turnCount >= acknowledged.get(id), turnCount <= ledger.turns.get(id)]).toEqual([true, true]);
-    ledger.turns.set(id, turnCount);
+    expect([turnCount >= acknowledged.get(id), turnCount <= sender.turns.get(id)]).toEqual([true, true]);
+    sender.turns.set(id, turnCount);
   }
-  await ledger.expectAllOnceIn(restored);
+  await sender.expectAllOnceIn(restored);
   expect(await turnreel(['doctor', '--data', backup])).toMatchObject({ status: 0 });
 });
 
 test('with the database lost, doctor rebuilds the cold sessions from their segments alone', async () => {
-  const { server, ledger, dataDir } = await archivedServer();
+  const { server, sender, dataDir } = await archivedServer();
   const before = await server.list();
   await server.stop();
   spoil(join(dataDir, 'turnreel.db'), 0);
@@ -94,7 +95,7 @@ test('with the database lost, doctor rebuilds the cold sessions from their segme
   expect(repaired.stdout).not.toContain('FAULT');
   const rebuilt = await startServer({ dataDir });
   expect(await rebuilt.list()).toEqual(before);
-  await ledger.expectAllOnceIn(rebuilt);
+  await sender.expectAllOnceIn(rebuilt);
 });
 
 test('backup and doctor take in parts, histories and the ratings of cold sessions', async () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { Ledger, until } from '../../test/ledger.ts';
+import { PatientSender, until } from '../../test/patient-sender.ts';
 import { startServer } from '../../test/server.ts';
 import { startPostgres } from '../../test/services.ts';
 
@@ -53,8 +53,8 @@ test.runIf(process.platform === 'linux')(
     const flags = ['--database-url', url];
     const [server, stopping] = await Promise.all([startServer({ flags }), startServer({ flags })]);
     const client = await clientOf(url);
-    const ledger = new Ledger();
-    await ledger.add(0, 20).sendAll(() => server);
+    const sender = new PatientSender();
+    await sender.add(0, 20).sendAll(() => server);
     await server.settle();
 
     await client.query('begin; lock table facets, tool_calls');
@@ -64,7 +64,7 @@ test.runIf(process.platform === 'linux')(
 
     const thaw = await freeze(client);
     const asked = [
-      ledger.add(0, 20).sendOne(server),
+      sender.add(0, 20).sendOne(server),
       server.call('GET', '/api/sessions'),
       server.call('GET', '/api/storage'),
     ];
@@ -73,9 +73,9 @@ test.runIf(process.platform === 'linux')(
     expect((await server.call('GET', '/healthz')).status).toBe(200);
     await promptly(stopping.stop());
     thaw();
-    await ledger.sendAll(() => server);
+    await sender.sendAll(() => server);
     await until(async () => (await server.call('GET', '/api/status')).status === 200);
-    await ledger.expectAllOnceIn(server);
+    await sender.expectAllOnceIn(server);
   },
 );
 
@@ -110,16 +110,16 @@ test.each([
   const proxy = await stallingProxy(url, passes);
   const paused = await startServer({ flags: ['--database-url', proxy.url] });
   const other = await startServer({ flags: ['--database-url', url] });
-  const ledger = new Ledger();
+  const sender = new PatientSender();
   proxy.isArmed = true;
   while (!proxy.hasStalled)
-    await ledger
+    await sender
       .add(0, 20)
       .sendAll(() => other)
       .then(() => Promise.race([other.settle(), until(() => proxy.hasStalled)]));
   process.kill(paused.pid, 'SIGSTOP');
 
-  await ledger.add(0, 60).sendAll(() => other);
+  await sender.add(0, 60).sendAll(() => other);
   await promptly(other.settle());
-  await ledger.expectAllOnceIn(other);
+  await sender.expectAllOnceIn(other);
 });

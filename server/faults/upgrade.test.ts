@@ -6,7 +6,7 @@ import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { databasePath } from '../../db/sqlite/files.ts';
 import { tempFolder } from '../../test/folders.ts';
-import { until } from '../../test/ledger.ts';
+import { until } from '../../test/patient-sender.ts';
 import { startServer, turnreel } from '../../test/server.ts';
 
 const NOTHING_AGES = ['--hold', '36500d', '--hot', '36500d', '--hot-failed', '36500d'];

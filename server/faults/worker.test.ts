@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../../test/folders.ts';
-import { Ledger, until } from '../../test/ledger.ts';
+import { PatientSender, until } from '../../test/patient-sender.ts';
 import { startServer } from '../../test/server.ts';
 
 const END_WORKERS_ON_SIGNAL = `
@@ -17,19 +17,19 @@ test.skipIf(process.platform === 'win32')('dead worker threads are replaced, and
   const hook = join(tempFolder(), 'hook.cjs');
   writeFileSync(hook, END_WORKERS_ON_SIGNAL);
   const server = await startServer({ env: { NODE_OPTIONS: `--require ${JSON.stringify(hook)}` } });
-  const ledger = new Ledger();
+  const sender = new PatientSender();
   const endWorkers = async (times) => {
     process.kill(server.pid, 'SIGUSR2');
     await until(() => server.output.stdout.split('Ended workers').length > times);
   };
 
-  ledger.add(0, 400);
-  while (ledger.unacknowledged > 10) await ledger.sendOne(server);
-  await Promise.all([ledger.sendAll(() => server), endWorkers(1)]);
+  sender.add(0, 400);
+  while (sender.unacknowledged > 10) await sender.sendOne(server);
+  await Promise.all([sender.sendAll(() => server), endWorkers(1)]);
   await server.settle();
   // No request follows these, so only the replacement's own start can file them.
-  await ledger.add(0, 100).sendAll(() => server);
+  await sender.add(0, 100).sendAll(() => server);
   await endWorkers(2);
   expect(server.output.stdout.match(/Ended workers: 3/g)).toHaveLength(2);
-  await ledger.expectAllOnceIn(server);
+  await sender.expectAllOnceIn(server);
 });

@@ -5,16 +5,16 @@ import { deflateSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { serveRoutes } from '../../test/routes.ts';
 import { checkJsonSize, readBody } from './body.ts';
-import { Hold, MAX_BODY_BYTES } from './hold.ts';
+import { BodyMemory, MAX_BODY_BYTES } from './body-memory.ts';
 
 const counting = (stallMs) =>
-  serveRoutes((app) => app.post('/', async (c) => c.json((await readBody(c, new Hold(stallMs))).length)));
+  serveRoutes((app) => app.post('/', async (c) => c.json((await readBody(c, new BodyMemory(stallMs))).length)));
 async function besideTwoHugeBodies(work) {
-  const holds = [new Hold(), new Hold()];
+  const holds = [new BodyMemory(), new BodyMemory()];
   try {
-    return holds.every((hold) => hold.growTo(MAX_BODY_BYTES)) ? await work() : undefined;
+    return holds.every((memory) => memory.growTo(MAX_BODY_BYTES)) ? await work() : undefined;
   } finally {
-    for (const hold of holds) hold.release();
+    for (const memory of holds) memory.release();
   }
 }
 

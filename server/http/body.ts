@@ -1,14 +1,16 @@
 import { createUnzip } from 'node:zlib';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { decodeText } from '../../ingest/decoder.ts';
 import { damagedGzip } from '../../ingest/import/sources.ts';
-import { decodeText, encodingOf, isGzip } from '../../ingest/json-items.ts';
+import { isGzip } from '../../ingest/json-items.ts';
 import { invalid, messageOf, TurnreelError } from '../../lib/errors.ts';
 import { hasTooManyValues, MAX_VALUES, tooMany } from '../../lib/limits.ts';
 import { excerpt } from '../../lib/text.ts';
 import type { RequestContext } from './app-types.ts';
-import { Hold, MAX_BODY_BYTES, TooSlow, tooLarge } from './hold.ts';
+import { BodyMemory, MAX_BODY_BYTES, TooSlow, tooLarge } from './body-memory.ts';
 
 /** `encoding` is as the sender named it. */
-export async function decompress(raw: Buffer, encoding: string, hold: Hold): Promise<Buffer> {
+export async function decompress(raw: Buffer, encoding: string, memory: BodyMemory): Promise<Buffer> {
   if (!['identity', 'gzip', 'x-gzip', 'deflate'].includes(encoding)) {
     throw new TurnreelError(
       'unsupported',
@@ -18,7 +20,7 @@ export async function decompress(raw: Buffer, encoding: string, hold: Hold): Pro
   if (raw.length === 0 || (encoding === 'identity' && !isGzip(raw))) return raw;
   const unzip = createUnzip({ chunkSize: Math.min(256 * 1024, 1024 + raw.length * 16) });
   try {
-    return await hold.read(unzip.end(raw));
+    return await memory.read(unzip.end(raw));
   } catch (error) {
     unzip.destroy();
     if (error instanceof TurnreelError) throw error;
@@ -31,26 +33,26 @@ export async function decompress(raw: Buffer, encoding: string, hold: Hold): Pro
 }
 
 /** The request's body, decompressed. A sender that is too slow is told so, and its connection is closed. */
-export async function readBody(c: RequestContext, hold = new Hold()): Promise<Buffer> {
+export async function readBody(c: RequestContext, memory = new BodyMemory()): Promise<Buffer> {
   const { incoming, outgoing } = c.env;
   if (Number(incoming.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
-  outgoing.on('close', () => hold.release());
+  outgoing.on('close', () => memory.release());
   try {
     const encoding = incoming.headers['content-encoding']?.trim().toLowerCase() || 'identity';
-    const body = await decompress(await hold.read(incoming), encoding, hold);
+    const body = await decompress(await memory.read(incoming), encoding, memory);
     c.set('bodyBytes', body.length);
     return body;
   } catch (error) {
     if (error instanceof TooSlow) outgoing.shouldKeepAlive = false;
     throw error;
   } finally {
-    if (outgoing.closed) hold.release();
+    if (outgoing.closed) memory.release();
   }
 }
 
 /** Refuses JSON or NDJSON that would take many times its size in memory. */
 export function checkJsonSize(body: Buffer): Buffer {
-  const utf8 = body.length <= MAX_VALUES || encodingOf(body) === 'utf-8' ? body : Buffer.from(decodeText(body));
+  const utf8 = body.length > MAX_VALUES && getBOMEncoding(body) ? Buffer.from(decodeText(body)) : body;
   if (hasTooManyValues(utf8)) throw tooMany(MAX_VALUES, 'JSON values or lines');
   return body;
 }

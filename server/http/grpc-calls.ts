@@ -7,7 +7,7 @@ import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
 import { bind, DRAIN_MS } from '../listen.ts';
 import { decompress } from './body.ts';
-import { type Hold, MAX_BODY_BYTES } from './hold.ts';
+import { type BodyMemory, MAX_BODY_BYTES } from './body-memory.ts';
 
 /*
  * Unary gRPC calls, on Node's HTTP/2. A gRPC library shows a message only once it is whole and decompressed,
@@ -24,13 +24,17 @@ export interface GrpcListening {
 const PREFIX_BYTES = 5;
 const HEADERS = { ':status': 200, 'content-type': 'application/grpc', 'grpc-accept-encoding': 'identity,deflate,gzip' };
 
-export async function readMessage(call: ServerHttp2Stream, headers: IncomingHttpHeaders, hold: Hold): Promise<Buffer> {
-  call.on('close', () => call.readableEnded || hold.release());
-  const framed = await hold.read(call, PREFIX_BYTES + MAX_BODY_BYTES);
+export async function readMessage(
+  call: ServerHttp2Stream,
+  headers: IncomingHttpHeaders,
+  memory: BodyMemory,
+): Promise<Buffer> {
+  call.on('close', () => call.readableEnded || memory.release());
+  const framed = await memory.read(call, PREFIX_BYTES + MAX_BODY_BYTES);
   if (framed.length < PREFIX_BYTES || framed.readUInt32BE(1) !== framed.length - PREFIX_BYTES)
     throw invalid('The call broke off, or did not hold exactly one message.');
   const message = framed.subarray(PREFIX_BYTES);
-  return framed[0] ? decompress(message, String(headers['grpc-encoding'] ?? 'identity'), hold) : message;
+  return framed[0] ? decompress(message, String(headers['grpc-encoding'] ?? 'identity'), memory) : message;
 }
 
 const isOver = (call: ServerHttp2Stream) => call.closed || call.destroyed;

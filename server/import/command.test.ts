@@ -13,7 +13,8 @@ import { patiently } from './destination.ts';
 const record = (id, more) => ({ session_id: id, turn: 1, input: 'Hi', response: 'Hello', ...more });
 
 test('a folder is imported with no server running, and a second time changes nothing', async () => {
-  const [folder, dataDir] = [tempFolder(), tempFolder()];
+  const folder = tempFolder();
+  const dataDir = tempFolder();
   mkdirSync(join(folder, 'inner'));
   writeFileSync(join(folder, 'two.gz'), Buffer.concat(['a', 'b'].map((id) => gzipSync(ndjson(record(id))))));
   writeFileSync(join(folder, 'inner', 'chat.json'), JSON.stringify([{ role: 'user', content: 'Hi' }]));
@@ -46,7 +47,8 @@ test('a long input goes to a running server in pieces, redacted, and shows when 
 }, 60_000);
 
 test('each refusal is named, the rest is imported, and the status is 1', async () => {
-  const [server, folder] = [await startServer(), tempFolder()];
+  const server = await startServer();
+  const folder = tempFolder();
   const many = gzipSync(ndjson(...Array.from({ length: 5000 }, (_, turn) => record('cut', { turn }))));
   const files = {
     'cut.gz': many.subarray(0, -500),

@@ -1,12 +1,12 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { readId } from '../../ingest/checks.ts';
+import { decodeText } from '../../ingest/decoder.ts';
 import { PLACES } from '../../ingest/import/advice.ts';
 import { Placement, PlaceRequest, Receipt, ReceiptRequest, storingOnly } from '../../ingest/import/destination.ts';
 import { FORMAT_NAMES } from '../../ingest/import/formats.ts';
 import { importFile } from '../../ingest/import/index.ts';
 import { Placer } from '../../ingest/import/placer.ts';
 import { storeDestination } from '../../ingest/import/store-destination.ts';
-import { decodeText } from '../../ingest/json-items.ts';
 import { may } from '../../lib/access.ts';
 import { invalid } from '../../lib/errors.ts';
 import { tryParseJson } from '../../lib/json/parse.ts';

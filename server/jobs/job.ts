@@ -15,7 +15,7 @@ const LEASE_POLL_MS = 250;
 export type JobServices = Pick<Services, 'store' | 'log' | 'stopping' | 'now'>;
 
 export interface JobKind<Request, _Progress, State> {
-  /** It is stored, so it must not change. */
+  /** Identifies the kind in the `jobs` table, so it must never change. */
   name: string;
   /** For logs and metrics, as in "Failed at judging". */
   doing: string;

@@ -7,7 +7,8 @@ import { repeat } from './schedule.ts';
 
 test('a lease renews itself, and its work is told to stop when the store fails or hangs', async () => {
   const store = openStore();
-  const [a, b] = [openNode(store), openNode(store)];
+  const a = openNode(store);
+  const b = openNode(store);
   await a.store.jobs.clock();
   const renewals = vi.spyOn(store.writer, 'acquireLease');
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });

@@ -3,7 +3,7 @@ import { logFailure } from '../log.ts';
 import type { Services } from '../services.ts';
 
 /**
- * A look for work that every server repeats for every project. What must happen only once, `run` does as a `Job`.
+ * A task that every server repeats for every project. What must happen only once, `run` does as a `Job`.
  * It must return soon after `services.stopping` is aborted.
  */
 export interface Schedule {

@@ -7,7 +7,10 @@ export class CapReached extends TurnreelError {
   }
 }
 
-/** Keeps any number of paid calls, also at once, within `maxUsd`. Each is reserved at its worst until it has ended. */
+/**
+ * Keeps any number of paid calls, also at once, within `maxUsd`. Each call's highest possible cost is reserved until
+ * it has ended.
+ */
 export class SpendingCap {
   spentUsd = 0;
   private readonly reserved = new Map<Promise<unknown>, number>();

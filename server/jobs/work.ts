@@ -4,7 +4,7 @@ import type { Lease } from './lease.ts';
 import type { SharedRow } from './shared-row.ts';
 import { SpendingCap } from './spending-cap.ts';
 
-/** One server's turn at a job, for as long as it holds the job's lease. */
+/** One server's work on a job, for as long as it holds the job's lease. */
 export class Work<Request, Progress, State> {
   /** Aborted when the job is cancelled, the lease is lost or the server is stopping. */
   readonly signal: AbortSignal;

@@ -6,7 +6,7 @@ import { judgeQuestions } from '../../lib/judges/prompt.ts';
 import { queriesOf } from '../../lib/judges/source.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { isoTime } from '../../lib/units.ts';
-import { Asker } from '../models/asker.ts';
+import { ModelClient } from '../models/model-client.ts';
 import { readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
 import { type JudgeWork, judgeJob } from './job.ts';
@@ -52,7 +52,7 @@ export async function startRun(
   const { sessions, more } = await readTraits(store, project, parseQuery(q), limit);
   // A missing key or price, or too small a window, is refused now, while someone is there to read why.
   const { prices } = await store.projects.getSettings(project);
-  judgeQuestions(judge, await Asker.checkModel(services, judge.model, prices));
+  judgeQuestions(judge, await ModelClient.checkModel(services, judge.model, prices));
 
   const progress = { query: q, startedAt: isoTime(now()), total: sessions.length, more, ...NOTHING_YET };
   const request = { limit, again, failing: queriesOf(judge).failing };

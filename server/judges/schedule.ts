@@ -10,7 +10,7 @@ import { Watcher } from './watcher.ts';
 
 const CHECK_ERRORS_EVERY_MS = MINUTE;
 
-/** What this server remembers of a judge between two looks. */
+/** What this server remembers of a judge between two runs of the schedule. */
 const memories = new WeakMap<object, { watcher: Watcher; checkErrorsAt: number }>();
 
 /** Takes up a run that no server is at work on, or else watches for one round. */

@@ -7,8 +7,8 @@ import { hasContent, judgeQuestions, type Score } from '../../lib/judges/prompt.
 import { sourceOf } from '../../lib/judges/source.ts';
 import { excerpt } from '../../lib/text.ts';
 import { CapReached } from '../jobs/spending-cap.ts';
-import { Asker } from '../models/asker.ts';
 import { CutShort, ProviderFailure, refusesAll } from '../models/failures.ts';
+import { ModelClient } from '../models/model-client.ts';
 import { readWhole, unlessDeleted } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
 import { type JudgeWork, settingsHash } from './job.ts';
@@ -37,8 +37,13 @@ export async function scoreSessions(services: Services, work: JudgeWork, request
   const { project, judge, sessions, again, onResult } = request;
   const { signal } = work;
   const { prices } = await store.projects.getSettings(project);
-  const asker = await Asker.open(services, { model: judge.model, prices, cap: work.spendingCap(judge.maxUsd), signal });
-  const questionOf = judgeQuestions(judge, asker.contextWindow);
+  const client = await ModelClient.open(services, {
+    model: judge.model,
+    prices,
+    cap: work.spendingCap(judge.maxUsd),
+    signal,
+  });
+  const questionOf = judgeQuestions(judge, client.contextWindow);
   const failures: unknown[] = [];
   let failuresInARow = 0;
 
@@ -57,7 +62,7 @@ export async function scoreSessions(services: Services, work: JudgeWork, request
     const source = sourceOf(judge, detail.session);
     if (!again && detail.feedback.some((item) => item.source === source)) return 'unchanged';
 
-    const given: Score | undefined = await asker
+    const given: Score | undefined = await client
       .ask(questionOf(detail))
       .catch((error) => storeError(id, source, error));
     if (!given) return 'error';

@@ -3,8 +3,8 @@ import type { StoredKey } from '../../db/keys/store.ts';
 import { CreatedKey, type Key, KeyList, NewKey } from '../../lib/api/access.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
 import { isoTime } from '../../lib/units.ts';
+import type { Authenticator } from '../auth/authenticator.ts';
 import { giveCookie } from '../auth/cookies.ts';
-import type { Gate } from '../auth/gate.ts';
 import type { App, Caller } from '../http/app-types.ts';
 import { Done, json, jsonBody } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
@@ -14,7 +14,7 @@ function shown({ id, project, role, name, createdAt, revokedAt }: StoredKey): Ke
   return { id, project, role, name, createdAt: isoTime(createdAt), revokedAt: revoked };
 }
 
-export function addKeyRoutes(app: App, { store, log, now }: Services, { keyring }: Gate): void {
+export function addKeyRoutes(app: App, { store, log, now }: Services, { keyring }: Authenticator): void {
   const path = '/api/keys';
 
   async function keysOf({ by, project }: Caller): Promise<Key[]> {

@@ -35,7 +35,8 @@ export const jsonLine = (value: object) => `${JSON.stringify(value, terse)}\n`;
 
 /** A line of JSON for each of the leading items that fit. */
 export function fitRows<T>(items: readonly T[], room: number, rowOf: (item: T) => object) {
-  let [data, count] = ['', 0];
+  let data = '';
+  let count = 0;
   for (const item of items) {
     const line = jsonLine(rowOf(item));
     if (data.length + line.length > room) break;

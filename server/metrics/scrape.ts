@@ -4,7 +4,7 @@ import type { Store } from '../../db/store.ts';
 import { SECOND } from '../../lib/units.ts';
 import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
 import { VERSION } from '../version.ts';
-import { type Metric, type Sample, tally } from './tally.ts';
+import { type Metric, type Sample, tally } from './counters.ts';
 
 /** Under the 10 s after which Prometheus gives up on the whole scrape. */
 const STORE_PATIENCE_MS = 5 * SECOND;

@@ -16,7 +16,7 @@ export async function findPatterns(
   const query = parseQuery(q);
   const { sessions, more } = await readTraits(services.store, project, query, MOST_SESSIONS);
   const { topics } = await findTopics(services, project, sessions, { offline: true });
-  const found = await services.analyst.run('minePatterns', { sessions, target, q, topics });
+  const found = await services.analysis.run('minePatterns', { sessions, target, q, topics });
   const notices = [
     more && `Only the newest ${formatCount(MOST_SESSIONS)} matching sessions were compared.`,
     textTerms(query).length > 0 && 'Text search misses the content of sampled-out sessions, so rates may be too high.',

@@ -26,8 +26,8 @@ import { sessionAsMarkdown } from '../../lib/render/markdown.ts';
 import { isoTime } from '../../lib/units.ts';
 import { CapReached, type SpendingCap } from '../jobs/spending-cap.ts';
 import type { Work } from '../jobs/work.ts';
-import { Asker } from '../models/asker.ts';
 import { CutShort, ProviderFailure, refusesAll } from '../models/failures.ts';
+import { ModelClient } from '../models/model-client.ts';
 import { readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
 
@@ -62,16 +62,16 @@ export class Reviewer {
     private readonly progress: ReviewProgress,
     private readonly signal: AbortSignal,
     private readonly cap: SpendingCap,
-    private readonly asker: Asker,
+    private readonly client: ModelClient,
   ) {
-    this.limits = limitsOf(request.maxOutputTokens, asker.contextWindow);
+    this.limits = limitsOf(request.maxOutputTokens, client.contextWindow);
   }
 
   /** Throws `invalid` for a bad query, a model with no key or no price, or too small a context window. */
   static async check(services: Services, project: string, request: ReviewRequest): Promise<void> {
     parseQuery(request.q);
     const { prices } = await services.store.projects.getSettings(project);
-    limitsOf(request.maxOutputTokens, await Asker.checkModel(services, request.model, prices));
+    limitsOf(request.maxOutputTokens, await ModelClient.checkModel(services, request.model, prices));
   }
 
   static async open(
@@ -82,8 +82,8 @@ export class Reviewer {
     const { project } = work.row;
     const { prices } = await services.store.projects.getSettings(project);
     const cap = work.spendingCap(request.maxUsd);
-    const asker = await Asker.open(services, { model: request.model, cap, prices, signal: work.signal });
-    return new Reviewer(services, project, request, progress, work.signal, cap, asker);
+    const client = await ModelClient.open(services, { model: request.model, cap, prices, signal: work.signal });
+    return new Reviewer(services, project, request, progress, work.signal, cap, client);
   }
 
   async run(): Promise<Review> {
@@ -157,7 +157,7 @@ export class Reviewer {
         const question = { system: BATCH_INSTRUCTIONS, prompt: promptOf(batch), schema: BatchReply, maxOutputTokens };
         const sent = batch.map(({ of }) => of);
         this.sent.push(...sent);
-        const checked = checkCitations((await this.asker.ask(question)).patterns, sent);
+        const checked = checkCitations((await this.client.ask(question)).patterns, sent);
         found.push(...checked.patterns);
         discardedIds += checked.discardedIds;
         this.progress.reviewed += batch.length;
@@ -180,7 +180,7 @@ export class Reviewer {
     if (fitting.length < 2) return patterns;
     try {
       const question = { system: MERGE_INSTRUCTIONS, prompt: promptOf(fitting), schema: MergeReply, maxOutputTokens };
-      return applyMerge(patterns, await this.asker.ask(question));
+      return applyMerge(patterns, await this.client.ask(question));
     } catch (error) {
       if (!(error instanceof TurnreelError)) throw error;
       this.notices.push(`Patterns were merged by title only. ${error.message}`);

@@ -53,7 +53,9 @@ const SMALL = { model: 'small', input: 1000, output: 0, contextWindow: 4000 };
 const serve = (store, mock, clock) => openNode(store, { env: mock.env, now: () => clock.now });
 
 async function setUp(settings = {}) {
-  const [store, mock, clock] = [openStore(), await provider(), { now: T0 }];
+  const store = openStore();
+  const mock = await provider();
+  const clock = { now: T0 };
   await store.records(...week(T0));
   const patternReview = { model: 'openai:small', everyHours: null, maxUsd: 1000, ...settings };
   await store.writer.updateSettings('default', { prices: [SMALL], patternReview });

@@ -67,9 +67,9 @@ test('one request is cut at the limit, even if it is stored in pieces', async ()
   const [long, other] = ['long', 'other'].map((id) => readTurnRecord(turn(id)));
   const most = Array(MAX_SESSION_EVENTS).fill(long);
   expect((await limit.admit('p', [...most, other, long])).rejected).toEqual([{ line: 100_002, message }]);
-  const tally = new Map();
-  expect((await limit.admit('p', most, tally)).rejected).toEqual([]);
-  expect((await limit.admit('p', [long, other], tally)).arrivals).toEqual([other]);
+  const eventCounts = new Map();
+  expect((await limit.admit('p', most, eventCounts)).rejected).toEqual([]);
+  expect((await limit.admit('p', [long, other], eventCounts)).arrivals).toEqual([other]);
 });
 
 test('the store is asked once a second, and one that fails or hangs refuses nothing', async () => {

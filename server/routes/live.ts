@@ -3,7 +3,7 @@ import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { Changes } from '../../lib/api/reports.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
-import type { Gate } from '../auth/gate.ts';
+import type { Authenticator } from '../auth/authenticator.ts';
 import type { App, Caller } from '../http/app-types.ts';
 import type { Services } from '../services.ts';
 
@@ -11,11 +11,11 @@ const POLL_MS = 250;
 /** Proxies close a connection that stays silent. */
 const HEARTBEAT_MS = 20 * SECOND;
 
-export function addLiveRoutes(app: App, { store, stopping, log, now }: Services, gate: Gate): void {
+export function addLiveRoutes(app: App, { store, stopping, log, now }: Services, authenticator: Authenticator): void {
   async function follow(stream: SSEStreamingApi, caller: Caller): Promise<void> {
     let revision: number | null = null;
     let spokeAt = now();
-    while (!stream.aborted && !stopping.aborted && (await gate.stillAdmits(caller))) {
+    while (!stream.aborted && !stopping.aborted && (await authenticator.stillAdmits(caller))) {
       const changes: Changes | null = await store.sessions.changesSince(caller.project, revision);
       // When only other projects have changed, the revision moves on and nothing is said.
       const isNews = changes !== null && changes.sessionIds?.length !== 0;

@@ -7,7 +7,9 @@ import { NDJSON } from '../http/streaming.ts';
 
 type RequestBody = NonNullable<NonNullable<RouteConfig['request']>['body']>;
 
-const [text, amount, anything] = [z.string().optional(), z.number().optional(), z.unknown().optional()];
+const text = z.string().optional();
+const amount = z.number().optional();
+const anything = z.unknown().optional();
 const id = z.union([z.string().max(1024), z.number()]);
 const bytes = z.string().openapi({ format: 'binary' });
 const objects = z.array(z.looseObject({}));

@@ -8,7 +8,7 @@ import type { Scraper } from '../metrics/scrape.ts';
 import type { Services } from '../services.ts';
 import { VERSION } from '../version.ts';
 
-/** A supervisor takes silence for death, so a busy store is not waited for. */
+/** A supervisor restarts a server that does not answer, so the health check does not wait long for a busy store. */
 const HEALTH_PATIENCE_MS = 250;
 
 const Health = z.object({
@@ -51,7 +51,8 @@ export function addOperationRoutes(app: App, { store }: Services): void {
     async (c) => {
       asking ??= askForProblem();
       await Promise.race([asking, sleep(HEALTH_PATIENCE_MS)]);
-      // A restart frees no room, and a server that is taken out of service cannot be asked to delete.
+      // A full disk still counts as healthy: a restart frees no space, and a server that is out of service cannot be
+      // asked to delete.
       if (problem && c.req.valid('query').for) throw new TurnreelError('unavailable', problem);
       return c.json({ ok: !problem, problem });
     },

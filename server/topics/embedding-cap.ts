@@ -11,7 +11,7 @@ const EMBEDDINGS: JobKind<never, never, null> = { name: 'embeddings', doing: 'em
 /** For a model with no known price. OpenAI's and Google's cost no more. */
 const ASSUMED_USD_PER_TOKEN = 0.2 / 1e6;
 
-/** Enters the worst that the texts can cost in the day's spending, which all servers share, or throws `CapReached`. */
+/** Adds the most that the texts can cost to the day's spending, which all servers share, or throws `CapReached`. */
 export async function payForEmbeddings(services: Services, project: string, name: string, texts: string[]) {
   const { store, now } = services;
   const { prices, embeddingMaxUsd } = await store.projects.getSettings(project);

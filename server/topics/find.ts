@@ -17,7 +17,7 @@ export async function findTopics(
   const model =
     offline || prompts.length === 0 ? null : (await services.store.projects.getSettings(project)).embeddingModel;
   const { embeddings, warning = null } = model ? await tryEmbedding(services, project, model, prompts) : {};
-  const topics = describeTopics(await services.analyst.run('groupPrompts', prompts, embeddings), sessions);
+  const topics = describeTopics(await services.analysis.run('groupPrompts', prompts, embeddings), sessions);
   return {
     topics,
     sessions: sessions.length,

@@ -2,7 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { AwsClient } from 'aws4fetch';
+import {
+  CreateBucketCommand,
+  DeleteObjectCommand,
+  GetObjectCommand,
+  PutObjectCommand,
+  S3Client,
+} from '@aws-sdk/client-s3';
 import { NO_AWS_ACCOUNT } from '../aws-env.js';
 import { daemon, findProgram, freePorts, HOST, pathFolders } from './daemon.js';
 
@@ -28,7 +34,8 @@ export async function startS3() {
   const folder = mkdtempSync(join(tmpdir(), 'turnreel-s3-'));
   const ports = await freePorts(PORT_FLAGS.length);
   const endpoint = `http://${HOST}:${ports[0]}`;
-  const [accessKey, secretKey] = [randomBytes(10).toString('hex'), randomBytes(20).toString('hex')];
+  const accessKey = randomBytes(10).toString('hex');
+  const secretKey = randomBytes(20).toString('hex');
   const identity = {
     name: 'test',
     credentials: [{ accessKey, secretKey }],
@@ -53,25 +60,25 @@ export async function startS3() {
     'filer.localSocket': join(folder, 'filer.sock'),
   };
 
-  const client = new AwsClient({
-    accessKeyId: accessKey,
-    secretAccessKey: secretKey,
-    service: 's3',
+  Object.assign(process.env, NO_AWS_ACCOUNT);
+  const client = new S3Client({
+    endpoint,
     region: REGION,
-    retries: 0,
+    credentials: { accessKeyId: accessKey, secretAccessKey: secretKey },
+    forcePathStyle: true,
+    maxAttempts: 1,
+    requestChecksumCalculation: 'WHEN_REQUIRED',
   });
-  async function call(method, path, body) {
-    const response = await client.fetch(`${endpoint}/${path}`, { method, body, signal: AbortSignal.timeout(10_000) });
-    const text = await response.text();
-    if (!response.ok && !text.includes('BucketAlready'))
-      throw new Error(`${method} ${path}: ${response.status} ${text}`);
-  }
+  const send = (command) => client.send(command, { abortSignal: AbortSignal.timeout(10_000) });
   /** The port opens before the parts behind it can store anything. */
   async function check() {
-    await call('PUT', BUCKET);
-    await call('PUT', `${BUCKET}/ready`, 'ready');
-    await call('GET', `${BUCKET}/ready`);
-    await call('DELETE', `${BUCKET}/ready`);
+    await send(new CreateBucketCommand({ Bucket: BUCKET })).catch((error) => {
+      if (!error.name.startsWith('BucketAlready')) throw error;
+    });
+    const object = { Bucket: BUCKET, Key: 'ready' };
+    await send(new PutObjectCommand({ ...object, Body: 'ready' }));
+    await (await send(new GetObjectCommand(object))).Body.transformToString();
+    await send(new DeleteObjectCommand(object));
   }
 
   const server = daemon({

@@ -6,7 +6,7 @@ import { useKeys } from '../../_lib/use-keys.ts';
 import { IconButton } from '../../_ui/button.tsx';
 import type { Finder } from './use-finder.ts';
 
-/** The server lists no more. */
+/** The most matches that the server lists. */
 const MOST_MATCHES = 500;
 const LONGEST_TEXT = 200;
 

@@ -9,7 +9,7 @@ import { Failure, Loading, Message } from '../../_ui/message.tsx';
 import { useInspector } from '../use-inspector.ts';
 import { eventsQuery } from './queries.ts';
 
-/** The server gives no more at a time. */
+/** The most events that the server gives in one reply. */
 const MOST_EVENTS = 100;
 
 function RawEvent({ id, event, asSent, cut }: RawEvents['events'][number]) {

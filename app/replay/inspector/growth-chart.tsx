@@ -32,7 +32,7 @@ export function GrowthChart({ entries, playhead: { turn, goTo } }: { entries: Tu
           const label = `Turn ${index}: ${amount}${compacted ? ', compacted' : ''}`;
           const fill = compacted ? 'bg-warn-mark' : depth > 0 ? 'bg-line' : 'bg-line-strong';
           return (
-            // The keyboard has j and k; a stop for every bar would only be in its way.
+            // The bars are left out of the Tab order, because j and k already step between turns.
             <button
               key={first}
               type="button"

@@ -3,7 +3,7 @@ import { Duration, LocalTime } from '../../_ui/figures.tsx';
 import { RunEnding } from '../notes.tsx';
 import { type EmptyRun, stopName } from '../stops.ts';
 
-/** Its ending is all that it has, so no layer hides it. */
+/** A run without turns has only its ending to show, so that shows whichever layers are off. */
 export function RunCard({ run, current, onSelect }: { run: EmptyRun; current: boolean; onSelect: () => void }) {
   return (
     <article

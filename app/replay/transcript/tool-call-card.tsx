@@ -61,7 +61,8 @@ interface ToolCallCardProps {
 export function ToolCallCard({ call, loadWhole, sampledOut, isOpen, onOpenChange, rest }: ToolCallCardProps) {
   const { name, args, result, error, durationMs } = call;
   const failed = error !== null;
-  const [inArgs, inResult] = [useHoldsMatch(args), useHoldsMatch(result)];
+  const inArgs = useHoldsMatch(args);
+  const inResult = useHoldsMatch(result);
   const open = isOpen(failed || inArgs || inResult);
   const outcome = error ? errorLine(error, 200) : result;
   const wholeText = (field: 'args' | 'result' | 'error') => async () => asText(((await loadWhole?.()) ?? call)[field]);

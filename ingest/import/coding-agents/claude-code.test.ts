@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { wholeRecord } from '../../../lib/dialects/transcripts/index.ts';
 import { readTurnRecord } from '../../turn-records.ts';
 import { claudeCodeTranscript } from './claude-code.ts';
 
@@ -20,7 +21,8 @@ const transcript = (...lines) =>
 
 function read(lines) {
   const reader = claudeCodeTranscript.open();
-  const records = [...lines.flatMap((line) => reader.add(line)), ...reader.finish()];
+  const turns = [...lines.flatMap((line) => reader.add(line)), ...reader.finish()];
+  const records = turns.map(({ record, lines }) => wholeRecord({ record, source: { format: 'claude-code', lines } }));
   for (const record of records) readTurnRecord(record);
   return records.toSorted((a, b) => a.timestamp.localeCompare(b.timestamp));
 }

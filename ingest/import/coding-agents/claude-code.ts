@@ -1,15 +1,15 @@
+import { LRUCache } from 'lru-cache';
+import { textsOf } from '../../../lib/dialects/transcripts/content.ts';
+import { defined } from '../../../lib/dialects/transcripts/turn.ts';
 import { invalid } from '../../../lib/errors.ts';
-import { readTimestamp } from '../../../lib/json/fields.ts';
 import { asObject, asText, isObject, type JsonObject } from '../../../lib/json/values.ts';
 import { contentId } from '../../batch.ts';
 import { mustBe } from '../../checks.ts';
-import type { LineFormat } from '../line-format.ts';
-import { ClaudeThread, type Line } from './claude-thread.ts';
-import { textsOf } from './content.ts';
-import { defined } from './draft.ts';
+import type { LineFormat, TranscriptTurn } from '../line-format.ts';
+import { ClaudeThread } from './claude-thread.ts';
 
 const MAX_THREADS = 256;
-const MAX_REMEMBERED_LINES = 20_000;
+const MAX_REMEMBERED_LINES = 40_000;
 /** Lines that may open a file and are no part of the conversation. */
 const PREAMBLE = new Set(['queue-operation', 'permission-mode', 'custom-title', 'ai-title', 'last-prompt']);
 
@@ -19,59 +19,51 @@ class TranscriptReader {
   /** Least recently used first. */
   private readonly threads = new Map<string, ClaudeThread>();
   /** The side chain of each recent line, or '' for the main one. Parallel side chains interleave in older files. */
-  private chains = new Map<string, string>();
-  private olderChains = new Map<string, string>();
+  private readonly chains = new LRUCache<string, string>({ maxSize: MAX_REMEMBERED_LINES, sizeCalculation: () => 1 });
 
-  add(fields: JsonObject): JsonObject[] {
-    const sessionId = asText(fields.sessionId);
-    if (isMessage(fields)) {
+  add(line: JsonObject): TranscriptTurn[] {
+    const sessionId = asText(line.sessionId);
+    if (isMessage(line)) {
       if (!sessionId) throw invalid('sessionId is missing. Every message in a Claude Code transcript needs one.');
-      if (!isObject(fields.message)) throw mustBe('message', 'an object with content', fields.message ?? null);
-    } else if (!sessionId || !fields.uuid) return [];
+      if (!isObject(line.message)) throw mustBe('message', 'an object with content', line.message ?? null);
+    } else if (!sessionId || !line.uuid) return [];
 
-    const id = asText(fields.uuid) ?? contentId('line', fields);
+    const id = asText(line.uuid) ?? contentId('line', line);
     // Resuming a session can write its lines again.
     if (this.chainOf(sessionId, id) !== undefined) return [];
-    const parentChain = this.chainOf(sessionId, asText(fields.parentUuid ?? fields.logicalParentUuid));
-    const chain = fields.isSidechain === true ? (asText(fields.agentId) ?? (parentChain || id)) : '';
-    this.remember(sessionId, id, chain);
+    const parentChain = this.chainOf(sessionId, asText(line.parentUuid ?? line.logicalParentUuid));
+    const chain = line.isSidechain === true ? (asText(line.agentId) ?? (parentChain || id)) : '';
+    this.chains.set(`${sessionId} ${id}`, chain);
 
-    const line = { id, time: readTimestamp(fields.timestamp), fields, message: asObject(fields.message) ?? {} };
     const key = `${sessionId} ${chain}`;
     const thread = this.threads.get(key) ?? this.openThread(sessionId, chain, line);
     this.threads.delete(key);
     this.threads.set(key, thread);
-    thread.read(line);
+    thread.read(id, line);
     return [...thread.take(), ...this.closeIdleThread()];
   }
 
-  finish(): JsonObject[] {
+  finish(): TranscriptTurn[] {
     return [...this.threads.values()].flatMap((thread) => thread.finish());
   }
 
   private chainOf(sessionId: string, lineId: string | undefined): string | undefined {
-    const key = `${sessionId} ${lineId}`;
-    return this.chains.get(key) ?? this.olderChains.get(key);
+    return this.chains.get(`${sessionId} ${lineId}`);
   }
 
-  private remember(sessionId: string, lineId: string, chain: string): void {
-    if (this.chains.size >= MAX_REMEMBERED_LINES) [this.olderChains, this.chains] = [this.chains, new Map()];
-    this.chains.set(`${sessionId} ${lineId}`, chain);
-  }
-
-  private openThread(sessionId: string, chain: string, { fields, message }: Line): ClaudeThread {
+  private openThread(sessionId: string, chain: string, line: JsonObject): ClaudeThread {
     if (!chain) {
-      const metadata = defined({ cwd: fields.cwd, git_branch: asText(fields.gitBranch), version: fields.version });
+      const metadata = defined({ cwd: line.cwd, git_branch: asText(line.gitBranch), version: line.version });
       return new ClaudeThread({ session_id: sessionId, agent: 'claude-code', metadata });
     }
     const parent = this.threads.get(`${sessionId} `);
-    const [prompt] = textsOf(message.content);
+    const [prompt] = textsOf(asObject(line.message)?.content);
     const tasks = parent?.openCalls().map(({ args }) => asObject(args));
     const agent = asText(tasks?.find((task) => prompt && task?.prompt === prompt)?.subagent_type) ?? 'subagent';
     return new ClaudeThread({ session_id: sessionId, agent, subagent: chain }, parent?.runId);
   }
 
-  private closeIdleThread(): JsonObject[] {
+  private closeIdleThread(): TranscriptTurn[] {
     const [idlest] = this.threads;
     if (!idlest || this.threads.size <= MAX_THREADS) return [];
     this.threads.delete(idlest[0]);

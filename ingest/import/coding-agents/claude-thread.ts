@@ -1,119 +1,69 @@
-import { asObject, asText, type Json, type JsonObject } from '../../../lib/json/values.ts';
-import { readProviderUsage } from '../../../lib/messages/provider-usage.ts';
-import { describeFailure, errorText, UNEXPLAINED_ERROR } from '../../../lib/model/tool-errors.ts';
-import { mergeUsage } from '../../../lib/model/usage.ts';
-import { readUserLine } from './claude-prompts.ts';
-import { blocksOf, resultOf, textsOf } from './content.ts';
-import { type Draft, defined, paragraphs } from './draft.ts';
+import {
+  isSynthetic,
+  isToolResult,
+  isToolUse,
+  messageOf,
+  queuedPrompt,
+  replyIdOf,
+} from '../../../lib/dialects/transcripts/claude-code.ts';
+import { readUserLine } from '../../../lib/dialects/transcripts/claude-prompts.ts';
+import { blocksOf } from '../../../lib/dialects/transcripts/content.ts';
+import { readTimestamp } from '../../../lib/json/fields.ts';
+import { asText, type JsonObject } from '../../../lib/json/values.ts';
 import { Thread } from './thread.ts';
 
-/** The "model" of replies that Claude Code writes itself. */
-const SYNTHETIC = '<synthetic>';
-
-export interface Line {
-  id: string;
-  time?: number;
-  fields: JsonObject;
-  message: JsonObject;
-}
-
-/** The API's error body lies up to two `error` fields deep. */
-function retriedError(error: Json | undefined): string | undefined {
-  const fields = asObject(error);
-  return asText(fields?.message) ?? (fields?.error ? retriedError(fields.error) : errorText(error));
-}
-
-/** Reads the lines of one Claude Code conversation. */
+/** Cuts one Claude Code conversation into turns. */
 export class ClaudeThread extends Thread {
   private replyId?: string;
-  /** A slash command is a prompt only if the model answers it: /model and /clear never reach one. */
-  private command?: { id: string; text?: string };
+  private askedIds = new Set<string | undefined>();
+  /** The line of a slash command or a background task's notification. It begins a run if the model answers it. */
+  private commandId?: string;
 
-  read(line: Line): void {
-    const { type, subtype, attachment } = line.fields;
-    if (type === 'assistant') this.readReply(line);
-    else if (type === 'user') this.readUser(line);
-    else if (type === 'attachment') this.readAttachment(line, asObject(attachment));
-    else if (subtype === 'compact_boundary') this.note({ kind: 'compaction', data: line.fields.compactMetadata });
-    else if (subtype === 'api_error') this.readRetry(line.fields);
-    else if (subtype === 'local_command') this.command = undefined;
+  read(id: string, line: JsonObject): void {
+    const { type, subtype } = line;
+    const queued = type === 'attachment' ? queuedPrompt(line) : undefined;
+    if (subtype === 'local_command') this.commandId = undefined;
+    if (type === 'assistant' && !isSynthetic(line)) this.readReply(id, line);
+    else if (type === 'user') this.readUser(id, line);
+    // A message typed while the agent works joins the run in progress.
+    else if (queued?.kind === 'prompt') this.add(this.begin(id), line);
+    else if (queued || subtype === 'compact_boundary' || subtype === 'api_error') this.hold(line);
+    // A running tool writes its output so far again and again.
+    else if (type !== 'progress') this.keep(line);
   }
 
-  private readRetry({ error, retryAttempt }: JsonObject): void {
-    const data = defined({ attempt: retryAttempt, status: asObject(error)?.status });
-    this.note({ kind: 'retry', text: retriedError(error), data });
+  private readUser(id: string, line: JsonObject): void {
+    this.advance(readTimestamp(line.timestamp));
+    const { content } = messageOf(line);
+    const results = blocksOf(content).filter(isToolResult);
+    for (const block of results) this.answer(asText(block.tool_use_id), line);
+    const { kind, injected } = readUserLine(content);
+    if (kind === 'context' && injected.length === 0) return;
+    const isTyped = !line.isCompactSummary && !line.isMeta;
+    if (isTyped && kind !== 'context') this.commandId = kind === 'command' || kind === 'notification' ? id : undefined;
+    if (isTyped && kind === 'interruption') this.interrupt(line);
+    else if (isTyped && kind === 'prompt') this.add(results.length > 0 ? this.begin(id) : this.beginRun(id), line);
+    else this.hold(line);
   }
 
-  /** A message typed while the agent works joins the run in progress. */
-  private readAttachment({ id }: Line, attachment: JsonObject | undefined): void {
-    if (attachment?.type !== 'queued_command') return;
-    const { kind, text, injected } = readUserLine(attachment.prompt);
-    for (const context of injected) this.inject(context);
-    if (kind === 'prompt') this.begin(id).input = text;
-  }
-
-  private readUser({ id, time, fields, message }: Line): void {
-    this.advance(time);
-    const results = blocksOf(message.content).filter(({ type }) => type === 'tool_result');
-    for (const block of results) this.readResult(block, time);
-    if (fields.isCompactSummary) this.readSummary(message.content);
-    else if (fields.isMeta) for (const text of textsOf(message.content)) this.inject(text);
-    else this.readPrompt(id, message.content, results.length > 0);
-  }
-
-  private readSummary(content: Json | undefined): void {
-    const text = paragraphs(textsOf(content));
-    const boundary = this.pendingNote('compaction');
-    if (boundary) boundary.text = text;
-    else this.note({ kind: 'compaction', text });
-  }
-
-  private readPrompt(id: string, content: Json | undefined, besideResults: boolean): void {
-    const { kind, text, injected } = readUserLine(content);
-    for (const context of injected) this.inject(context);
-    if (kind === 'context') return;
-    // A background task's notification wakes the agent as a command does, but nobody typed it.
-    this.command = kind === 'command' || kind === 'notification' ? { id, text } : undefined;
-    if (kind === 'interruption') this.interrupt();
-    else if (kind === 'prompt' && besideResults) this.begin(id).input = text;
-    else if (kind === 'prompt') this.beginRun(id, text);
-  }
-
-  private readResult(block: JsonObject, time: number | undefined): void {
-    const result = resultOf(block.content);
-    const message = typeof result === 'string' ? result.replace(/<\/?tool_use_error>/g, '') : result;
-    const error = block.is_error === true ? describeFailure(message) : undefined;
-    this.answer(asText(block.tool_use_id), time, { result, error });
-  }
-
-  /** A reply is written one block to a line, and every line repeats its usage so far. */
-  private readReply({ id, time, fields, message }: Line): void {
-    const failed = fields.isApiErrorMessage === true;
-    if (message.model === SYNTHETIC && !failed) return;
-    const replyId = asText(message.id) ? [message.id, fields.requestId].filter(Boolean).join(':') : id;
-    if (this.command) this.beginRun(this.command.id, this.command.text);
-    this.command = undefined;
-    const turn = this.current?.modelCall && replyId === this.replyId ? this.current : this.beginCall(replyId, {});
+  private readReply(id: string, line: JsonObject): void {
+    const time = readTimestamp(line.timestamp);
+    const replyId = replyIdOf(line) ?? id;
+    if (this.commandId) this.beginRun(this.commandId);
+    this.commandId = undefined;
+    const continued = replyId === this.replyId && this.current?.modelCall ? this.current : undefined;
+    const turn = continued ?? this.beginCall(replyId);
+    if (!continued) this.askedIds.clear();
     this.replyId = replyId;
     turn.start ??= time;
     this.advance(time);
-    if (failed) {
-      turn.modelCall = { error: paragraphs(textsOf(message.content)) ?? UNEXPLAINED_ERROR, end: time };
-      return;
-    }
-    const usage = mergeUsage(turn.modelCall?.usage, readProviderUsage(message.usage));
-    turn.modelCall = { model: asText(message.model), usage, end: time };
-    for (const block of blocksOf(message.content)) this.readBlock(turn, block, time);
-  }
-
-  private readBlock(turn: Draft, block: JsonObject, time: number | undefined): void {
-    const type = asText(block.type) ?? '';
-    const id = asText(block.id);
-    if (type === 'text') turn.response.push(asText(block.text) ?? '');
-    else if (type === 'thinking') turn.reasoning.push(asText(block.thinking) ?? '');
-    else if (type.endsWith('tool_result')) this.readResult(block, time);
-    else if (type.endsWith('tool_use') && !turn.calls.some((call) => id !== undefined && call.id === id)) {
-      turn.calls.push({ id, name: asText(block.name) ?? 'unnamed', args: block.input, askedAt: time });
+    this.add(turn, line);
+    for (const block of blocksOf(messageOf(line).content)) {
+      const callId = asText(block.id);
+      if (isToolResult(block)) this.answer(asText(block.tool_use_id), line);
+      if (!isToolUse(block) || (callId !== undefined && this.askedIds.has(callId))) continue;
+      this.askedIds.add(callId);
+      turn.open.push({ id: callId, args: block.input });
     }
   }
 }

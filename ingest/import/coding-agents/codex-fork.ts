@@ -22,11 +22,13 @@ export class InheritedHistory {
 
   /** To be asked of every line after the header, in order. */
   includes(line: JsonObject, time: number | undefined): boolean {
-    const [ordinal, firstOwn] = [asNumber(line.ordinal), asNumber(this.header.subagent_history_start_ordinal)];
+    const ordinal = asNumber(line.ordinal);
+    const firstOwn = asNumber(this.header.subagent_history_start_ordinal);
     if (ordinal !== undefined && firstOwn !== undefined) return ordinal < firstOwn;
 
     const payload = asObject(line.payload);
-    const [turnMinted, threadMinted] = [mintedAt(payload?.turn_id), mintedAt(this.header.id)];
+    const turnMinted = mintedAt(payload?.turn_id);
+    const threadMinted = mintedAt(this.header.id);
     if (line.type === 'session_meta') this.copying = payload?.id !== this.header.id;
     else if (turnMinted !== undefined && threadMinted !== undefined) {
       this.copying = turnMinted < threadMinted;

@@ -1,19 +1,8 @@
-import { readCodexOutput } from '../../../lib/dialects/coding-agents/codex-output.ts';
-import { decodeJson } from '../../../lib/json/parse.ts';
-import { asObject, asText, type Json, type JsonObject } from '../../../lib/json/values.ts';
-import type { Usage } from '../../../lib/model/step.ts';
-import { errorText, UNEXPLAINED_ERROR } from '../../../lib/model/tool-errors.ts';
-import { resultOf, textsOf } from './content.ts';
-import { type Draft, defined, paragraphs } from './draft.ts';
-import { Thread } from './thread.ts';
-
-const IMAGE_FRAME = /^<\/?image\b[^>]*>$/;
-
-/** Codex gives the model its own context as user messages, each wrapped in one tag. */
-function isInjected(text: string): boolean {
-  const tag = /^\s*<([a-z_]+)[ >]/.exec(text)?.[1];
-  return tag ? text.trimEnd().endsWith(`</${tag}>`) : text.startsWith('# AGENTS.md instructions');
-}
+import { kindOf, payloadOf, readMessage } from '../../../lib/dialects/transcripts/codex.ts';
+import { defined } from '../../../lib/dialects/transcripts/turn.ts';
+import { readTimestamp } from '../../../lib/json/fields.ts';
+import { asObject, asText, type JsonObject } from '../../../lib/json/values.ts';
+import { type Draft, Thread } from './thread.ts';
 
 function commonFields(header: JsonObject, id: string): JsonObject {
   const origin = asObject(header.source)?.subagent;
@@ -34,51 +23,61 @@ function commonFields(header: JsonObject, id: string): JsonObject {
   return { session_id: id, agent: 'codex', metadata };
 }
 
-/** Reads the items and events of one Codex thread. Nothing in them names the model call that they belong to. */
+/** Cuts one Codex thread into turns. Nothing in its lines names the model call that they belong to. */
 export class CodexThread extends Thread {
   model?: string;
-  private readonly id: string;
   private readonly provider?: string;
   private turns = 0;
   /** Whether more output may belong to the current turn's model call. */
   private replying = false;
-  /** A prompt is written as an item and as an event. This is the form seen, until the other comes. */
-  private promptForm?: 'item' | 'event';
+  /** The turns whose model call has its usage, and those where it failed. */
+  private readonly counted = new WeakSet<Draft>();
+  private readonly failed = new WeakSet<Draft>();
+  /** A prompt is written in two forms. This is the one seen, until the other comes. */
+  private promptForm?: 'message' | 'typed';
 
-  constructor(id: string, header: JsonObject) {
+  constructor(
+    private readonly id: string,
+    private headerLine: JsonObject | undefined,
+  ) {
+    const header = payloadOf(headerLine ?? {});
     super(commonFields(header, id));
-    this.id = id;
     this.provider = asText(header.model_provider);
-    this.system = asText(asObject(header.base_instructions)?.text ?? header.base_instructions ?? header.instructions);
   }
 
-  readItem(item: JsonObject, time: number | undefined): void {
-    const type = asText(item.type) ?? '';
-    if (type === 'message') this.readMessage(item, time);
-    else if (type === 'reasoning') this.reply(time).reasoning.push(...textsOf(item.summary), ...textsOf(item.content));
-    else if (type.endsWith('_call')) this.readCall(type, item, time);
-    else if (type.endsWith('_output')) {
-      this.answer(asText(item.call_id), time, readCodexOutput(resultOf(item.output ?? item.tools)));
+  /** The first turn gets the header, which holds the system prompt. */
+  override begin(id: string): Draft {
+    const turn = super.begin(id);
+    if (this.headerLine) turn.lines.push({ line: this.headerLine, position: -1 });
+    this.headerLine = undefined;
+    return turn;
+  }
+
+  read(line: JsonObject): void {
+    const kind = kindOf(line);
+    const payload = payloadOf(line);
+    if (kind === 'response' || kind === 'reasoning') this.reply(line);
+    else if (kind === 'call') this.reply(line).open.push({ id: asText(payload.call_id) });
+    else if (kind === 'result') {
+      this.answer(asText(payload.call_id), line);
+      this.advance(readTimestamp(line.timestamp));
       this.replying = false;
-    }
-  }
-
-  readEvent(event: JsonObject, time: number | undefined): void {
-    const { type, message, error } = event;
-    if (type === 'user_message') this.readPrompt('event', asText(message), time);
-    else if (type === 'turn_aborted') this.interrupt();
-    else if (type === 'stream_error') this.note({ kind: 'retry', text: asText(message) });
-    else if (type === 'error') this.fail(message, time);
-    else if ((type === 'task_complete' || type === 'turn_complete') && error) this.fail(error, time);
+    } else if (kind === 'failure') this.fail(line);
+    else if (kind === 'interruption') this.interrupt(line);
+    else if (kind === 'typed' && asText(payload.message)) this.readPrompt(kind, line);
+    else if (kind === 'message' && readMessage(payload).typed) this.readPrompt(kind, line);
+    else if (kind === 'message' || kind === 'retry' || kind === 'compaction') this.hold(line);
+    else if (kind === undefined) this.keep(line);
   }
 
   /** Depending on the version, a call's usage comes before its output, after it, or after its tools' results. */
-  readUsage(usage: Usage | undefined, time: number | undefined): void {
-    if (!usage) return;
-    const call = this.current?.modelCall;
-    this.replying = !call || call.usage !== undefined || call.error !== undefined;
-    if (call && !this.replying) call.usage = usage;
-    else this.beginCall(this.nextId(), { model: this.model, provider: this.provider, usage, end: time });
+  readUsage(lines: JsonObject[], time: number | undefined): void {
+    const { current } = this;
+    const owner = current?.modelCall && !this.counted.has(current) && !this.failed.has(current) ? current : undefined;
+    const turn = owner ?? this.newCall();
+    this.replying = !owner;
+    this.counted.add(turn);
+    for (const line of lines) this.add(turn, line);
     this.advance(time);
   }
 
@@ -86,57 +85,34 @@ export class CodexThread extends Thread {
     return `${this.id}:${++this.turns}`;
   }
 
-  private reply(time: number | undefined): Draft {
-    const { model, provider } = this;
-    const turn = this.replying && this.current ? this.current : this.beginCall(this.nextId(), { model, provider });
-    turn.modelCall = { ...turn.modelCall, end: time };
+  private newCall(): Draft {
+    return this.beginCall(this.nextId(), defined({ model: this.model, provider: this.provider }));
+  }
+
+  private reply(line: JsonObject): Draft {
+    const turn = this.replying && this.current ? this.current : this.newCall();
+    this.add(turn, line);
     this.replying = true;
-    this.advance(time);
+    this.advance(readTimestamp(line.timestamp));
     return turn;
   }
 
-  private fail(error: Json | undefined, time: number | undefined): void {
-    if (this.current?.modelCall?.error !== undefined) return;
-    const turn = this.reply(time);
-    turn.modelCall = { ...turn.modelCall, error: errorText(error) ?? UNEXPLAINED_ERROR };
+  /** A failure is written when it happens, and again when the task ends. */
+  private fail(line: JsonObject): void {
+    if (this.current && this.failed.has(this.current)) return;
+    this.failed.add(this.reply(line));
     this.replying = false;
   }
 
-  private readMessage({ role, content }: JsonObject, time: number | undefined): void {
-    const texts = textsOf(content).filter((text) => !IMAGE_FRAME.test(text));
-    if (role === 'assistant') {
-      this.reply(time).response.push(...texts);
-      return;
-    }
-    const typed = role === 'user' ? texts.filter((text) => !isInjected(text)) : [];
-    for (const text of texts) if (!typed.includes(text)) this.inject(text);
-    this.readPrompt('item', paragraphs(typed), time);
-  }
-
-  private readPrompt(form: 'item' | 'event', text: string | undefined, time: number | undefined): void {
-    if (text === undefined) return;
-    const waiting = this.current && !this.current.modelCall && !this.current.outcome ? this.current : undefined;
-    if (waiting && this.promptForm && this.promptForm !== form) {
-      // The event holds what was typed and no more.
-      if (form === 'event') waiting.input = text;
+  private readPrompt(form: 'message' | 'typed', line: JsonObject): void {
+    if (this.unanswered && this.promptForm && this.promptForm !== form) {
+      this.add(this.unanswered, line);
       this.promptForm = undefined;
       return;
     }
-    this.advance(time);
-    this.beginRun(this.nextId(), text);
+    this.advance(readTimestamp(line.timestamp));
+    this.add(this.beginRun(this.nextId()), line);
     this.promptForm = form;
     this.replying = false;
-  }
-
-  private readCall(type: string, item: JsonObject, time: number | undefined): void {
-    const id = asText(item.call_id);
-    this.reply(time).calls.push({
-      id,
-      name: asText(item.name) ?? type.slice(0, -'_call'.length),
-      args: decodeJson(item.arguments) ?? item.input ?? item.action,
-      askedAt: time,
-      // The provider runs a call that has no id, such as a web search, and writes down no result.
-      error: id === undefined && item.status === 'failed' ? UNEXPLAINED_ERROR : undefined,
-    });
   }
 }

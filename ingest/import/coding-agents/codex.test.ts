@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { wholeRecord } from '../../../lib/dialects/transcripts/index.ts';
 import { readTurnRecord } from '../../turn-records.ts';
 import { codexRollout } from './codex.ts';
 
@@ -23,7 +24,8 @@ const ledger = (id, input) => ({ type: 'token_usage_record', payload: { response
 
 function read(...lines) {
   const reader = codexRollout.open();
-  const records = [...lines.flatMap((line, i) => reader.add({ timestamp: at(i), ...line })), ...reader.finish()];
+  const turns = [...lines.flatMap((line, i) => reader.add({ timestamp: at(i), ...line })), ...reader.finish()];
+  const records = turns.map(({ record, lines }) => wholeRecord({ record, source: { format: 'codex', lines } }));
   for (const record of records) readTurnRecord(record);
   return records;
 }
@@ -39,7 +41,8 @@ const opening = [
 const asks = [thought, call('a'), call('b')];
 const results = [output('b', '{"output":"no","metadata":{"exit_code":2}}'), output('a', 'x.ts')];
 const answer = [event('agent_message', { message: 'One file.' }), said('assistant', 'One file.')];
-const [first, second] = [count(100, 100), count(150, 250)];
+const first = count(100, 100);
+const second = count(150, 250);
 
 test.each([
   ['before the output', [first, ...asks, ...results, second, ...answer]],

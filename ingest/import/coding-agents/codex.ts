@@ -1,54 +1,47 @@
+import { headerIn, payloadOf } from '../../../lib/dialects/transcripts/codex.ts';
 import { invalid } from '../../../lib/errors.ts';
 import { readTimestamp } from '../../../lib/json/fields.ts';
-import { asObject, asText, isObject, type JsonObject } from '../../../lib/json/values.ts';
-import type { LineFormat } from '../line-format.ts';
+import { asText, isObject, type JsonObject } from '../../../lib/json/values.ts';
+import type { LineFormat, TranscriptTurn } from '../line-format.ts';
 import { InheritedHistory } from './codex-fork.ts';
 import { CodexThread } from './codex-thread.ts';
 import { UsageMeter } from './codex-usage.ts';
 
 const LINE_TYPES = new Set(['session_meta', 'turn_context', 'response_item', 'event_msg']);
 
-/** The earliest rollouts have no envelope: a bare header, then bare items. */
-function headerIn(line: JsonObject): JsonObject | undefined {
-  if (line.type === 'session_meta') return asObject(line.payload);
-  const bare = 'instructions' in line && 'id' in line && 'timestamp' in line;
-  return bare && Object.keys(line).length <= 4 && !('session_id' in line) ? line : undefined;
-}
-
 class RolloutReader {
   private opened?: { thread: CodexThread; inherited: InheritedHistory };
   private readonly meter = new UsageMeter();
 
-  add(line: JsonObject): JsonObject[] {
+  add(line: JsonObject): TranscriptTurn[] {
     const time = readTimestamp(line.timestamp);
     if (!this.opened) {
-      this.open(headerIn(line), time);
+      this.open(line, time);
       return [];
     }
     const { thread, inherited } = this.opened;
-    const payload = asObject(line.payload) ?? line;
+    const payload = payloadOf(line);
     if (line.type === 'turn_context') thread.model = asText(payload.model) ?? thread.model;
     // Inherited counts are metered too, because the running total starts from them.
-    const counted = payload.type === 'token_count' ? this.meter.count(payload) : undefined;
+    const counted = payload.type === 'token_count' ? this.meter.count(line) : undefined;
     if (inherited.includes(line, time)) return [];
 
-    if (counted) thread.readUsage(counted, time);
-    else if (line.type === 'token_usage_record') thread.readUsage(this.meter.record(payload), time);
-    else if (line.type === 'event_msg') thread.readEvent(payload, time);
-    else if (line.type === 'compacted') thread.note({ kind: 'compaction', text: asText(payload.message) });
-    else if (line.type === 'response_item' || payload === line) thread.readItem(payload, time);
+    const usage = line.type === 'token_usage_record' ? this.meter.record(line) : counted;
+    if (usage) thread.readUsage(usage, time);
+    else thread.read(line);
     return thread.take();
   }
 
-  finish(): JsonObject[] {
+  finish(): TranscriptTurn[] {
     return this.opened?.thread.finish() ?? [];
   }
 
-  private open(header: JsonObject | undefined, time: number | undefined): void {
+  private open(line: JsonObject, time: number | undefined): void {
+    const header = headerIn(line);
     const id = asText(header?.id);
     if (!header || !id)
       throw invalid('No session_meta line with an id comes before this one. Import the rollout from its first line.');
-    this.opened = { thread: new CodexThread(id, header), inherited: new InheritedHistory(header) };
+    this.opened = { thread: new CodexThread(id, line), inherited: new InheritedHistory(header) };
     this.opened.thread.advance(time);
   }
 }

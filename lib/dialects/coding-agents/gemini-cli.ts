@@ -23,7 +23,8 @@ function responseKey({ attributes, time }: LogEvent, input: Json | undefined, ou
 function modelCall(attributes: Attributes, facts: Facts): Facts {
   // The other roles are sub-agents, and chores such as routing and compression.
   const role = asText(attributes.role) ?? 'main';
-  const [model, durationMs] = [asText(attributes.model), asAmount(attributes.duration_ms)];
+  const model = asText(attributes.model);
+  const durationMs = asAmount(attributes.duration_ms);
   return { kind: 'model', agent: role === 'main' ? AGENT : role, model, durationMs, ...facts };
 }
 
@@ -94,7 +95,8 @@ function readEvent(log: LogEvent, messages: MessageReader): Facts | undefined {
 
 /** Every span keeps its input and output, whatever they are, under the keys for messages. */
 function readOperation({ attributes }: SpanEvent, messages: MessageReader): Facts | undefined {
-  const [input, output] = [attributes['gen_ai.input.messages'], attributes['gen_ai.output.messages']];
+  const input = attributes['gen_ai.input.messages'];
+  const output = attributes['gen_ai.output.messages'];
   switch (attributes['gen_ai.operation.name']) {
     case 'llm_call':
       return {
@@ -106,10 +108,8 @@ function readOperation({ attributes }: SpanEvent, messages: MessageReader): Fact
         tools: messages.tools(attributes['gen_ai.tool.definitions']),
       };
     case 'tool_call': {
-      const [id, name = 'unnamed'] = [
-        asText(attributes['gen_ai.tool.call_id']),
-        asText(attributes['gen_ai.tool.name']),
-      ];
+      const id = asText(attributes['gen_ai.tool.call_id']);
+      const name = asText(attributes['gen_ai.tool.name']) ?? 'unnamed';
       return { kind: 'tool', tool: { id, name, args: asObject(decodeJson(input))?.args } };
     }
     case 'agent_call':

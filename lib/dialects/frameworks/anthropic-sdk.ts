@@ -1,4 +1,4 @@
-import { arrayItems } from '../../json/parse.ts';
+import { valuesIn } from '../../json/splitter.ts';
 import { asAmount, asArray, asObject } from '../../json/values.ts';
 import type { MessageReader } from '../../messages/reader.ts';
 import type { Attributes, SpanEvent } from '../../model/events.ts';
@@ -11,14 +11,15 @@ import { blockResult, decodeObject } from './payloads.ts';
 function opensWithToolResult(attributes: Attributes): boolean {
   const input = attributes['gen_ai.input.messages'];
   if (attributes['anthropic.content.truncated'] === true) return false;
-  const [first] = typeof input === 'string' ? arrayItems(input) : asArray(input);
+  const first = typeof input === 'string' ? valuesIn(input).next().value?.text : asArray(input)[0];
   return asArray(decodeObject(first).parts).some((part) => asObject(part)?.type === 'tool_call_response');
 }
 
 /** The standard counts leave out compaction, and do not tell the dearer hour-long cache writes apart. */
 function readExtraUsage(attributes: Attributes): Reading | undefined {
   const count = (key: string) => asAmount(attributes[`anthropic.usage.${key}`]) ?? 0;
-  const [input, output] = [count('compaction.input_tokens'), count('compaction.output_tokens')];
+  const input = count('compaction.input_tokens');
+  const output = count('compaction.output_tokens');
   const cacheWriteHour = count('cache_creation.ephemeral_1h_input_tokens');
   const usage = input + output + cacheWriteHour > 0 ? genAiUsage(attributes) : undefined;
   if (!usage) return undefined;

@@ -52,7 +52,8 @@ function readToolCall({ name: spanName, attributes }: SpanEvent): Reading {
   if (name.startsWith('(merged')) return { final: true };
   const content = (key: string) =>
     WITHHELD.has(attributes[`${ADK}.${key}`]) ? undefined : readPayload(attributes[`${ADK}.${key}`]);
-  const [args, response] = [content('tool_call_args'), content('tool_response')];
+  const args = content('tool_call_args');
+  const response = content('tool_response');
   const call = { id: asText(attributes['gen_ai.tool.call.id']), name, args };
   const fields = asObject(response) ?? {};
   const refusal = asText(fields.error);

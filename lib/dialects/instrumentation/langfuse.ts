@@ -57,7 +57,8 @@ function readGeneration(attributes: Attributes, metadata: JsonObject, messages: 
 }
 
 function readObservation(type: string, { name, attributes }: SpanEvent, messages: MessageReader): Reading {
-  const [input, output] = [attributes[`${OBSERVATION}input`], attributes[`${OBSERVATION}output`]];
+  const input = attributes[`${OBSERVATION}input`];
+  const output = attributes[`${OBSERVATION}output`];
   const metadata = metadataAt(attributes, `${OBSERVATION}metadata`);
   switch (type) {
     case 'generation':

@@ -51,7 +51,8 @@ function readModel(span: SpanEvent, metadata: JsonObject | undefined, messages: 
 
 function readRun(kind: string, span: SpanEvent, metadata: JsonObject | undefined, messages: MessageReader): Facts {
   const { name, attributes } = span;
-  const [input, output] = [attributes['gen_ai.prompt'], attributes['gen_ai.completion']];
+  const input = attributes['gen_ai.prompt'];
+  const output = attributes['gen_ai.completion'];
   if (kind === 'llm') return readModel(span, metadata, messages);
   if (kind === 'retriever') return { notes: [retrievalNote(input, output)] };
   if (kind === 'tool') {

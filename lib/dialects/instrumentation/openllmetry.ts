@@ -56,7 +56,8 @@ function readEntity(
 ): Reading {
   const { attributes } = span;
   const name = asText(attributes['traceloop.entity.name']) ?? span.name.replace(KIND_SUFFIX, '');
-  const [input, output] = [attributes['traceloop.entity.input'], attributes['traceloop.entity.output']];
+  const input = attributes['traceloop.entity.input'];
+  const output = attributes['traceloop.entity.output'];
   if (kind === 'tool') {
     return toolFacts({
       id: asText(attributes['gen_ai.tool.call.id']),

@@ -9,7 +9,8 @@ import { mergeUsage, readUsage } from '../../model/usage.ts';
 export function vercelUsage(attributes: Attributes): Usage | undefined {
   const count = (name: string) => asAmount(attributes[`ai.usage.${name}`]);
   const metadata = asObject(decodeJson(attributes['ai.response.providerMetadata']));
-  const [anthropic, openai] = [asObject(metadata?.anthropic), asObject(metadata?.openai)];
+  const anthropic = asObject(metadata?.anthropic);
+  const openai = asObject(metadata?.openai);
   const bedrock = asObject(asObject(metadata?.bedrock)?.usage);
   const input = count('inputTokens') ?? count('promptTokens') ?? asAmount(attributes['gen_ai.usage.input_tokens']);
   const output =

@@ -17,7 +17,7 @@ export function countsBy<K extends string>(keys: readonly K[], rows: { key: stri
 }
 
 /** How many sessions each tier has, without counting them. */
-export async function census({ db }: Context, project: string) {
+export async function countByTier({ db }: Context, project: string) {
   const { unlisted, ...tiers } = countsBy([...TIERS, 'unlisted'], await db.all(counts, { project }));
   return { sessions: sumOf(TIERS, (tier) => tiers[tier]), unlisted, tiers };
 }

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { BatchReply, MergeReply } from '../../lib/patterns/review.ts';
 import { FAKE_KEYS, REFUSALS, startMockProvider } from '../../test/mock-provider.ts';
 import { CapReached, SpendingCap } from '../jobs/spending-cap.ts';
-import { Asker } from './asker.ts';
 import { CutShort } from './failures.ts';
+import { ModelClient } from './model-client.ts';
 import { Models } from './providers.ts';
 
 const question = { system: 'Count.', prompt: 'One', schema: z.object({ n: z.number() }), maxOutputTokens: 100 };
@@ -17,16 +17,16 @@ async function setUp(reply, { maxUsd = 10, ...options } = {}) {
   const services = { models: new Models(mock.env), now: () => Date.UTC(2026, 0, 5) };
   const cap = new SpendingCap(maxUsd);
   const defaults = { model: 'openai:priced', prices, cap, signal: new AbortController().signal, backOffMs: 1 };
-  return { mock, cap, asker: await Asker.open(services, { ...defaults, ...options }) };
+  return { mock, cap, client: await ModelClient.open(services, { ...defaults, ...options }) };
 }
 
 test.each(['openai', 'anthropic', 'google'])(
   '%s is asked with its own key, and its usage is priced',
   async (provider) => {
-    const { mock, cap, asker } = await setUp(() => ({ text: '{"n":1}', usage: { input: 9, output: 25 } }), {
+    const { mock, cap, client } = await setUp(() => ({ text: '{"n":1}', usage: { input: 9, output: 25 } }), {
       model: `${provider}:priced`,
     });
-    expect(await asker.ask(question)).toEqual({ n: 1 });
+    expect(await client.ask(question)).toEqual({ n: 1 });
     expect(mock.requests).toMatchObject([{ provider, system: 'Count.', prompt: 'One' }]);
     expect(JSON.stringify(mock.requests[0].headers).match(/fake-key-\w+/g)).toEqual([FAKE_KEYS[provider]]);
     expect(cap.spentUsd).toBeCloseTo(0.25);
@@ -34,10 +34,10 @@ test.each(['openai', 'anthropic', 'google'])(
 );
 
 test('calls made at once use the cap up, and do not pass it', async () => {
-  const { mock, cap, asker } = await setUp(() => ({ text: '{"n":1}', usage: { input: 9, output: 50 } }), {
+  const { mock, cap, client } = await setUp(() => ({ text: '{"n":1}', usage: { input: 9, output: 50 } }), {
     maxUsd: 3.2,
   });
-  const results = await Promise.allSettled(Array.from({ length: 20 }, () => asker.ask(question)));
+  const results = await Promise.allSettled(Array.from({ length: 20 }, () => client.ask(question)));
   expect(mock.requests).toHaveLength(5);
   expect(cap.spentUsd).toBeCloseTo(2.5);
   expect(results.filter(({ reason }) => reason instanceof CapReached)).toHaveLength(15);
@@ -49,28 +49,28 @@ test('a model without a price is refused', async () => {
 
 test('overload and an unreadable reply are tried again', async () => {
   const replies = [{ status: 429 }, 'Hm', '{"n":3}'];
-  const { asker } = await setUp(() => replies.shift());
-  expect(await asker.ask(question)).toEqual({ n: 3 });
+  const { client } = await setUp(() => replies.shift());
+  expect(await client.ask(question)).toEqual({ n: 3 });
 });
 
 test('a refused key is not tried again, costs nothing and is not repeated', async () => {
-  const { mock, cap, asker } = await setUp(() => ({ status: 401, message: `Bad key ${FAKE_KEYS.openai}` }));
-  await expect(asker.ask(question)).rejects.toThrow('openai:priced failed with 401: Bad key [key]');
+  const { mock, cap, client } = await setUp(() => ({ status: 401, message: `Bad key ${FAKE_KEYS.openai}` }));
+  await expect(client.ask(question)).rejects.toThrow('openai:priced failed with 401: Bad key [key]');
   expect([mock.requests.length, cap.spentUsd]).toEqual([1, 0]);
 });
 
 test('a call that times out counts at its worst', async () => {
-  const { cap, asker } = await setUp(() => new Promise(() => {}), { timeoutMs: 20, attempts: 2 });
-  await expect(asker.ask(question)).rejects.toThrow('no reply in 0.02 s');
+  const { cap, client } = await setUp(() => new Promise(() => {}), { timeoutMs: 20, attempts: 2 });
+  await expect(client.ask(question)).rejects.toThrow('no reply in 0.02 s');
   expect(cap.spentUsd).toBeCloseTo(2);
 });
 
 test('the signal ends a call under way', async () => {
   const cancel = new AbortController();
-  const { mock, asker } = await setUp(() => new Promise(() => cancel.abort(new Error('Enough'))), {
+  const { mock, client } = await setUp(() => new Promise(() => cancel.abort(new Error('Enough'))), {
     signal: cancel.signal,
   });
-  await expect(asker.ask(question)).rejects.toThrow('Enough');
+  await expect(client.ask(question)).rejects.toThrow('Enough');
   expect(mock.requests).toHaveLength(1);
 });
 
@@ -79,8 +79,8 @@ test.each([
   ['anthropic:claude-haiku-4-5', (body) => body.output_config.format.schema],
   ['google:gemini-2.5-flash', (body) => body.generationConfig.responseSchema],
 ])('%s is asked for structured output, with every field required', async (model, schemaIn) => {
-  const { mock, asker } = await setUp(() => '{"patterns":[]}', { model });
-  for (const schema of [BatchReply, MergeReply]) await asker.ask({ ...question, schema });
+  const { mock, client } = await setUp(() => '{"patterns":[]}', { model });
+  for (const schema of [BatchReply, MergeReply]) await client.ask({ ...question, schema });
   for (const { body } of mock.requests) {
     const { required, properties } = schemaIn(body).properties.patterns.items;
     expect(required).toEqual(Object.keys(properties));
@@ -93,18 +93,21 @@ test.each([
   { status: 422, message: 'Unprocessable' },
   { status: 500, message: 'response_format type must be one of "text" or "json_object"' },
 ])('a server that refuses a schema with $status is asked without one from then on', async (refusal) => {
-  const { mock, asker } = await setUp(({ body }) => (body.response_format ? refusal : '{"n":1}'));
-  expect([await asker.ask(question), await asker.ask(question)]).toEqual([{ n: 1 }, { n: 1 }]);
+  const { mock, client } = await setUp(({ body }) => (body.response_format ? refusal : '{"n":1}'));
+  expect([await client.ask(question), await client.ask(question)]).toEqual([{ n: 1 }, { n: 1 }]);
   expect(mock.requests).toHaveLength(3);
 });
 
 test.each(['openai', 'anthropic', 'google'])(
   'a reply that %s cuts at the output limit is paid for once',
   async (provider) => {
-    const { mock, cap, asker } = await setUp(() => ({ text: '{"n":1}', usage: { input: 9, output: 100 }, cut: true }), {
-      model: `${provider}:priced`,
-    });
-    await expect(asker.ask(question)).rejects.toThrow(/100 output tokens.*--max-output-tokens/);
+    const { mock, cap, client } = await setUp(
+      () => ({ text: '{"n":1}', usage: { input: 9, output: 100 }, cut: true }),
+      {
+        model: `${provider}:priced`,
+      },
+    );
+    await expect(client.ask(question)).rejects.toThrow(/100 output tokens.*--max-output-tokens/);
     expect([mock.requests.length, cap.spentUsd]).toEqual([1, expect.closeTo(1)]);
   },
 );
@@ -115,8 +118,8 @@ test.each([
   [4000, 2050, true],
   [4000, 4300, false],
 ])('a prompt of %i words that counts as %i tokens was cut: %s', async (words, input, isCut) => {
-  const { mock, asker } = await setUp(() => ({ text: '{"n":1}', usage: { input, output: 5 } }));
-  const result = await asker.ask({ ...question, prompt: 'word '.repeat(words) }).catch((error) => error);
+  const { mock, client } = await setUp(() => ({ text: '{"n":1}', usage: { input, output: 5 } }));
+  const result = await client.ask({ ...question, prompt: 'word '.repeat(words) }).catch((error) => error);
   expect([result instanceof CutShort, mock.requests.length]).toEqual([isCut, 1]);
 });
 
@@ -127,8 +130,8 @@ test.each([
   ['openai', REFUSALS.openaiNoCredit, 'quota'],
   ['openai', { status: 429, headers: { 'retry-after': '3600' } }, '429'],
 ])('%s refuses every call: %#', async (provider, refusal, cause) => {
-  const { mock, asker } = await setUp(() => refusal, { model: `${provider}:priced` });
-  await expect(asker.ask(question)).rejects.toMatchObject({
+  const { mock, client } = await setUp(() => refusal, { model: `${provider}:priced` });
+  await expect(client.ask(question)).rejects.toMatchObject({
     refusesAll: true,
     message: expect.stringContaining(cause),
   });
@@ -142,8 +145,8 @@ test.each([
 ])('%s is given the wait that it asks for: %#', async (provider, refusal, ms) => {
   const replies = [refusal, '{"n":1}'];
   const sleep = vi.fn();
-  const { asker } = await setUp(() => replies.shift(), { model: `${provider}:priced`, sleep });
-  expect(await asker.ask(question)).toEqual({ n: 1 });
+  const { client } = await setUp(() => replies.shift(), { model: `${provider}:priced`, sleep });
+  expect(await client.ask(question)).toEqual({ n: 1 });
   expect(sleep.mock.calls).toEqual([[ms]]);
 });
 

@@ -6,18 +6,18 @@ import type { FieldTerm, Query, SourceSpan } from './parse.ts';
 import { matchAt } from './syntax.ts';
 
 /*
- * Text that could be read as a query, but not as the one that its writer meant. Each slip is refused with the cure,
+ * Text that could be read as a query, but not as the one that its writer meant. Each mistake is refused with the cure,
  * and never mended in silence, because the same query may be one that deletes.
  */
 
-interface Slip extends SourceSpan {
+interface Mistake extends SourceSpan {
   message: string;
   /** What to write in its place. */
   instead?: string;
 }
 
 export class QueryError extends TurnreelError {
-  /** The whole query, with this one slip mended. */
+  /** The whole query, with this one mistake mended. */
   readonly mended: string | undefined;
 
   constructor(message: string, mended: string | undefined) {
@@ -26,7 +26,7 @@ export class QueryError extends TurnreelError {
   }
 }
 
-export function refusal(source: string, { start, end, message, instead }: Slip): QueryError {
+export function refusal(source: string, { start, end, message, instead }: Mistake): QueryError {
   return new QueryError(
     message,
     instead === undefined ? undefined : source.slice(0, start) + instead + source.slice(end),
@@ -37,7 +37,7 @@ const OR_QUOTE = 'To search for the text itself, put it in quotes.';
 const shown = (text: string) => excerpt(text, 80);
 
 /** Adds to the reason why a field term was refused how to write it, where that can be told. */
-export function filterSlip(source: string, start: number, why: string): Slip | undefined {
+export function filterMistake(source: string, start: number, why: string): Mistake | undefined {
   const { end, meant } = looseFilterAt(source, start) ?? {};
   if (end === undefined || meant === undefined) return undefined;
   const reason = why.replace(/(,? as in|\. For example,) \S+$/, '.');
@@ -49,19 +49,19 @@ const AGO = /\s+ago(?![^\s)])/iy;
 const SECOND_BOUND = /\s+(?=[<>]=?[-$\d.p])/y;
 
 /** For a field term that is valid, and whose value has no quotes. */
-export function valueSlip(source: string, { start, end, field, operand, value }: FieldTerm): Slip | undefined {
+export function valueMistake(source: string, { start, end, field, operand, value }: FieldTerm): Mistake | undefined {
   if (operand.type === 'text' || operand.type === 'prefix') {
     if (!/^[!=:'‘`]|\|\||&&/.test(value)) return undefined;
     const why = `${field}: would look for ${shown(value)}, signs and all. If that is the value, put it in double quotes.`;
-    const slip = /&&|^:/.test(value) ? undefined : filterSlip(source, start, why);
-    return slip ?? { start, end, message: why };
+    const mistake = /&&|^:/.test(value) ? undefined : filterMistake(source, start, why);
+    return mistake ?? { start, end, message: why };
   }
   const suffix = /\d$/.test(value) && matchAt(SPACED_SUFFIX, source, end)?.[0].trim();
   if (suffix) {
     const why = `After a space, "${suffix}" is a word to search for. If that is meant, put it in quotes.`;
-    const slip = filterSlip(source, start, why);
+    const mistake = filterMistake(source, start, why);
     // A word that is no unit of this field, as in `cost:>1 days`, is a word.
-    if (slip && slip.end > end) return slip;
+    if (mistake && mistake.end > end) return mistake;
   }
   const ago = operand.type === 'ago' && matchAt(AGO, source, end)?.[0];
   if (ago) return { start: end, end: end + ago.length, instead: '', message: `Remove "ago": ${shown(value)} says it.` };
@@ -73,14 +73,14 @@ export function valueSlip(source: string, { start, end, field, operand, value }:
 
 const ADDRESS = /[a-z]+:\/\//iy;
 
-interface TextSlip {
+interface TextMistake {
   /** Matches what is to be replaced, from the start of a term. */
   pattern: RegExp;
   message: string;
   instead?: (match: RegExpExecArray) => string;
 }
 
-const TEXT_SLIPS: TextSlip[] = [
+const TEXT_MISTAKES: TextMistake[] = [
   {
     pattern: /([^\s()|"“]*)\|\|?(?=([^\s])?)/y,
     message: 'For either of two terms, write OR between them, not |.',
@@ -110,7 +110,7 @@ const TEXT_SLIPS: TextSlip[] = [
 ];
 
 /** For a term that would be searched for as text. */
-export function textSlip(source: string, start: number): Slip | undefined {
+export function textMistake(source: string, start: number): Mistake | undefined {
   const filter = looseFilterAt(source, start) ?? spelledFilterAt(source, start);
   const field = filter && findField(filter.name);
   // `status=500` is text from a log, while `status=failed` asks for a field.
@@ -124,7 +124,7 @@ export function textSlip(source: string, start: number): Slip | undefined {
     return { start, end, message, instead: meant };
   }
   if (matchAt(ADDRESS, source, start)) return undefined;
-  for (const { pattern, message, instead } of TEXT_SLIPS) {
+  for (const { pattern, message, instead } of TEXT_MISTAKES) {
     const match = matchAt(pattern, source, start);
     if (match)
       return { start, end: start + match[0].length, message: `${message} ${OR_QUOTE}`, instead: instead?.(match) };
@@ -133,7 +133,7 @@ export function textSlip(source: string, start: number): Slip | undefined {
 }
 
 /** `or`, `and` or `not` in small letters, where it joins terms rather than belongs to a sentence. */
-export function joiningSlip(source: string, terms: Query[]): Slip | undefined {
+export function joiningMistake(source: string, terms: Query[]): Mistake | undefined {
   const isWord = (term: Query) => term.type === 'text' && source.slice(term.start, term.end) === term.text;
   for (const [index, term] of terms.entries()) {
     const before = terms[index - 1];

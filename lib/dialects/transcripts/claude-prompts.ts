@@ -1,6 +1,6 @@
-import type { Json } from '../../../lib/json/values.ts';
+import type { Json } from '../../json/values.ts';
 import { textsOf } from './content.ts';
-import { paragraphs } from './draft.ts';
+import { paragraphs } from './turn.ts';
 
 /** What a `user` line of Claude Code really is. Most are not typed by a person. */
 export interface UserLine {

@@ -16,7 +16,7 @@ import type { Services } from '../services.ts';
 import { CutShort, ProviderFailure } from './failures.ts';
 import { splitModelName } from './providers.ts';
 
-export interface AskerOptions {
+export interface ModelClientOptions {
   /** `provider:model`. */
   model: string;
   prices: readonly CustomPrice[];
@@ -63,35 +63,40 @@ function responseFormatOf(reply: z.ZodType) {
 }
 
 /** Asks one model for JSON, any number of times and at once, within a cap. A call of unknown cost counts at its worst. */
-export class Asker {
+export class ModelClient {
   /** Whether the server takes a schema for the reply, once a call has shown it. */
   private takesSchema?: boolean;
 
   private constructor(
     private readonly services: Pick<Services, 'models' | 'now'>,
     private readonly language: LanguageModel,
-    private readonly options: AskerOptions,
+    private readonly options: ModelClientOptions,
     private readonly pricer: Pricer,
   ) {}
 
   /** Throws `invalid` for a model that has no key or no price. */
-  static async open(services: Pick<Services, 'models' | 'now'>, options: AskerOptions): Promise<Asker> {
+  static async open(services: Pick<Services, 'models' | 'now'>, options: ModelClientOptions): Promise<ModelClient> {
     // The price table takes 20 MB, which the request thread needs only for this.
     const { Pricer } = await import('../../lib/pricing/pricer.ts');
-    const asker = new Asker(
+    const client = new ModelClient(
       services,
       await services.models.language(options.model),
       options,
       new Pricer(options.prices),
     );
-    asker.costOf({ input: 1 });
-    return asker;
+    client.costOf({ input: 1 });
+    return client;
   }
 
   /** Throws as `open` does, and otherwise resolves to the model's `contextWindow`. */
   static async checkModel(services: Pick<Services, 'models' | 'now'>, model: string, prices: readonly CustomPrice[]) {
-    const asker = await Asker.open(services, { model, prices, cap: new SpendingCap(0), signal: AbortSignal.abort() });
-    return asker.contextWindow;
+    const client = await ModelClient.open(services, {
+      model,
+      prices,
+      cap: new SpendingCap(0),
+      signal: AbortSignal.abort(),
+    });
+    return client.contextWindow;
   }
 
   /** The model's limit in tokens, where known. */

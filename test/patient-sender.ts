@@ -12,7 +12,7 @@ export const NO_WAITS = ['--hold', '--idle', '--hot', '--hot-failed'].flatMap((f
  * Sends turns as an exporter does, again and again until acknowledged and never after, and knows what must be stored.
  * Turn N has 2^N tokens, so a session's total shows that each turn counts once, even when its content is dropped.
  */
-export class Ledger {
+export class PatientSender {
   turns = new Map();
   statuses = new Set();
   traces = [];
@@ -24,7 +24,8 @@ export class Ledger {
     for (let n = first; n < end; n++) {
       const turn = (this.turns.get(`s${n}`) ?? 0) + 1;
       this.turns.set(`s${n}`, turn);
-      const [response, outcome] = [`s${n} turn ${turn} ${noise(n + turn, 600)}`, n % 3 === 0 ? 'failure' : 'success'];
+      const response = `s${n} turn ${turn} ${noise(n + turn, 600)}`;
+      const outcome = n % 3 === 0 ? 'failure' : 'success';
       records.push({ session_id: `s${n}`, turn, response, outcome, model_call: { tokens_in: 2 ** turn } });
     }
     while (records.length > 0) this.unsent.push(records.splice(0, SESSIONS_A_REQUEST));
@@ -71,7 +72,8 @@ export class Ledger {
       const said = turns.map(({ response }) => response?.split(' ', 3).join(' '));
       expect(said).toEqual(turns.map((_, i) => `${session.id} turn ${i + 1}`));
     }
-    const [{ total }, stats] = [await server.get('/api/overview'), await server.get('/api/stats')];
+    const { total } = await server.get('/api/overview');
+    const stats = await server.get('/api/stats');
     expect([stored.length, total.sessions, total.tokens]).toEqual([
       this.turns.size,
       this.turns.size + this.traces.length,
@@ -117,21 +119,21 @@ export async function until(holds) {
 
 /** Leaves a store with a rated cold session, a session in parts, and a running trace with histories. */
 export async function leaveWorkInHand() {
-  const ledger = new Ledger();
+  const sender = new PatientSender();
   const archiving = await startServer({ flags: NO_WAITS });
-  await ledger.add(0, 9).sendAll(() => archiving);
+  await sender.add(0, 9).sendAll(() => archiving);
   await archiving.post('/api/maintenance');
   await archiving.stop();
   const server = await startServer({ dataDir: archiving.dataDir });
   await server.post('/v1/feedback', { session_id: 's1', value: 'down', comment: 'marmalade' });
-  const trace = ledger.startTrace();
+  const trace = sender.startTrace();
   for (let round = 0; round < 3; round++) await trace.send(server, 2).then(server.settle);
   await trace.send(server, 2);
   await server.stop('SIGKILL');
   return {
     dataDir: server.dataDir,
     async expectWholeIn(copy) {
-      await ledger.expectAllOnceIn(copy);
+      await sender.expectAllOnceIn(copy);
       expect(await copy.session('s1')).toMatchObject({
         session: { tier: 'cold' },
         feedback: [{ comment: 'marmalade' }],

@@ -124,3 +124,10 @@ export class Splitter {
     return { kind: 'value', line, text };
   }
 }
+
+/** The text of each value of a whole text, or of each item if it is an array. Some may be broken or cut off. */
+export function* valuesIn(text: string): Generator<{ line: number; text: string }> {
+  const splitter = new Splitter();
+  for (const pieces of [splitter.push(text), splitter.finish()])
+    for (const piece of pieces) if (piece.kind === 'value' && piece.text) yield { line: piece.line, text: piece.text };
+}

@@ -36,7 +36,7 @@ export async function lackOfRoom(context: Context): Promise<string | undefined> 
 }
 
 /** Decides whether more events can be taken. Far from any limit, it asks the database next to nothing. */
-export class Room {
+export class Capacity {
   /** An upper bound on what this server has left waiting. It is counted anew only before a refusal. */
   private waiting = Number.POSITIVE_INFINITY;
   private archived = { bytes: 0, countedAt: Number.NEGATIVE_INFINITY };

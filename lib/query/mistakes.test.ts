@@ -112,6 +112,6 @@ test.each([
   '"a or b" "cost>1" agent:"\'qa\'"',
   'R&D',
   'meta.a=b:c',
-])('%s is no slip', (q) => {
+])('%s is no mistake', (q) => {
   expect(queryError(q)).toBeNull();
 });

@@ -1,5 +1,5 @@
-import { listOf } from '../../../lib/json/fields.ts';
-import { asObject, asText, isObject, type Json, type JsonObject } from '../../../lib/json/values.ts';
+import { listOf } from '../../json/fields.ts';
+import { asObject, asText, isObject, type Json, type JsonObject } from '../../json/values.ts';
 
 const ATTACHMENTS = new Map([
   ['image', '[image]'],

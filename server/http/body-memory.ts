@@ -26,10 +26,10 @@ export class TooSlow extends TurnreelError {
 
 let heldBytes = 0;
 /** The bodies that have begun to arrive, each with the time of its latest step, oldest first. */
-const arriving = new Map<Hold, number>();
+const arriving = new Map<BodyMemory, number>();
 
 /** One body's share of the memory that all bodies have, over HTTP and gRPC. It grows as the bytes arrive. */
-export class Hold {
+export class BodyMemory {
   private bytes = 0;
   private stopReading: ((error: Error) => void) | undefined;
 

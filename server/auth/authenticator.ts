@@ -39,7 +39,7 @@ function inProject(caller: Caller, project: string | undefined): Caller {
 }
 
 /** Decides who a request comes from, over HTTP and gRPC alike. */
-export class Gate {
+export class Authenticator {
   readonly keyring: Keyring;
   /** Lets commands in as the admin of any project, for as long as this server runs. */
   readonly runToken = mintRunToken();
@@ -59,7 +59,7 @@ export class Gate {
     return this.keyring.hasAny();
   }
 
-  /** Whom to tell that these were refused. */
+  /** The project that refused credentials were meant for, so that its Storage page can show the refusal. */
   projectNamedBy(secrets: string[]): string | undefined {
     return secrets.map((secret) => this.keyring.projectNamedBy(secret)).find(Boolean);
   }
@@ -73,7 +73,7 @@ export class Gate {
         throw invalid(`A project's name takes ${PROJECT_NAME_RULE}.`);
       return { by: 'command', project: project ?? DEFAULT_PROJECT, role: 'admin', keyId: null };
     }
-    // A key made a moment ago on another server must not be refused, nor its events filed under the default project.
+    // A key made a moment ago on another server must not be refused, nor its events stored under the default project.
     const ids = secrets.length > 0 ? secrets.flatMap((secret) => idOfKey(secret) ?? []) : [...tickets.keys()];
     let keys = await (despiteOutage ? this.keyring.currentOrLast() : this.keyring.current());
     if (ids.length > 0 && !ids.some((id) => keys.byId.has(id))) keys = await this.keyring.fresh();
@@ -96,7 +96,7 @@ export class Gate {
     return this.holdersOf(await this.keyring.current(), tickets);
   }
 
-  /** For a reply that goes on after its request was let in. */
+  /** Checks the caller's key again. A stream calls this, so that it ends when its key is revoked. */
   async stillAdmits({ by, keyId, expiresAt = Number.POSITIVE_INFINITY }: Caller): Promise<boolean> {
     if (by === 'command') return true;
     const { byId } = await this.keyring.current();

@@ -4,7 +4,7 @@ import { startWorker, type WorkerHandle } from '../store/rpc.ts';
 import type { Analyses } from './analysis-worker.ts';
 
 /** Runs analyses on a thread of their own, started at the first one, so that they never hold up ingest. */
-export class Analyst {
+export class AnalysisThread {
   private worker: Promise<WorkerHandle> | undefined;
   private closed = false;
 

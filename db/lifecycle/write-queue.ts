@@ -10,7 +10,7 @@ const MAX_ATTEMPTS = 10;
 export type Transact = <T>(work: (context: Context) => Promise<T>) => Promise<T>;
 
 /** This server's changes to sessions, one piece after another. Locks and `Change.verify` order them against other servers'. */
-export class Work {
+export class WriteQueue {
   private readonly oneAtATime = pLimit(1);
   isClosing = false;
 

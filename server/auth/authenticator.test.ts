@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { isProjectName } from '../../lib/access.ts';
 import { asStore, openStore } from '../../test/store.ts';
+import { Authenticator } from './authenticator.ts';
 import { FAILURES_PER_MINUTE, Failures } from './failures.ts';
-import { Gate } from './gate.ts';
 import { secretsIn } from './secrets.ts';
 import { issueTicket } from './tickets.ts';
 
@@ -22,12 +22,14 @@ function twoServers() {
     revokeKey: (id) => writer.revokeKey(id),
   };
   const time = () => world.time;
-  const server = () => new Gate({ store: asStore(store), log: { error() {} }, now: time }, { elapsed: time });
+  const server = () => new Authenticator({ store: asStore(store), log: { error() {} }, now: time }, { elapsed: time });
   return { world, here: server(), there: server() };
 }
 
-const withKey = (gate, secret, address = 'proxy') => gate.identify({ secrets: secret ? [secret] : [], address });
-const withTicket = (gate, id, ticket) => gate.identify({ secrets: [], tickets: new Map([[id, ticket]]), address: '' });
+const withKey = (authenticator, secret, address = 'proxy') =>
+  authenticator.identify({ secrets: secret ? [secret] : [], address });
+const withTicket = (authenticator, id, ticket) =>
+  authenticator.identify({ secrets: [], tickets: new Map([[id, ticket]]), address: '' });
 const refused = (promise, code) => expect(promise).rejects.toMatchObject({ code });
 
 test('a new key works on every server at once, and its revocation within a second', async () => {
@@ -69,7 +71,8 @@ test('only one of two servers makes the first key', async () => {
 
 test('a ticket works on any server, until it expires, and only for its own key', async () => {
   const { world, here, there } = twoServers();
-  const [admin, reader] = [await here.keyring.create(ADMIN), await here.keyring.create({ ...ADMIN, role: 'read' })];
+  const admin = await here.keyring.create(ADMIN);
+  const reader = await here.keyring.create({ ...ADMIN, role: 'read' });
   const ticket = issueTicket(reader.secret, 5000);
   const caller = await withTicket(there, reader.id, ticket);
   expect(caller).toMatchObject({ by: 'cookie', role: 'read' });

@@ -1,6 +1,6 @@
 import { type SQLWrapper, sql } from 'drizzle-orm';
 import { PgDialect } from 'drizzle-orm/pg-core';
-import type { Dialect } from '../sql/backend.ts';
+import type { Driver } from '../sql/backend.ts';
 import { search } from './search.ts';
 
 const renderer = new PgDialect({ casing: 'snake_case' });
@@ -8,7 +8,7 @@ const renderer = new PgDialect({ casing: 'snake_case' });
 /** An index entry may take about 2,700 bytes, and an id 3,072. */
 export const indexedPart = (text: SQLWrapper | string) => sql`left(${text}, 200)`;
 
-export const postgresDialect: Dialect = {
+export const postgresDriver: Driver = {
   render: (statement) => renderer.sqlToQuery(statement),
   newKey: sql`default`,
   locking: { wait: ' for update', skip: ' for update skip locked' },
