@@ -1,5 +1,11 @@
-# Two Turnreel nodes behind nginx, on PostgreSQL and SeaweedFS. See docs/deployment.md.
-# The node that starts first writes the first admin key to its /data/admin-key.
+# Two Turnreel nodes behind nginx, on PostgreSQL and SeaweedFS. It shows the parts of a cluster on one machine, and
+# listens on 127.0.0.1 without TLS. Keep the three secrets, since PostgreSQL takes its password only at its first start:
+#
+#   export POSTGRES_PASSWORD=$(openssl rand -hex 20) S3_ACCESS_KEY=$(openssl rand -hex 10) S3_SECRET_KEY=$(openssl rand -hex 20)
+#   docker compose up -d --build --wait
+#   docker compose exec turnreel-1 turnreel keys create --role admin
+#
+# The node that starts first also writes an admin key to its /data/admin-key. Save that key, and delete the file.
 name: turnreel
 
 x-s3-keys: &s3-keys

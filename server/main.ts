@@ -1,48 +1,5 @@
-import { Command } from 'commander';
 import { TurnreelError } from '../lib/errors.ts';
-import { alertsCommand } from './alerts/command.ts';
-import { backupCommand } from './commands/backup.ts';
-import { copyCommand } from './commands/copy.ts';
-import { demoCommand } from './commands/demo.ts';
-import { doctorCommand } from './commands/doctor.ts';
-import { exportCommand } from './commands/export.ts';
-import { pricesCommand } from './commands/prices.ts';
-import { redactCommand, reindexCommand } from './commands/reindex.ts';
-import { serveCommand } from './commands/serve.ts';
-import { sessionsCommand } from './commands/sessions.ts';
-import { showCommand } from './commands/show.ts';
-import { evalsCommand } from './evals/command.ts';
-import { importCommand } from './import/command.ts';
-import { judgeCommand } from './judges/command.ts';
-import { keysCommand } from './keys/command.ts';
-import { mcpCommand } from './mcp/command.ts';
-import { patternsCommand } from './patterns/command.ts';
-import { VERSION } from './version.ts';
-
-const program = new Command('turnreel')
-  .description('A flight recorder for LLM agents')
-  .version(VERSION)
-  // Otherwise a query such as -Vienna would be read as -V.
-  .enablePositionalOptions()
-  // Flags alone mean serve; a mistyped command should be told apart, and get a suggestion.
-  .addCommand(serveCommand, { isDefault: /^(-|$)/.test(process.argv[2] ?? '') })
-  .addCommand(sessionsCommand)
-  .addCommand(showCommand)
-  .addCommand(patternsCommand)
-  .addCommand(exportCommand)
-  .addCommand(importCommand)
-  .addCommand(evalsCommand)
-  .addCommand(demoCommand)
-  .addCommand(mcpCommand)
-  .addCommand(judgeCommand)
-  .addCommand(alertsCommand)
-  .addCommand(keysCommand)
-  .addCommand(pricesCommand)
-  .addCommand(reindexCommand)
-  .addCommand(redactCommand)
-  .addCommand(backupCommand)
-  .addCommand(doctorCommand)
-  .addCommand(copyCommand);
+import { program } from './program.ts';
 
 program.parseAsync().catch((error) => {
   if (!(error instanceof TurnreelError)) throw error;

@@ -30,7 +30,7 @@ export const AlertRule = z.strictObject({
     .describe("Sessions, their share of the base query's from 0 to 1, or US dollars"),
   above: threshold.describe('Fires when the measure is over this. Give either this or below'),
   below: threshold,
-  window: durationFrom(MINUTE, '1m').default('1h').describe('Sessions that started in this span are measured'),
+  window: durationFrom(MINUTE, '1m').default('1h').describe('Sessions that were active in this span are measured'),
   delay: durationFrom(0, '0s').default('0s').describe('The window ends this long ago, so that its sessions can end'),
   baseQuery: query.describe('For a rate: the sessions that it is a share of'),
   minSessions: z.number().int().min(1).default(10).describe('For a rate: with fewer base sessions nothing changes'),

@@ -18,7 +18,8 @@ export function currentScreen(): Screen {
 /** Writes no faster than the output is read. Resolves to false if the reader left early, as `head` does. */
 export async function print(pieces: Iterable<string> | AsyncIterable<string | Uint8Array>): Promise<boolean> {
   try {
-    await pipeline(pieces, process.stdout);
+    // Ending an output that is a socket would end it for the rest of the calling script too.
+    await pipeline(pieces, process.stdout, { end: false });
     return true;
   } catch (error) {
     if (error instanceof Error && 'code' in error && error.code === 'EPIPE') return false;

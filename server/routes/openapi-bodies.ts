@@ -1,6 +1,6 @@
 import { type RouteConfig, z } from '@hono/zod-openapi';
 import { PlaceRequest, ReceiptRequest } from '../../ingest/import/destination.ts';
-import { OUTCOMES } from '../../lib/vocabulary.ts';
+import { NOTE_KINDS, OUTCOMES } from '../../lib/vocabulary.ts';
 import { NDJSON } from '../http/streaming.ts';
 
 /* The ingest routes read their bodies by hand, to name each bad line and keep the rest. These schemas only describe. */
@@ -15,32 +15,39 @@ const bytes = z.string().openapi({ format: 'binary' });
 const objects = z.array(z.looseObject({}));
 
 const Rating = z.looseObject({
-  name: text,
-  value: anything.describe('Negative when false, "down", "fail", zero or less'),
-  comment: text,
-  source: text,
+  name: text.describe('What is rated, such as helpful'),
+  value: anything.describe('A boolean, a word or a number. It may be left out if there is a comment'),
+  comment: text.describe('A reason or a note'),
+  source: text.describe('Who gave it'),
 });
 
 const FeedbackRecord = Rating.extend({
   session_id: id.optional().describe('This or trace_id is required'),
-  trace_id: text,
+  trace_id: text.describe('Finds the session by one of its traces'),
   span_id: text.describe('With trace_id, points at a turn'),
-  turn: id.optional().describe("A turn's index or id"),
-  id: id.optional().describe('Later feedback with the same id replaces this'),
+  turn: id.optional().describe("A turn's index or id. It stays with that turn if a late span changes the numbering"),
+  id: id
+    .optional()
+    .describe('Later feedback with the same id replaces this. With no value and an empty comment, it withdraws it'),
 }).meta({ id: 'FeedbackRecord' });
 
 const TurnRecord = z
   .looseObject({
-    session_id: id.optional().describe('Required, unless ?session_id= gives it'),
+    session_id: id.optional().describe('Any text except "." and "..". Required, unless ?session_id= gives it'),
     turn: amount.describe('Required where there is a call. Without it, the record describes the session'),
-    timestamp: z.union([z.string(), z.number()]).optional().describe('ISO 8601, or Unix seconds or milliseconds'),
+    timestamp: z
+      .union([z.string(), z.number()])
+      .optional()
+      .describe('When the turn began: ISO 8601 (UTC if it names no zone), or Unix seconds or milliseconds'),
     id: id.optional().describe('A later record with the same id replaces this one'),
-    run_id: id.optional(),
+    run_id: id.optional().describe('Names the run outright'),
     input: text.describe("The user's message; starts a run"),
-    reasoning: text,
+    reasoning: text.describe('What the agent thought'),
     plan_state: anything.describe('Text, or a list of steps. It stays in force until it is stated again'),
-    error: anything.describe('Why the run failed'),
-    response: text,
+    error: anything.describe(
+      'Why the run failed: on its last record, beside an outcome, or on a record without a turn. Alone it means failure',
+    ),
+    response: text.describe('What the agent said'),
     model_call: z
       .looseObject({
         model: text,
@@ -49,6 +56,7 @@ const TurnRecord = z
         tokens_out: amount,
         tokens_cached: amount,
         tokens_cache_write: amount,
+        tokens_cache_write_1h: amount,
         tokens_reasoning: amount,
         cost_usd: amount,
         duration_ms: amount,
@@ -63,16 +71,25 @@ const TurnRecord = z
       )
       .optional(),
     tools: z.array(z.unknown()).optional().describe('Offered from this turn on: names, or definitions'),
-    context: objects.optional().describe('The messages that the model saw'),
+    context: objects
+      .optional()
+      .describe("The messages that the model saw, in any provider's shape. Without it, they are rebuilt"),
+    context_rebuilt: z.boolean().optional().describe('True if you put context together afterwards'),
+    system: text.describe('The system prompt from this turn on'),
+    subagent: text.describe('Names one task of a sub-agent. Its turns nest, and its input starts no run'),
+    notes: z
+      .array(z.looseObject({ kind: z.enum(NOTE_KINDS), text, data: anything, tripped: z.boolean().optional() }))
+      .optional()
+      .describe('What else happened in the turn'),
     outcome: z.enum(OUTCOMES).optional(),
     feedback: z.union([Rating, z.array(Rating)]).optional(),
-    agent: text,
-    user_id: id.optional(),
-    task_id: id.optional(),
-    trial: amount,
-    experiment: text,
-    tags: z.array(z.string()).optional(),
-    metadata: z.looseObject({}).optional(),
+    agent: text.describe('The agent from this turn on. Another name is a hand-off'),
+    user_id: id.optional().describe('The person that the session serves'),
+    task_id: id.optional().describe('With experiment, makes the session a trial'),
+    trial: amount.describe("Orders a task's trials"),
+    experiment: text.describe('Names a set of trials'),
+    tags: z.array(z.string()).optional().describe("The session's labels, for tag:"),
+    metadata: z.looseObject({}).optional().describe('Anything else about the session, for meta.KEY:'),
   })
   .meta({ id: 'TurnRecord' });
 
