@@ -9,7 +9,7 @@ const code = (text) => `\`${text}\``;
 const codes = (texts) => texts.map(code).join(', ');
 /** A text that opens with a value, as in "csv: a row each", keeps its small letter. */
 const sentence = (text = '') =>
-  text && text.replace(/^(?!\w+:|none )./, (first) => first.toUpperCase()).replace(/\.?$/, '.');
+  text.replace(/^(?!\w+:|none )./, (first) => first.toUpperCase()).replace(/(?<=[^.])$/, '.');
 const cell = (text = '') => text.replaceAll('|', '\\|');
 const row = (cells) => `| ${cells.map(cell).join(' | ')} |`;
 const table = (head, rows) => [row(head), `|${'---|'.repeat(head.length)}`, ...rows.map(row)].join('\n');
