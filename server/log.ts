@@ -2,7 +2,7 @@ import { type DestinationStream, type Logger, pino } from 'pino';
 import { messageOf } from '../lib/errors.ts';
 import { clip } from '../lib/text.ts';
 import type { Config } from './config.ts';
-import { tally } from './metrics/counters.ts';
+import { counters } from './metrics/counters.ts';
 
 const LONGEST_TEXT = 1000;
 const MOST_CAUSES = 3;
@@ -63,6 +63,6 @@ export function createLog(
 /** For background work. The first word of `doing`, such as "archiving", labels the failure in the metrics. */
 export function logFailure(log: Logger, doing: string, err: unknown, project?: string): void {
   const job = /^\w+/.exec(doing)?.[0] ?? 'other';
-  tally.jobFailures.add([job]);
+  counters.jobFailures.inc({ job });
   log.error({ job, project, err }, `Failed at ${doing}`);
 }

@@ -46,7 +46,7 @@ test('metrics count requests by route, and go on while the store is down or hang
     'turnreel_requests_total{method="POST",route="/v1/turns",status="200"}': 1,
     'turnreel_requests_total{method="GET",route="/api/sessions/:id",status="404"}': 1,
     'turnreel_requests_total{method="POST",route="other",status="404"}': 1,
-    'turnreel_request_duration_seconds_bucket{method="POST",route="/v1/turns",le="+Inf"}': 2,
+    'turnreel_request_duration_seconds_bucket{le="+Inf",method="POST",route="/v1/turns"}': 2,
     'turnreel_request_duration_seconds_count{method="POST",route="/v1/turns"}': 2,
     'turnreel_refusals_total{status="400"}': 1,
     'turnreel_job_failures_total{job="archiving"}': 1,

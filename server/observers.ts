@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from '../lib/units.ts';
 import type { Env, RequestContext } from './http/app-types.ts';
 import { shownError } from './http/errors.ts';
 import { isMisdirected, isSending, routeOf } from './http/routing.ts';
-import { tally } from './metrics/counters.ts';
+import { counters } from './metrics/counters.ts';
 import type { Services } from './services.ts';
 
 /** A request as logs and metrics see it. It holds nothing that the client wrote. */
@@ -45,11 +45,11 @@ export function requestObserver(services: Pick<Services, 'log' | 'now'>): (reque
 
   return ({ method, route, status, ms, project, sending, bytes, rejected }) => {
     const refused = sending ? status >= 400 : REFUSES_ANYONE.has(status);
-    tally.requests.add([method, route, String(status)]);
-    tally.durations.add([method, route], ms / SECOND);
-    if (refused) tally.refusals.add([String(status)]);
-    else if (sending) tally.receivedBytes.add([], bytes ?? 0);
-    if (rejected && !refused) tally.rejected.add([], rejected);
+    counters.requests.inc({ method, route, status });
+    counters.durations.observe({ method, route }, ms / SECOND);
+    if (refused) counters.refusals.inc({ status });
+    else if (sending) counters.receivedBytes.inc(bytes ?? 0);
+    if (rejected && !refused) counters.rejected.inc(rejected);
     const fields = { method, route, status, ms: Math.round(ms * 10) / 10, project, bytes, rejected };
     services.log.debug(fields, 'Answered a request');
     if (refused || rejected) logRefusal(fields);

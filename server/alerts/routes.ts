@@ -1,42 +1,27 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import { AlertInput, AlertList, AlertName, AlertStatus } from '../../lib/alerts/api.ts';
 import type { App } from '../http/app-types.ts';
-import { Done, json, jsonBody } from '../http/schemas.ts';
+import { Done, json, jsonBody, route } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 import { listAlerts, putAlert, removeAlert, testAlert } from './alerts.ts';
 
 const params = z.object({ name: AlertName });
 
 export function addAlertRoutes(app: App, { store }: Services): void {
-  app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/alerts',
-      summary: 'The alerts, with their state and deliveries',
-      responses: json(AlertList),
-    }),
-    async (c) => c.json({ alerts: await listAlerts(store, c.var.project) }),
+  app.openapi(route('GET /api/alerts', 'The alerts, with their state and deliveries', json(AlertList)), async (c) =>
+    c.json({ alerts: await listAlerts(store, c.var.project) }),
   );
 
   app.openapi(
-    createRoute({
-      method: 'put',
-      path: '/api/alerts/{name}',
-      summary: 'Add or replace an alert',
-      request: { params, body: jsonBody(AlertInput) },
-      responses: json(AlertStatus),
+    route('PUT /api/alerts/{name}', 'Add or replace an alert', json(AlertStatus), {
+      params,
+      body: jsonBody(AlertInput),
     }),
     async (c) => c.json(await putAlert(store, c.var.project, c.req.valid('param').name, c.req.valid('json'))),
   );
 
   app.openapi(
-    createRoute({
-      method: 'delete',
-      path: '/api/alerts/{name}',
-      summary: 'Remove an alert, with any message that waits',
-      request: { params },
-      responses: json(Done),
-    }),
+    route('DELETE /api/alerts/{name}', 'Remove an alert, with any message that waits', json(Done), { params }),
     async (c) => {
       await removeAlert(store, c.var.project, c.req.valid('param').name);
       return c.json({ ok: true });
@@ -44,13 +29,12 @@ export function addAlertRoutes(app: App, { store }: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/api/alerts/{name}/test',
-      summary: "Post a test message to an alert's webhook; 503 if it is not taken",
-      request: { params },
-      responses: json(Done),
-    }),
+    route(
+      'POST /api/alerts/{name}/test',
+      "Post a test message to an alert's webhook; 503 if it is not taken",
+      json(Done),
+      { params },
+    ),
     async (c) => {
       await testAlert(store, c.var.project, c.req.valid('param').name);
       return c.json({ ok: true });

@@ -1,6 +1,6 @@
 import type { Message } from '../../lib/alerts/rule.ts';
 import { SECOND } from '../../lib/units.ts';
-import { tally } from '../metrics/counters.ts';
+import { counters } from '../metrics/counters.ts';
 import { bodyFor } from './forms.ts';
 
 /** Well within a lease, so that no other server can send the same message meanwhile. */
@@ -39,6 +39,6 @@ async function attempt(url: string, message: Message, timeoutMs: number): Promis
 /** Resolves to the failure, if any. That quotes neither the reply nor an error's message: both can hold the URL. */
 export async function post(url: string, message: Message, timeoutMs = TIMEOUT_MS): Promise<Failure | undefined> {
   const failure = await attempt(url, message, timeoutMs);
-  tally.alertMessages.add([message.kind, failure ? 'failed' : 'sent']);
+  counters.alertMessages.inc({ kind: message.kind, result: failure ? 'failed' : 'sent' });
   return failure;
 }

@@ -1,8 +1,7 @@
-import { createRoute } from '@hono/zod-openapi';
 import { Access, type Grant } from '../../lib/api/access.ts';
 import { invalid } from '../../lib/errors.ts';
 import type { App, Caller, RequestContext } from '../http/app-types.ts';
-import { Done, json } from '../http/schemas.ts';
+import { Done, json, route } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 import type { Authenticator } from './authenticator.ts';
 import { giveCookie, takeCookie, ticketsOf } from './cookies.ts';
@@ -19,38 +18,24 @@ export function addAccessRoutes(app: App, { now }: Services, authenticator: Auth
     for (const id of ticketsOf(c).keys()) if (byId.get(id)?.project === c.var.project) takeCookie(c, id);
   }
 
-  app.openapi(
-    createRoute({ method: 'get', path, summary: "The caller's project and role", responses: json(Access) }),
-    async (c) => {
-      const { caller } = c.var;
-      const callers = caller.by === 'cookie' ? await authenticator.signIns(ticketsOf(c)) : [caller];
-      return c.json({ keysRequired: await authenticator.keysRequired(), grants: callers.map(grantOf) });
-    },
-  );
+  app.openapi(route(`GET ${path}`, "The caller's project and role", json(Access)), async (c) => {
+    const { caller } = c.var;
+    const callers = caller.by === 'cookie' ? await authenticator.signIns(ticketsOf(c)) : [caller];
+    return c.json({ keysRequired: await authenticator.keysRequired(), grants: callers.map(grantOf) });
+  });
 
-  app.openapi(
-    createRoute({
-      method: 'post',
-      path,
-      summary: 'Sign in: trade the key in the headers for a cookie',
-      responses: json(Access),
-    }),
-    async (c) => {
-      const { caller } = c.var;
-      const key = (await authenticator.keyring.current()).byId.get(caller.keyId ?? '');
-      const secret = secretsOf(c).find((offered) => hashOf(offered) === key?.hash);
-      if (!key || !secret) throw invalid('Signing in takes a key, as "Authorization: Bearer KEY".');
-      await signOut(c);
-      giveCookie(c, { id: key.id, secret }, now());
-      return c.json({ keysRequired: true, grants: [grantOf(caller)] });
-    },
-  );
+  app.openapi(route(`POST ${path}`, 'Sign in: trade the key in the headers for a cookie', json(Access)), async (c) => {
+    const { caller } = c.var;
+    const key = (await authenticator.keyring.current()).byId.get(caller.keyId ?? '');
+    const secret = secretsOf(c).find((offered) => hashOf(offered) === key?.hash);
+    if (!key || !secret) throw invalid('Signing in takes a key, as "Authorization: Bearer KEY".');
+    await signOut(c);
+    giveCookie(c, { id: key.id, secret }, now());
+    return c.json({ keysRequired: true, grants: [grantOf(caller)] });
+  });
 
-  app.openapi(
-    createRoute({ method: 'delete', path, summary: 'Sign out of the project', responses: json(Done) }),
-    async (c) => {
-      await signOut(c);
-      return c.json({ ok: true });
-    },
-  );
+  app.openapi(route(`DELETE ${path}`, 'Sign out of the project', json(Done)), async (c) => {
+    await signOut(c);
+    return c.json({ ok: true });
+  });
 }

@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import { TurnreelError } from '../../lib/errors.ts';
 import { Comparison, Experiment, ExperimentList } from '../../lib/evals/api.ts';
 import { compareExperiments, type NamedSessions } from '../../lib/evals/compare.ts';
@@ -8,7 +8,7 @@ import { parseQuery } from '../../lib/query/parse.ts';
 import { fieldTerm, presentTerm } from '../../lib/query/write.ts';
 import { excerpt } from '../../lib/text.ts';
 import type { App } from '../http/app-types.ts';
-import { json } from '../http/schemas.ts';
+import { json, route } from '../http/schemas.ts';
 import { readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
 
@@ -26,36 +26,27 @@ export function addExperimentRoutes(app: App, { store }: Services): void {
     );
   }
 
-  app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/experiments',
-      summary: 'The experiments, by name',
-      responses: json(ExperimentList),
-    }),
-    async (c) => {
-      const query = parseQuery(presentTerm('experiment'));
-      const [{ groups, more }, newest] = await Promise.all([
-        store.reports.groups(c.var.project, { query, by: parseGrouping('experiment'), limit: MOST_LISTED }),
-        readTraits(store, c.var.project, query, 1),
-      ]);
-      const experiments = groups
-        .flatMap(({ key: name, sessions, outcomes: { success, running }, costUsd, costPartial }) =>
-          name === null ? [] : { name, sessions, succeeded: success, running, costUsd, costPartial },
-        )
-        .sort((a, b) => compareNames(a.name, b.name));
-      return c.json({ experiments, latest: newest.sessions[0]?.experiment ?? null, more });
-    },
-  );
+  app.openapi(route('GET /api/experiments', 'The experiments, by name', json(ExperimentList)), async (c) => {
+    const query = parseQuery(presentTerm('experiment'));
+    const [{ groups, more }, newest] = await Promise.all([
+      store.reports.groups(c.var.project, { query, by: parseGrouping('experiment'), limit: MOST_LISTED }),
+      readTraits(store, c.var.project, query, 1),
+    ]);
+    const experiments = groups
+      .flatMap(({ key: name, sessions, outcomes: { success, running }, costUsd, costPartial }) =>
+        name === null ? [] : { name, sessions, succeeded: success, running, costUsd, costPartial },
+      )
+      .sort((a, b) => compareNames(a.name, b.name));
+    return c.json({ experiments, latest: newest.sessions[0]?.experiment ?? null, more });
+  });
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/experiments/{name}',
-      summary: "An experiment's success rate, pass@k, pass^k, efficiency and trials",
-      request: { params: z.object({ name: Name }) },
-      responses: json(Experiment),
-    }),
+    route(
+      'GET /api/experiments/{name}',
+      "An experiment's success rate, pass@k, pass^k, efficiency and trials",
+      json(Experiment),
+      { params: z.object({ name: Name }) },
+    ),
     async (c) => {
       const { name, sessions } = await readExperiment(c.var.project, c.req.valid('param').name);
       return c.json(reportExperiment(name, sessions));
@@ -63,13 +54,12 @@ export function addExperimentRoutes(app: App, { store }: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/experiments/{name}/against/{other}',
-      summary: 'Two experiments on the tasks that they share, and whether the difference is more than noise',
-      request: { params: z.object({ name: Name, other: Name }) },
-      responses: json(Comparison),
-    }),
+    route(
+      'GET /api/experiments/{name}/against/{other}',
+      'Two experiments on the tasks that they share, and whether the difference is more than noise',
+      json(Comparison),
+      { params: z.object({ name: Name, other: Name }) },
+    ),
     async (c) => {
       const { name, other } = c.req.valid('param');
       const { project } = c.var;

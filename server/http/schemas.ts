@@ -1,4 +1,4 @@
-import { z } from '@hono/zod-openapi';
+import { type RouteConfig, z } from '@hono/zod-openapi';
 import { isTimeZone } from '../../lib/time-buckets.ts';
 
 export const ErrorReply = z
@@ -33,6 +33,23 @@ export const TurnParams = SessionParams.extend({ n: wholeNumber(1).describe("The
 
 export const Done = z.object({ ok: z.boolean() });
 export const Deleted = z.object({ deleted: z.number() });
+
+/** Describes a route for `app.openapi`, which validates its request and adds it to the OpenAPI document. */
+export function route<Responses extends RouteConfig['responses'], Request extends RouteConfig['request'] = undefined>(
+  methodAndPath: `${Uppercase<RouteConfig['method']>} ${string}`,
+  summary: string,
+  responses: Responses,
+  request?: Request,
+) {
+  const [method = '', path = ''] = methodAndPath.split(' ');
+  return {
+    method: method.toLowerCase() as RouteConfig['method'],
+    path,
+    summary,
+    responses,
+    request: request as Request,
+  };
+}
 
 export function json<T extends z.ZodType>(schema: T, description = 'Success') {
   return { 200: { description, content: { 'application/json': { schema } } } };

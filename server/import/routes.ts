@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import { readId } from '../../ingest/checks.ts';
 import { decodeText } from '../../ingest/decoder.ts';
 import { PLACES } from '../../ingest/import/advice.ts';
@@ -12,7 +12,7 @@ import { invalid } from '../../lib/errors.ts';
 import { tryParseJson } from '../../lib/json/parse.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
-import { ErrorReply, json } from '../http/schemas.ts';
+import { ErrorReply, json, route } from '../http/schemas.ts';
 import { Rejections } from '../routes/records.ts';
 import type { Services } from '../services.ts';
 
@@ -47,11 +47,17 @@ export function addImportRoutes(app: App, { store, pipeline }: Services): void {
     storeDestination(parts, project, { mayRead: may(caller.role, 'read'), mayReview: may(caller.role, 'review') });
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/v1/import',
-      summary: 'Import a file, gzip or not. Its format is detected from its content',
-      request: {
+    route(
+      'POST /v1/import',
+      'Import a file, gzip or not. Its format is detected from its content',
+      {
+        ...json(ImportReport, 'What was good is on disk'),
+        400: {
+          description: 'The format is unknown, or nothing in the file was good',
+          content: { 'application/json': { schema: ErrorReply } },
+        },
+      },
+      {
         query: z.object({
           experiment: z.string().optional().describe('Names a set of trials'),
           session_id: z.string().optional().describe('For turn records that have none'),
@@ -59,14 +65,7 @@ export function addImportRoutes(app: App, { store, pipeline }: Services): void {
           piece: z.literal('true').optional().describe('Only store it: the command line asks for the receipt later'),
         }),
       },
-      responses: {
-        ...json(ImportReport, 'What was good is on disk'),
-        400: {
-          description: 'The format is unknown, or nothing in the file was good',
-          content: { 'application/json': { schema: ErrorReply } },
-        },
-      },
-    }),
+    ),
     async (c) => {
       const query = c.req.valid('query');
       const experiment = readId('?experiment=', query.experiment);
@@ -77,22 +76,16 @@ export function addImportRoutes(app: App, { store, pipeline }: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/v1/import/places',
-      summary: 'For the command line: the session that each run of a file belongs in',
-      responses: json(z.array(Placement)),
-    }),
+    route(
+      'POST /v1/import/places',
+      'For the command line: the session that each run of a file belongs in',
+      json(z.array(Placement)),
+    ),
     async (c) => c.json(await destinationOf(c).place(await readStep(c, z.array(PlaceRequest)))),
   );
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/v1/import/receipt',
-      summary: 'For the command line: ends an import that was sent in pieces',
-      responses: json(Receipt),
-    }),
+    route('POST /v1/import/receipt', 'For the command line: ends an import that was sent in pieces', json(Receipt)),
     async (c) => c.json(await destinationOf(c).finish(await readStep(c, ReceiptRequest))),
   );
 }

@@ -1,8 +1,8 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import { Judge } from '../../lib/api/settings.ts';
 import { Calibration, JudgeList, JudgeRun, JudgeStatus } from '../../lib/judges/api.ts';
 import type { App } from '../http/app-types.ts';
-import { Done, json, jsonBody, QueryParams, wholeNumber, yesOrNo } from '../http/schemas.ts';
+import { Done, json, jsonBody, QueryParams, route, wholeNumber, yesOrNo } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 import { calibrateJudge } from './calibrate.ts';
 import { judgeJob } from './job.ts';
@@ -13,34 +13,20 @@ const params = z.object({ name: Judge.shape.name });
 
 export function addJudgeRoutes(app: App, services: Services): void {
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/judges',
-      summary: 'The judges, with their progress, spending and errors',
-      responses: json(JudgeList),
-    }),
+    route('GET /api/judges', 'The judges, with their progress, spending and errors', json(JudgeList)),
     async (c) => c.json({ judges: await listJudges(services, c.var.project) }),
   );
 
   app.openapi(
-    createRoute({
-      method: 'put',
-      path: '/api/judges/{name}',
-      summary: 'Add or replace a judge',
-      request: { params, body: jsonBody(Judge.omit({ name: true })) },
-      responses: json(JudgeStatus),
+    route('PUT /api/judges/{name}', 'Add or replace a judge', json(JudgeStatus), {
+      params,
+      body: jsonBody(Judge.omit({ name: true })),
     }),
     async (c) => c.json(await putJudge(services, c.var.project, { ...c.req.valid('param'), ...c.req.valid('json') })),
   );
 
   app.openapi(
-    createRoute({
-      method: 'delete',
-      path: '/api/judges/{name}',
-      summary: 'Remove a judge. Its scores stay',
-      request: { params },
-      responses: json(Done),
-    }),
+    route('DELETE /api/judges/{name}', 'Remove a judge. Its scores stay', json(Done), { params }),
     async (c) => {
       await removeJudge(services, c.var.project, c.req.valid('param').name);
       return c.json({ ok: true });
@@ -48,19 +34,18 @@ export function addJudgeRoutes(app: App, services: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/api/judges/{name}/run',
-      summary: 'Begin to score the sessions that match. GET /api/judges shows the progress',
-      request: {
+    route(
+      'POST /api/judges/{name}/run',
+      'Begin to score the sessions that match. GET /api/judges shows the progress',
+      json(JudgeRun),
+      {
         params,
         query: QueryParams.extend({
           limit: wholeNumber(1, 10_000).default(1000).describe('Only this many of the newest'),
           again: yesOrNo.describe('Also those that are already scored'),
         }),
       },
-      responses: json(JudgeRun),
-    }),
+    ),
     async (c) => {
       const judge = await findJudge(services, c.var.project, c.req.valid('param').name);
       return c.json(await startRun(services, c.var.project, judge, c.req.valid('query')));
@@ -68,13 +53,7 @@ export function addJudgeRoutes(app: App, services: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'delete',
-      path: '/api/judges/{name}/run',
-      summary: 'Cancel a run. Its scores stay',
-      request: { params },
-      responses: json(JudgeStatus),
-    }),
+    route('DELETE /api/judges/{name}/run', 'Cancel a run. Its scores stay', json(JudgeStatus), { params }),
     async (c) => {
       const judge = await findJudge(services, c.var.project, c.req.valid('param').name);
       await judgeJob(services, c.var.project, judge.name).cancel();
@@ -83,16 +62,15 @@ export function addJudgeRoutes(app: App, services: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/judges/{name}/calibration',
-      summary: "Compare a judge's scores with people's labels, on the sessions that match",
-      request: {
+    route(
+      'GET /api/judges/{name}/calibration',
+      "Compare a judge's scores with people's labels, on the sessions that match",
+      json(Calibration),
+      {
         params,
         query: QueryParams.extend({ label: z.string().optional().describe('Only feedback of this name') }),
       },
-      responses: json(Calibration),
-    }),
+    ),
     async (c) => {
       const judge = await findJudge(services, c.var.project, c.req.valid('param').name);
       return c.json(await calibrateJudge(services.store, c.var.project, judge, c.req.valid('query')));

@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import type { StoredKey } from '../../db/keys/store.ts';
 import { CreatedKey, type Key, KeyList, NewKey } from '../../lib/api/access.ts';
 import { invalid, TurnreelError } from '../../lib/errors.ts';
@@ -6,7 +6,7 @@ import { isoTime } from '../../lib/units.ts';
 import type { Authenticator } from '../auth/authenticator.ts';
 import { giveCookie } from '../auth/cookies.ts';
 import type { App, Caller } from '../http/app-types.ts';
-import { Done, json, jsonBody } from '../http/schemas.ts';
+import { Done, json, jsonBody, route } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 
 function shown({ id, project, role, name, createdAt, revokedAt }: StoredKey): Key {
@@ -27,19 +27,17 @@ export function addKeyRoutes(app: App, { store, log, now }: Services, { keyring 
     return key;
   }
 
-  app.openapi(
-    createRoute({ method: 'get', path, summary: "The project's keys, revoked ones too", responses: json(KeyList) }),
-    async (c) => c.json({ keys: await keysOf(c.var.caller) }),
+  app.openapi(route(`GET ${path}`, "The project's keys, revoked ones too", json(KeyList)), async (c) =>
+    c.json({ keys: await keysOf(c.var.caller) }),
   );
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path,
-      summary: 'Make a key for the project. The first one must be an admin key, and signs its maker in',
-      request: { body: jsonBody(NewKey) },
-      responses: json(CreatedKey),
-    }),
+    route(
+      `POST ${path}`,
+      'Make a key for the project. The first one must be an admin key, and signs its maker in',
+      json(CreatedKey),
+      { body: jsonBody(NewKey) },
+    ),
     async (c) => {
       const { caller, project } = c.var;
       const { role, name } = c.req.valid('json');
@@ -55,12 +53,8 @@ export function addKeyRoutes(app: App, { store, log, now }: Services, { keyring 
   );
 
   app.openapi(
-    createRoute({
-      method: 'delete',
-      path: `${path}/{keyId}`,
-      summary: 'Revoke a key, for good',
-      request: { params: z.object({ keyId: z.string() }) },
-      responses: json(Done),
+    route(`DELETE ${path}/{keyId}`, 'Revoke a key, for good', json(Done), {
+      params: z.object({ keyId: z.string() }),
     }),
     async (c) => {
       const { caller } = c.var;

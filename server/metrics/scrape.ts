@@ -4,7 +4,10 @@ import type { Store } from '../../db/store.ts';
 import { SECOND } from '../../lib/units.ts';
 import { DEFAULT_PROJECT } from '../../lib/vocabulary.ts';
 import { VERSION } from '../version.ts';
-import { type Metric, type Sample, tally } from './counters.ts';
+import { counters } from './counters.ts';
+
+type Sample = { labels: Record<string, string>; value: number };
+type Metric = { name: string; help: string; type: 'counter' | 'gauge'; values: Sample[] };
 
 /** Under the 10 s after which Prometheus gives up on the whole scrape. */
 const STORE_PATIENCE_MS = 5 * SECOND;
@@ -64,7 +67,7 @@ export class Scraper {
     const metrics = [
       gauge('turnreel_store_up', 'Whether the store answered this scrape', only(stored ? 1 : 0)),
       ...(stored ?? []).map((metric) => ({ ...metric, values: metric.values.filter(isShown) })),
-      ...Object.values(tally).map((family) => family.read()),
+      ...(await Promise.all(Object.values(counters).map((counter) => counter.get()))),
       ...processMetrics(),
     ];
     // This is how prom-client takes figures that were counted elsewhere.

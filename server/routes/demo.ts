@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import type { Batch } from '../../ingest/batch.ts';
 import { readFeedback } from '../../ingest/feedback.ts';
 import { jsonItems, readItems } from '../../ingest/json-items.ts';
@@ -9,7 +9,7 @@ import { parseQuery } from '../../lib/query/parse.ts';
 import { fieldTerm } from '../../lib/query/write.ts';
 import { DEMO_TAG } from '../../lib/vocabulary.ts';
 import type { App } from '../http/app-types.ts';
-import { Deleted, json } from '../http/schemas.ts';
+import { Deleted, json, route } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 
 const READERS = {
@@ -22,12 +22,7 @@ export function addDemoRoutes(app: App, { received, store, pipeline, now }: Serv
   const remove = (project: string) => store.editor.deleteSessions(project, parseQuery(fieldTerm('tag', DEMO_TAG)));
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/api/demo',
-      summary: 'Load the demo sessions, replacing earlier ones',
-      responses: json(z.object({ sessions: z.number() })),
-    }),
+    route('POST /api/demo', 'Load the demo sessions, replacing earlier ones', json(z.object({ sessions: z.number() }))),
     async (c) => {
       const { demoRequests } = await import('../../ingest/demo/index.ts');
       const { sessions, requests } = demoRequests({ now: now() });
@@ -42,8 +37,7 @@ export function addDemoRoutes(app: App, { received, store, pipeline, now }: Serv
     },
   );
 
-  app.openapi(
-    createRoute({ method: 'delete', path: '/api/demo', summary: 'Remove the demo sessions', responses: json(Deleted) }),
-    async (c) => c.json({ deleted: await remove(c.var.project) }),
+  app.openapi(route('DELETE /api/demo', 'Remove the demo sessions', json(Deleted)), async (c) =>
+    c.json({ deleted: await remove(c.var.project) }),
   );
 }

@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import type { Store } from '../../db/store.ts';
 import { EXPORT_FORMAT, EXPORT_VERSION, exportLines } from '../../ingest/export-format.ts';
 import { SessionDetail, type Summary } from '../../lib/api/session.ts';
@@ -11,7 +11,7 @@ import { sessionAsMarkdown } from '../../lib/render/markdown.ts';
 import type { Traits } from '../../lib/traits.ts';
 import { SORT_FIELDS } from '../../lib/vocabulary.ts';
 import type { App } from '../http/app-types.ts';
-import { QueryParams, SessionParams, streamed, wholeNumber } from '../http/schemas.ts';
+import { QueryParams, route, SessionParams, streamed, wholeNumber } from '../http/schemas.ts';
 import { downloadResponse, NDJSON } from '../http/streaming.ts';
 import { unlessDeleted } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
@@ -114,16 +114,15 @@ async function* asNdjson(store: Store, project: string, pages: Pages<Summary>): 
 
 export function addExportRoutes(app: App, { store }: Services): void {
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/sessions/{id}/markdown',
-      summary: 'A session as Markdown, for an issue or a model',
-      request: {
+    route(
+      'GET /api/sessions/{id}/markdown',
+      'A session as Markdown, for an issue or a model',
+      streamed('Text from the trace stands in code fences and spans', MARKDOWN),
+      {
         params: SessionParams,
         query: z.object({ maxChars: wholeNumber(1).optional().describe('Shorten it to at most this length') }),
       },
-      responses: streamed('Text from the trace stands in code fences and spans', MARKDOWN),
-    }),
+    ),
     async (c) => {
       const detail = await whole(store, c.var.project, c.req.valid('param').id);
       const markdown = sessionAsMarkdown(detail, c.req.valid('query'));
@@ -132,11 +131,17 @@ export function addExportRoutes(app: App, { store }: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/export',
-      summary: 'The sessions that match, streamed',
-      request: {
+    route(
+      'GET /api/export',
+      'The sessions that match, streamed',
+      {
+        200: {
+          description:
+            'ndjson has an assembled session a line, with nothing cut. events is lossless, and /v1/import reads it. csv has a summary a row. In ndjson and events, a damaged session is one line with error',
+          content: { [NDJSON]: { schema: SessionDetail }, [CSV]: { schema: z.string() } },
+        },
+      },
+      {
         query: QueryParams.extend({
           format: z.enum(['events', 'ndjson', 'csv'], { error: 'takes events, ndjson or csv' }).default('ndjson'),
           sort: z
@@ -145,14 +150,7 @@ export function addExportRoutes(app: App, { store }: Services): void {
             .describe(`One of ${SORT_FIELDS.join(', ')}; - in front descends. Newest first if absent`),
         }),
       },
-      responses: {
-        200: {
-          description:
-            'ndjson has an assembled session a line, with nothing cut. events is lossless, and /v1/import reads it. csv has a summary a row. In ndjson and events, a damaged session is one line with error',
-          content: { [NDJSON]: { schema: SessionDetail }, [CSV]: { schema: z.string() } },
-        },
-      },
-    }),
+    ),
     async (c) => {
       const { q, format, sort } = c.req.valid('query');
       const { project } = c.var;

@@ -1,29 +1,20 @@
-import { createRoute } from '@hono/zod-openapi';
 import { Histogram, Stats } from '../../lib/api/figures.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import type { App } from '../http/app-types.ts';
-import { json, QueryParams, TimeZone } from '../http/schemas.ts';
+import { json, QueryParams, route, TimeZone } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 
 export function addFigureRoutes(app: App, { store }: Services): void {
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/stats',
-      summary: 'Totals over the sessions that match, in every tier',
-      request: { query: QueryParams },
-      responses: json(Stats),
+    route('GET /api/stats', 'Totals over the sessions that match, in every tier', json(Stats), {
+      query: QueryParams,
     }),
     async (c) => c.json(await store.reports.stats(c.var.project, parseQuery(c.req.valid('query').q))),
   );
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/histogram',
-      summary: 'The sessions that match, over time',
-      request: { query: QueryParams.extend({ timeZone: TimeZone }) },
-      responses: json(Histogram),
+    route('GET /api/histogram', 'The sessions that match, over time', json(Histogram), {
+      query: QueryParams.extend({ timeZone: TimeZone }),
     }),
     async (c) => {
       const { q, timeZone } = c.req.valid('query');

@@ -1,10 +1,10 @@
-import { createRoute } from '@hono/zod-openapi';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { Changes } from '../../lib/api/reports.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import { SECOND } from '../../lib/units.ts';
 import type { Authenticator } from '../auth/authenticator.ts';
 import type { App, Caller } from '../http/app-types.ts';
+import { route } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 
 const POLL_MS = 250;
@@ -33,13 +33,8 @@ export function addLiveRoutes(app: App, { store, stopping, log, now }: Services,
   }
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/live',
-      summary: 'Server-sent events: one on connecting, then one whenever sessions change',
-      responses: {
-        200: { description: 'The data of each event', content: { 'text/event-stream': { schema: Changes } } },
-      },
+    route('GET /api/live', 'Server-sent events: one on connecting, then one whenever sessions change', {
+      200: { description: 'The data of each event', content: { 'text/event-stream': { schema: Changes } } },
     }),
     (c) => streamSSE(c, (stream) => follow(stream, c.var.caller).catch(report)),
   );

@@ -1,9 +1,9 @@
-import { createRoute, OpenAPIHono, type RouteConfig, z } from '@hono/zod-openapi';
+import { OpenAPIHono, type RouteConfig, z } from '@hono/zod-openapi';
 import { rolesWith } from '../../lib/access.ts';
 import { COOKIE_PREFIX } from '../auth/cookies.ts';
 import { isOtlpPath, type Need, needOf } from '../auth/route-needs.ts';
 import type { App } from '../http/app-types.ts';
-import { ErrorReply, json } from '../http/schemas.ts';
+import { ErrorReply, json, route } from '../http/schemas.ts';
 import { VERSION } from '../version.ts';
 import { INGEST_BODIES, OTLP_ERROR, OTLP_REPLY } from './openapi-bodies.ts';
 
@@ -131,16 +131,8 @@ function documentOf(app: App) {
 
 export function addOpenApiRoutes(app: App): void {
   let document: ReturnType<typeof documentOf> | undefined;
-  app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/openapi.json',
-      summary: 'This document',
-      responses: json(z.object({ openapi: z.string() })),
-    }),
-    (c) => {
-      document ??= documentOf(app);
-      return c.json(document);
-    },
-  );
+  app.openapi(route('GET /api/openapi.json', 'This document', json(z.object({ openapi: z.string() }))), (c) => {
+    document ??= documentOf(app);
+    return c.json(document);
+  });
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import { MaintenanceReport, Status } from '../../lib/api/figures.ts';
 import { TurnreelError } from '../../lib/errors.ts';
 import type { App } from '../http/app-types.ts';
-import { json, streamed } from '../http/schemas.ts';
+import { json, route, streamed } from '../http/schemas.ts';
 import type { Scraper } from '../metrics/scrape.ts';
 import type { Services } from '../services.ts';
 import { VERSION } from '../version.ts';
@@ -34,19 +34,13 @@ export function addOperationRoutes(app: App, { store }: Services): void {
   }
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/healthz',
-      summary: 'Answers once ready, and says if there is no room for events',
-      request: {
-        query: z.object({
-          for: z
-            .literal('ingest', { error: 'takes only ingest' })
-            .optional()
-            .describe('Answer 503 while there is no room'),
-        }),
-      },
-      responses: json(Health),
+    route('GET /healthz', 'Answers once ready, and says if there is no room for events', json(Health), {
+      query: z.object({
+        for: z
+          .literal('ingest', { error: 'takes only ingest' })
+          .optional()
+          .describe('Answer 503 while there is no room'),
+      }),
     }),
     async (c) => {
       asking ??= askForProblem();
@@ -58,34 +52,21 @@ export function addOperationRoutes(app: App, { store }: Services): void {
     },
   );
 
-  app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/status',
-      summary: 'The backlog, and how many sessions each tier has',
-      responses: json(Status),
-    }),
-    async (c) => c.json({ version: VERSION, ...(await store.sessions.status(c.var.project)) }),
+  app.openapi(route('GET /api/status', 'The backlog, and how many sessions each tier has', json(Status)), async (c) =>
+    c.json({ version: VERSION, ...(await store.sessions.status(c.var.project)) }),
   );
 
-  app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/api/maintenance',
-      summary: 'Do all due work now',
-      responses: json(MaintenanceReport),
-    }),
-    async (c) => c.json(await store.upkeep.maintain()),
+  app.openapi(route('POST /api/maintenance', 'Do all due work now', json(MaintenanceReport)), async (c) =>
+    c.json(await store.upkeep.maintain()),
   );
 
   let scraper: Scraper | undefined;
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/metrics',
-      summary: "This server's and the store's figures, for Prometheus",
-      responses: streamed("Prometheus's text format", 'text/plain'),
-    }),
+    route(
+      'GET /metrics',
+      "This server's and the store's figures, for Prometheus",
+      streamed("Prometheus's text format", 'text/plain'),
+    ),
     async (c) => {
       const loaded = await import('../metrics/scrape.ts');
       scraper ??= new loaded.Scraper(store);

@@ -1,4 +1,3 @@
-import { createRoute } from '@hono/zod-openapi';
 import type { Batch } from '../../ingest/batch.ts';
 import { readJsonSignals } from '../../ingest/otlp/json.ts';
 import { parseOtlpJson } from '../../ingest/otlp/json-common.ts';
@@ -14,7 +13,7 @@ import { isObject, type Json } from '../../lib/json/values.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { checkJsonSize, readBody } from '../http/body.ts';
 import { protobufResponse } from '../http/errors.ts';
-import { streamed } from '../http/schemas.ts';
+import { route, streamed } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 
 interface Signal {
@@ -52,12 +51,7 @@ function wrongRouteWarning(document: Json | undefined): string | undefined {
 export function addOtlpRoutes(app: App, { pipeline }: Services): void {
   const post = (path: string, summary: string, handle: (c: RequestContext) => Promise<Response>) =>
     app.openapi(
-      createRoute({
-        method: 'post',
-        path,
-        summary,
-        responses: streamed('An OTLP export response', 'application/x-protobuf', 'application/json'),
-      }),
+      route(`POST ${path}`, summary, streamed('An OTLP export response', 'application/x-protobuf', 'application/json')),
       handle,
     );
 

@@ -1,11 +1,11 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import type { Batch } from '../../ingest/batch.ts';
 import { readFeedback } from '../../ingest/feedback.ts';
 import { jsonItems, readItems } from '../../ingest/json-items.ts';
 import { countRepeats, readTurnRecord } from '../../ingest/turn-records.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
-import { ErrorReply, json, yesOrNo } from '../http/schemas.ts';
+import { ErrorReply, json, route, yesOrNo } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 
 export const Rejections = z.array(
@@ -45,12 +45,8 @@ export function addRecordRoutes(app: App, { pipeline, store }: Services): void {
   };
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/v1/turns',
-      summary: 'Send turn records: one, an array or NDJSON, in any content type',
-      request: { query: z.object({ session_id: z.string().optional().describe('For records that have none') }) },
-      responses,
+    route('POST /v1/turns', 'Send turn records: one, an array or NDJSON, in any content type', responses, {
+      query: z.object({ session_id: z.string().optional().describe('For records that have none') }),
     }),
     async (c) => {
       const { session_id: sessionId } = c.req.valid('query');
@@ -60,14 +56,8 @@ export function addRecordRoutes(app: App, { pipeline, store }: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/v1/feedback',
-      summary: 'Send ratings and scores: one, an array or NDJSON',
-      request: {
-        query: z.object({ wait: yesOrNo.optional().describe('Reply only once the feedback shows in reads') }),
-      },
-      responses,
+    route('POST /v1/feedback', 'Send ratings and scores: one, an array or NDJSON', responses, {
+      query: z.object({ wait: yesOrNo.optional().describe('Reply only once the feedback shows in reads') }),
     }),
     async (c) => {
       const reply = await receive(c, readItems(jsonItems(await readJsonBody(c)), readFeedback));

@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import { exportLines } from '../../ingest/export-format.ts';
 import { dismissal } from '../../ingest/feedback.ts';
 import { SessionDetail, SessionOutline, SessionPage, Turn } from '../../lib/api/session.ts';
@@ -14,6 +14,7 @@ import {
   json,
   PageParams,
   QueryParams,
+  route,
   SessionParams,
   streamed,
   TurnParams,
@@ -30,65 +31,38 @@ const ListParams = PageParams.extend({
 });
 
 function addReadRoutes(app: App, { store }: Services): void {
-  app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/sessions',
-      summary: 'List sessions',
-      request: { query: ListParams },
-      responses: json(SessionPage),
-    }),
-    async (c) => {
-      const { q, sort, limit, cursor } = c.req.valid('query');
-      const request = {
-        query: parseQuery(q),
-        sort: parseSort(sort || '-started'),
-        limit,
-        cursor: cursor || undefined,
-        withMatches: true,
-      };
-      return c.json(await store.sessions.listSessions(c.var.project, request));
-    },
-  );
+  app.openapi(route('GET /api/sessions', 'List sessions', json(SessionPage), { query: ListParams }), async (c) => {
+    const { q, sort, limit, cursor } = c.req.valid('query');
+    const request = {
+      query: parseQuery(q),
+      sort: parseSort(sort || '-started'),
+      limit,
+      cursor: cursor || undefined,
+      withMatches: true,
+    };
+    return c.json(await store.sessions.listSessions(c.var.project, request));
+  });
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/sessions/{id}',
-      summary: 'One session, with 200 of its turns',
-      request: {
-        params: SessionParams,
-        query: z.object({ from: wholeNumber(0).default(1).describe('The index of the first turn') }),
-      },
-      responses: json(SessionDetail),
+    route('GET /api/sessions/{id}', 'One session, with 200 of its turns', json(SessionDetail), {
+      params: SessionParams,
+      query: z.object({ from: wholeNumber(0).default(1).describe('The index of the first turn') }),
     }),
     async (c) =>
       c.json(await store.sessions.getSession(c.var.project, c.req.valid('param').id, c.req.valid('query').from || 1)),
   );
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/sessions/{id}/outline',
-      summary: 'A short row for every turn',
-      request: {
-        params: SessionParams,
-        query: z.object({ since: z.string().optional().describe('The `version` of an earlier reply') }),
-      },
-      responses: json(SessionOutline),
+    route('GET /api/sessions/{id}/outline', 'A short row for every turn', json(SessionOutline), {
+      params: SessionParams,
+      query: z.object({ since: z.string().optional().describe('The `version` of an earlier reply') }),
     }),
     async (c) =>
       c.json(await store.sessions.getOutline(c.var.project, c.req.valid('param').id, c.req.valid('query').since)),
   );
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/sessions/{id}/turns/{n}',
-      summary: 'One turn, with nothing cut',
-      request: { params: TurnParams },
-      responses: json(Turn),
-    }),
+    route('GET /api/sessions/{id}/turns/{n}', 'One turn, with nothing cut', json(Turn), { params: TurnParams }),
     async (c) => {
       const { id, n } = c.req.valid('param');
       return c.json(await store.sessions.getTurn(c.var.project, id, n));
@@ -96,13 +70,12 @@ function addReadRoutes(app: App, { store }: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/sessions/{id}/export',
-      summary: "A session's events, lossless",
-      request: { params: SessionParams },
-      responses: streamed('A header line, then one event a line', NDJSON),
-    }),
+    route(
+      'GET /api/sessions/{id}/export',
+      "A session's events, lossless",
+      streamed('A header line, then one event a line', NDJSON),
+      { params: SessionParams },
+    ),
     async (c) => {
       const { id, packed } = await store.sessions.getPack(c.var.project, c.req.valid('param').id);
       return downloadResponse(exportLines(id, packed), NDJSON, `${id}.ndjson`);
@@ -112,18 +85,12 @@ function addReadRoutes(app: App, { store }: Services): void {
 
 function addDismissalRoutes(app: App, { store, pipeline }: Services): void {
   for (const [method, summary] of [
-    ['put', 'Dismiss a finding as a false alarm'],
-    ['delete', 'Take a dismissal back'],
+    ['PUT', 'Dismiss a finding as a false alarm'],
+    ['DELETE', 'Take a dismissal back'],
   ] as const) {
     const params = SessionParams.extend({ findingId: z.string() });
     app.openapi(
-      createRoute({
-        method,
-        path: '/api/sessions/{id}/findings/{findingId}/dismissal',
-        summary,
-        request: { params },
-        responses: json(Done),
-      }),
+      route(`${method} /api/sessions/{id}/findings/{findingId}/dismissal`, summary, json(Done), { params }),
       async (c) => {
         const { id, findingId } = c.req.valid('param');
         const { session, findings } = await store.sessions.getSession(c.var.project, id, 1);
@@ -133,7 +100,7 @@ function addDismissalRoutes(app: App, { store, pipeline }: Services): void {
             "This session has no such finding. Use an id from the session's findings.",
           );
         }
-        await pipeline.accept(c.var.project, [dismissal(session.id, findingId, method === 'put')]);
+        await pipeline.accept(c.var.project, [dismissal(session.id, findingId, method === 'PUT')]);
         await store.upkeep.catchUp();
         return c.json({ ok: true });
       },
@@ -143,39 +110,27 @@ function addDismissalRoutes(app: App, { store, pipeline }: Services): void {
 
 function addChangeRoutes(app: App, { store }: Services): void {
   const action = (
-    method: 'post' | 'put' | 'delete',
+    method: 'POST' | 'PUT' | 'DELETE',
     suffix: string,
     summary: string,
     act: (project: string, id: string) => Promise<void>,
   ) =>
     app.openapi(
-      createRoute({
-        method,
-        path: `/api/sessions/{id}${suffix}`,
-        summary,
-        request: { params: SessionParams },
-        responses: json(Done),
-      }),
+      route(`${method} /api/sessions/{id}${suffix}`, summary, json(Done), { params: SessionParams }),
       async (c) => {
         await act(c.var.project, c.req.valid('param').id);
         return c.json({ ok: true });
       },
     );
-  action('post', '/restore', 'Bring a cold session back to hot', (project, id) => store.editor.restore(project, id));
-  action('put', '/pin', 'Pin a session, which keeps it hot', (project, id) =>
+  action('POST', '/restore', 'Bring a cold session back to hot', (project, id) => store.editor.restore(project, id));
+  action('PUT', '/pin', 'Pin a session, which keeps it hot', (project, id) =>
     store.editor.setPinned(project, id, true),
   );
-  action('delete', '/pin', 'Unpin a session', (project, id) => store.editor.setPinned(project, id, false));
-  action('delete', '', 'Delete a session from every tier', (project, id) => store.editor.deleteSession(project, id));
+  action('DELETE', '/pin', 'Unpin a session', (project, id) => store.editor.setPinned(project, id, false));
+  action('DELETE', '', 'Delete a session from every tier', (project, id) => store.editor.deleteSession(project, id));
 
   app.openapi(
-    createRoute({
-      method: 'delete',
-      path: '/api/sessions',
-      summary: 'Delete the sessions that match',
-      request: { query: QueryParams },
-      responses: json(Deleted),
-    }),
+    route('DELETE /api/sessions', 'Delete the sessions that match', json(Deleted), { query: QueryParams }),
     async (c) => {
       const query = await queryToDelete(store, c.var.project, c.req.valid('query').q);
       return c.json({ deleted: await store.editor.deleteSessions(c.var.project, query) });

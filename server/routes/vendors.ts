@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import type { Arrival, Batch } from '../../ingest/batch.ts';
 import { numbered, readItems } from '../../ingest/json-items.ts';
 import { readLangfuseEvent, readLangfuseScore } from '../../ingest/langfuse-scores.ts';
@@ -8,7 +8,7 @@ import { invalid } from '../../lib/errors.ts';
 import { asObject, asText, type Json } from '../../lib/json/values.ts';
 import type { App, RequestContext } from '../http/app-types.ts';
 import { readJsonBody } from '../http/body.ts';
-import { json } from '../http/schemas.ts';
+import { json, route } from '../http/schemas.ts';
 import type { Services } from '../services.ts';
 
 const IngestionReply = z.object({
@@ -39,11 +39,8 @@ export function addVendorRoutes(app: App, { pipeline }: Services): void {
   };
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/api/public/ingestion',
-      summary: "Scores from Langfuse's SDKs",
-      responses: { 207: json(IngestionReply, 'The fate of each event')[200] },
+    route('POST /api/public/ingestion', "Scores from Langfuse's SDKs", {
+      207: json(IngestionReply, 'The fate of each event')[200],
     }),
     async (c) => {
       const items = asObject(await readJson(c))?.batch;
@@ -53,12 +50,11 @@ export function addVendorRoutes(app: App, { pipeline }: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/api/public/scores',
-      summary: 'A Langfuse score, or an array of them',
-      responses: json(IngestionReply.extend({ id: z.string() })),
-    }),
+    route(
+      'POST /api/public/scores',
+      'A Langfuse score, or an array of them',
+      json(IngestionReply.extend({ id: z.string() })),
+    ),
     async (c) => {
       const items = [await readJson(c)].flat();
       const batch = await store(c, items, readLangfuseScore);
@@ -72,11 +68,8 @@ export function addVendorRoutes(app: App, { pipeline }: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'post',
-      path: '/v1/traces/ingest',
-      summary: 'Traces from the OpenAI Agents SDK',
-      responses: { 204: { description: 'The good items are on disk' } },
+    route('POST /v1/traces/ingest', 'Traces from the OpenAI Agents SDK', {
+      204: { description: 'The good items are on disk' },
     }),
     async (c) => {
       const { arrivals, rejected } = readOpenAiAgentsBatch(await readJson(c));
@@ -89,12 +82,7 @@ export function addVendorRoutes(app: App, { pipeline }: Services): void {
   );
 
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/info',
-      summary: "What LangSmith's SDK asks before it sends",
-      responses: json(z.object({ version: z.string() })),
-    }),
+    route('GET /info', "What LangSmith's SDK asks before it sends", json(z.object({ version: z.string() }))),
     (c) => c.json({ version: '' }),
   );
 }

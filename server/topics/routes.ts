@@ -1,9 +1,8 @@
-import { createRoute } from '@hono/zod-openapi';
 import { may } from '../../lib/access.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
 import { Topics } from '../../lib/topics/api.ts';
 import type { App } from '../http/app-types.ts';
-import { json, QueryParams, wholeNumber, yesOrNo } from '../http/schemas.ts';
+import { json, QueryParams, route, wholeNumber, yesOrNo } from '../http/schemas.ts';
 import { readTraits } from '../read-sessions.ts';
 import type { Services } from '../services.ts';
 import { findTopics } from './find.ts';
@@ -12,17 +11,11 @@ const MAX_SESSIONS = 10_000;
 
 export function addTopicRoutes(app: App, services: Services): void {
   app.openapi(
-    createRoute({
-      method: 'get',
-      path: '/api/topics',
-      summary: 'The newest sessions that match, grouped by what the user first asked for',
-      request: {
-        query: QueryParams.extend({
-          limit: wholeNumber(1, MAX_SESSIONS).default(MAX_SESSIONS).describe('How many sessions to read'),
-          offline: yesOrNo.describe('True leaves the embedding model unused, as does any role but admin'),
-        }),
-      },
-      responses: json(Topics),
+    route('GET /api/topics', 'The newest sessions that match, grouped by what the user first asked for', json(Topics), {
+      query: QueryParams.extend({
+        limit: wholeNumber(1, MAX_SESSIONS).default(MAX_SESSIONS).describe('How many sessions to read'),
+        offline: yesOrNo.describe('True leaves the embedding model unused, as does any role but admin'),
+      }),
     }),
     async (c) => {
       const { q, limit, ...asked } = c.req.valid('query');
