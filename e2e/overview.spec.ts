@@ -16,7 +16,7 @@ const sessions = [
 test('a mark leads to exactly its sessions', async ({ page, product }) => {
   await product.send(sessions);
   await page.goto(`${product.url}/overview`);
-  await page.getByRole('button', { name: 'Show all time and agents' }).click();
+  await page.getByRole('button', { name: 'Show all sessions' }).click();
   const outcomes = chart(page, 'Sessions by outcome');
   const mark = outcomes.getByRole('link', { name: 'Failure: 2, Jan 5' });
   await mark.click();
@@ -95,7 +95,7 @@ test('at any width, the middle of every mark takes its own click', async ({ page
       }),
     );
   for (const width of [1440, 1280, 1024, 390]) {
-    await page.setViewportSize({ width, height: 3000 });
+    await page.setViewportSize({ width, height: 4500 });
     await expect.poll(covered).toEqual([]);
   }
 });

@@ -6,6 +6,7 @@ import { asNumber, canonicalJson, type Json } from '../lib/json/values.ts';
 import { MessageReader } from '../lib/messages/reader.ts';
 import type { FeedbackEvent, TraceEvent } from '../lib/model/events.ts';
 import { joinText, type Message, type Part } from '../lib/model/messages.ts';
+import { originOf } from '../lib/model/origin.ts';
 import { type Call, emptyStep, type StatedFeedback, type Step } from '../lib/model/step.ts';
 import { errorInResult } from '../lib/model/tool-errors.ts';
 import { turnFrom } from '../lib/model/turns.ts';
@@ -27,6 +28,9 @@ export const MARKS = [WITHHELD, FAILED, GAVE_UP, GAVE_UP_IF_LAST] as const;
 
 const ROLES = new Set(['system', 'user', 'assistant', 'tool']);
 const RATING = /^\s*(?:true|false|up|down|pass(?:ed)?|fail(?:ed)?)\s*$/i;
+
+/** Metadata is content, unless it is plainly a name such as `2.1` or `staging`. */
+const asLabel = (text: string | undefined) => (text && /^[\w.+-]{1,64}$/.test(text) ? text : undefined);
 
 const mark = (text: string | undefined) => text && WITHHELD;
 
@@ -91,7 +95,7 @@ export class Withholder {
   /** A field that is added to a step fails to compile here until someone decides whether it is content. */
   private outline(step: Step): Step {
     const { record, metadata, tool, remains } = step;
-    const version = metadata?.version;
+    const { environment, version } = originOf([], metadata);
     return {
       id: step.id,
       // Some senders name a span after its prompt.
@@ -113,9 +117,12 @@ export class Withholder {
       agent: step.agent,
       service: step.service,
       userId: step.userId,
+      environment: step.environment ?? asLabel(environment),
+      version: step.version,
       model: step.model,
       provider: step.provider,
       usage: step.usage,
+      finishReason: step.finishReason,
       costUsd: step.costUsd,
       embedding: step.embedding,
       input: step.input?.map((message) => this.given(message)),
@@ -128,7 +135,7 @@ export class Withholder {
       outcome: step.outcome,
       feedback: step.feedback?.map(outlineFeedback),
       tags: step.tags,
-      metadata: typeof version === 'string' && /^[\w.+-]{1,64}$/.test(version) ? { version } : undefined,
+      metadata: version && asLabel(version) ? { version } : undefined,
       experiment: step.experiment,
       taskId: step.taskId,
       trial: step.trial,

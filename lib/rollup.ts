@@ -1,7 +1,8 @@
 import type { Period } from './api/reports.ts';
 import { groupBy, recordOf, sumOf } from './collections.ts';
 import { percentileRank } from './statistics.ts';
-import { FINDING_KINDS, OUTCOMES, TOKEN_KINDS } from './vocabulary.ts';
+import { compareText } from './text.ts';
+import { FINDING_KINDS, OUTCOMES, READINGS, TOKEN_KINDS } from './vocabulary.ts';
 
 const SPEND_MEASURES = ['cost', 'tokens', 'model', 'unpriced'] as const;
 type SpendMeasure = (typeof SPEND_MEASURES)[number];
@@ -16,6 +17,7 @@ export type Dating = 'at start' | 'when spent';
 export interface Tally {
   measure:
     | ('outcome' | 'finding' | 'priced' | 'weight' | 'latency' | 'tier' | 'kept' | 'calls' | 'callers')
+    | ('failed' | 'rating' | 'score' | 'setup')
     | (SpendMeasure | `${Dating}: ${SpendMeasure}`);
   key: string;
   sessions: number;
@@ -106,7 +108,13 @@ export function periodOf(tallies: readonly Tally[]): Period {
   const models = groupBy([...of('model'), ...of('unpriced')], ({ key }) => key);
   return {
     sessions: sumOf(of('outcome'), ({ sessions }) => sessions),
+    failed: sumOf(of('failed'), ({ sessions }) => sessions),
     outcomes: recordOf(OUTCOMES, total('outcome', 'sessions')),
+    ratings: recordOf(READINGS, total('rating', 'sessions')),
+    scores: Array.from(groupBy(of('score'), ({ key }) => key).keys(), (name) => {
+      const sessions = total('score', 'sessions')(name);
+      return { name, sessions, mean: total('score', 'amount')(name) / sessions };
+    }).sort((a, b) => b.sessions - a.sessions || compareText(a.name, b.name)),
     findings: recordOf(FINDING_KINDS, total('finding', 'sessions')),
     tokens: recordOf(TOKEN_KINDS, total('tokens', 'amount')),
     tokensPartial: total('tokens', 'sessions')('partial') > 0,

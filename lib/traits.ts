@@ -8,4 +8,6 @@ export interface Traits extends Summary {
   metadata: Record<string, string[]>;
   scores: Record<string, string[]>;
   negativeFeedback: boolean;
+  /** The id of its set-up. */
+  setup: string | null;
 }

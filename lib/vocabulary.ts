@@ -3,7 +3,17 @@
 export const OUTCOMES = ['running', 'success', 'failure', 'abandoned', 'paused', 'incomplete'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-export const wentWrong = ({ outcome }: { outcome: Outcome }) => outcome === 'failure' || outcome === 'abandoned';
+/** `outcome` is what the trace says, and `failed` what the project makes of it. */
+export interface Standing {
+  outcome: Outcome;
+  failed: boolean;
+}
+
+export const hasPassed = ({ outcome, failed }: Standing) => outcome === 'success' && !failed;
+
+/** It counts as failed, although its outcome does not say so. */
+export const failsDespite = ({ outcome, failed }: Standing) =>
+  failed && outcome !== 'failure' && outcome !== 'abandoned';
 
 export const TIERS = ['held', 'hot', 'cold', 'dropped'] as const;
 export type Tier = (typeof TIERS)[number];
@@ -20,6 +30,7 @@ export const KEEP_REASONS = [
   'pinned',
   'import',
   'eval',
+  'query',
 ] as const;
 export type KeepReason = (typeof KEEP_REASONS)[number];
 
@@ -32,8 +43,27 @@ export const FINDING_KINDS = [
   'ignored_error',
   'context_pressure',
   'budget',
+  'cut_off',
 ] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];
+
+/** Strongest evidence first. */
+export const SUSPECT_RULES = [
+  'marked',
+  'expected_call',
+  'ending_error',
+  'finding',
+  'stray_change',
+  'corrected',
+  'unsourced',
+  'hollow_result',
+  'answer_origin',
+  'lasting_error',
+  'no_answer',
+  'first_delegation',
+  'last_resort',
+] as const;
+export type SuspectRule = (typeof SUSPECT_RULES)[number];
 
 export const NOTE_KINDS = ['retrieval', 'handoff', 'retry', 'compaction', 'pause', 'guardrail'] as const;
 export type NoteKind = (typeof NOTE_KINDS)[number];
@@ -46,6 +76,11 @@ export const TOKEN_KINDS = ['input', 'cached', 'cacheWrite', 'output', 'reasonin
 
 export const SORT_FIELDS = ['started', 'cost', 'latency', 'tokens', 'turns'] as const;
 export type SortField = (typeof SORT_FIELDS)[number];
+
+/** Feedback of this name marks the turn where a session went wrong. */
+export const CAUSE = 'cause';
+/** Feedback of this name is a model's opinion of why it went wrong. */
+export const EXPLANATION = 'explanation';
 
 /** Marks the sessions that `turnreel demo` sends. */
 export const DEMO_TAG = 'turnreel-demo';

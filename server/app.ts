@@ -6,6 +6,7 @@ import { addAlertRoutes } from './alerts/routes.ts';
 import { Authenticator } from './auth/authenticator.ts';
 import { guard } from './auth/guard.ts';
 import { addAccessRoutes } from './auth/routes.ts';
+import { addChangeRoutes } from './changes/routes.ts';
 import { addExperimentRoutes } from './evals/routes.ts';
 import type { App, Env } from './http/app-types.ts';
 import { errorResponse } from './http/errors.ts';
@@ -32,6 +33,7 @@ import { addSessionRoutes } from './routes/sessions.ts';
 import { addSettingsRoutes } from './routes/settings.ts';
 import { addVendorRoutes } from './routes/vendors.ts';
 import type { Services } from './services.ts';
+import { addSuspectRoutes } from './suspects/routes.ts';
 import { addTopicRoutes } from './topics/routes.ts';
 
 const ROUTE_GROUPS = [
@@ -48,6 +50,8 @@ const ROUTE_GROUPS = [
   addExperimentRoutes,
   addTopicRoutes,
   addPatternRoutes,
+  addChangeRoutes,
+  addSuspectRoutes,
   addJudgeRoutes,
   addAlertRoutes,
   addLiveRoutes,

@@ -129,8 +129,11 @@ export function serveFlags(): Option[] {
       numberIn(0, 100),
     ).default(slowPercentile),
     flag('--idle <duration>', 'quiet time after which a running session is incomplete', duration).default(idle, '5m'),
-    flag('--hold <duration>', 'how long every session stays whole before its verdict', duration).default(hold, '24h'),
-    flag('--hot <duration>', 'how long a kept session stays in the database', duration).default(hot, '7d'),
+    flag('--hold <duration>', 'how long every session stays whole before its verdict', duration).default(hold, '7d'),
+    flag('--hot <duration>', 'how long a kept session stays in the database after its verdict', duration).default(
+      hot,
+      '7d',
+    ),
     flag('--hot-failed <duration>', 'the same, if kept for an error, feedback or a finding', duration).default(
       hotFailed,
       '90d',

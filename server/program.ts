@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { alertsCommand } from './alerts/command.ts';
+import { changesCommand, compareCommand } from './changes/command.ts';
 import { backupCommand } from './commands/backup.ts';
 import { copyCommand } from './commands/copy.ts';
 import { demoCommand } from './commands/demo.ts';
@@ -9,6 +10,7 @@ import { pricesCommand } from './commands/prices.ts';
 import { redactCommand, reindexCommand } from './commands/reindex.ts';
 import { serveCommand } from './commands/serve.ts';
 import { sessionsCommand } from './commands/sessions.ts';
+import { settingsCommand } from './commands/settings.ts';
 import { showCommand } from './commands/show.ts';
 import { evalsCommand } from './evals/command.ts';
 import { importCommand } from './import/command.ts';
@@ -16,6 +18,7 @@ import { judgeCommand } from './judges/command.ts';
 import { keysCommand } from './keys/command.ts';
 import { mcpCommand } from './mcp/command.ts';
 import { patternsCommand } from './patterns/command.ts';
+import { explainCommand } from './suspects/command.ts';
 import { VERSION } from './version.ts';
 
 export const program = new Command('turnreel')
@@ -27,7 +30,10 @@ export const program = new Command('turnreel')
   .addCommand(serveCommand, { isDefault: /^(-|$)/.test(process.argv[2] ?? '') })
   .addCommand(sessionsCommand)
   .addCommand(showCommand)
+  .addCommand(changesCommand)
+  .addCommand(compareCommand)
   .addCommand(patternsCommand)
+  .addCommand(explainCommand)
   .addCommand(exportCommand)
   .addCommand(importCommand)
   .addCommand(evalsCommand)
@@ -36,6 +42,7 @@ export const program = new Command('turnreel')
   .addCommand(judgeCommand)
   .addCommand(alertsCommand)
   .addCommand(keysCommand)
+  .addCommand(settingsCommand)
   .addCommand(pricesCommand)
   .addCommand(reindexCommand)
   .addCommand(redactCommand)

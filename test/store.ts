@@ -15,12 +15,16 @@ import { readTurnRecord } from '../ingest/turn-records.ts';
 import { parseQuery } from '../lib/query/parse.ts';
 import { parseSort } from '../lib/query/sort.ts';
 import { DEFAULT_POLICY } from '../lib/sampling/policy.ts';
+import { DAY } from '../lib/units.ts';
 import { T0 } from './events.ts';
 import { tempFolder } from './folders.ts';
 import { createDatabase, dropDatabase } from './services.ts';
 
 /** With this set, the same tests run on PostgreSQL. */
 export const POSTGRES = process.env.TURNREEL_TEST_POSTGRES;
+
+/** Verdicts come after a day. Sessions go cold after a week, or after 90 days if they failed. */
+const POLICY = { ...DEFAULT_POLICY, hold: DAY, hot: 6 * DAY, hotFailed: 89 * DAY };
 
 const databases = new Map();
 let servers = 0;
@@ -76,11 +80,7 @@ export function openStore(policy = {}, dataDir = tempFolder(), location = {}) {
   let time = T0;
   const errors = [];
   const opened = locationOf(dataDir).then((usual) =>
-    openParts(
-      { ...usual, ...location, policy: { ...DEFAULT_POLICY, ...policy }, maintains: false },
-      () => time,
-      errors,
-    ),
+    openParts({ ...usual, ...location, policy: { ...POLICY, ...policy }, maintains: false }, () => time, errors),
   );
   const call =
     (name) =>

@@ -1,6 +1,7 @@
 import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
 import type { Histogram, Stats, Status } from '../../lib/api/figures.ts';
 import type { SessionDetail, SessionOutline, SessionPage } from '../../lib/api/session.ts';
+import type { ProjectSettings } from '../../lib/api/settings.ts';
 import { readerTimeZone } from '../_lib/format.ts';
 import { get, sessionPath } from './client.ts';
 import type { ListView } from './routes.ts';
@@ -9,6 +10,11 @@ const SESSIONS_PER_PAGE = 100;
 const TURNS_PER_PAGE = 200;
 
 export const statusQuery = queryOptions({ queryKey: ['status'], queryFn: () => get<Status>('/api/status') });
+
+export const settingsQuery = queryOptions({
+  queryKey: ['settings'],
+  queryFn: () => get<ProjectSettings>('/api/settings'),
+});
 
 export const statsQuery = (q: string) =>
   queryOptions({ queryKey: ['stats', q], queryFn: () => get<Stats>('/api/stats', { q }) });

@@ -6,6 +6,7 @@ import {
   type DotItemDotProps,
   Line,
   Rectangle,
+  ReferenceLine,
   ResponsiveContainer,
   usePlotArea,
   XAxis,
@@ -17,6 +18,7 @@ import { MarkLink, Marks, MarkTip, type Place } from './mark.tsx';
 import { type ChartData, formatMark } from './series.ts';
 
 const TICK = { fill: 'var(--color-muted)', fontSize: 11 };
+const CHANGE_FLAG = { value: '▼', position: 'top', offset: 0, fontSize: 9, fill: 'var(--color-ink)' } as const;
 /** In pixels: the area around a dot that takes its clicks. */
 const DOT_TARGET = { height: 8, alone: 16, abreast: 7 };
 
@@ -72,6 +74,11 @@ function ColumnTip({ data, column }: { data: ChartData; column: number }) {
     <div aria-hidden="true" className="rounded-lg border bg-surface px-2.5 py-2 text-xs/5 shadow-lg">
       <p className="font-medium">{data.columns[column]?.label}</p>
       <p className="text-muted">{data.columns[column]?.title}</p>
+      {data.columns[column]?.events?.map((event) => (
+        <p key={event} className="verbatim max-w-60">
+          {event}
+        </p>
+      ))}
       {marked.toReversed().map(({ series, mark }) => (
         <p key={series.key} className="flex justify-between gap-4">
           <SeriesName series={series} />
@@ -125,6 +132,20 @@ export function Chart({ name, data }: { name: string; data: ChartData }) {
             tick={TICK}
             tickFormatter={(value: number) => formatTick(value)}
           />
+          {columns.map(
+            ({ key, events }, column) =>
+              events && (
+                <ReferenceLine
+                  key={key}
+                  x={column}
+                  position="start"
+                  stroke="var(--color-ink)"
+                  strokeDasharray="3 3"
+                  label={CHANGE_FLAG}
+                  className="pointer-events-none"
+                />
+              ),
+          )}
           <MarkTip>{(column) => <ColumnTip data={data} column={column} />}</MarkTip>
           {series.map(({ key, colour, dashed }, n) =>
             kind === 'bars' ? (

@@ -7,6 +7,8 @@ export interface Column {
   label: string;
   /** On hover, such as the time in UTC. */
   title?: string;
+  /** What happened in it, each as a sentence. A line marks a column that has any. */
+  events?: string[];
 }
 
 export interface Mark {

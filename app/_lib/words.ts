@@ -9,6 +9,7 @@ export const FINDING_LABELS: Record<FindingKind, string> = {
   ignored_error: 'Ignored error',
   context_pressure: 'Context pressure',
   budget: 'Over budget',
+  cut_off: 'Cut off',
 };
 
 export const TIER_MEANINGS: Record<Tier, string> = {
@@ -29,4 +30,5 @@ export const KEEP_REASON_LABELS: Record<KeepReason, string> = {
   pinned: 'a pin',
   import: 'being imported',
   eval: 'an evaluation',
+  query: "the project's own query",
 };

@@ -17,6 +17,8 @@ import { useSuggestions } from './use-suggestions.ts';
 interface QueryBarProps extends FilterProps {
   /** The error of the request that used the query. A refusal is shown under the field. */
   error?: Error | null;
+  /** Tells it from another query bar on the page. */
+  label?: string;
   /** Controls that stand beside the field. */
   children?: ReactNode;
 }
@@ -27,7 +29,7 @@ interface Popup {
   activeTerm?: string;
 }
 
-export function QueryBar({ q, onChange, error: requestError, children }: QueryBarProps) {
+export function QueryBar({ q, onChange, error: requestError, label, children }: QueryBarProps) {
   const input = useRef<HTMLInputElement>(null);
   const listId = useId();
   const readingId = useId();
@@ -81,7 +83,7 @@ export function QueryBar({ q, onChange, error: requestError, children }: QueryBa
 
   return (
     <div className="flex flex-wrap items-start gap-x-2 gap-y-1">
-      <search className="relative min-w-0 flex-1 max-lg:basis-full">
+      <search aria-label={label} className="relative min-w-0 flex-1 max-lg:basis-full">
         <form
           className="relative flex items-center"
           onSubmit={(event) => {
@@ -104,7 +106,7 @@ export function QueryBar({ q, onChange, error: requestError, children }: QueryBa
             onBlur={() => setPopup({ open: false })}
             onKeyDown={onKeyDown}
             role="combobox"
-            aria-label="Search sessions"
+            aria-label={label ?? 'Search sessions'}
             aria-autocomplete="list"
             aria-expanded={expanded}
             aria-controls={expanded ? listId : undefined}

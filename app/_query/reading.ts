@@ -1,6 +1,7 @@
 import { FIELDS, type FieldName } from '../../lib/query/fields.ts';
 import type { FieldTerm, Query, TextTerm } from '../../lib/query/parse.ts';
 import { isWholeDay } from '../../lib/query/term.ts';
+import { LIVE_TRAFFIC, printQuery } from '../../lib/query/write.ts';
 import { excerpt } from '../../lib/text.ts';
 import { isoTime } from '../../lib/units.ts';
 import { formatTime } from '../_lib/format.ts';
@@ -14,6 +15,8 @@ const NOUNS: Partial<Record<FieldName, string>> = {
   tool: 'a call of',
   lastTool: 'a last call of',
   failedTool: 'a failed call of',
+  env: 'the environment',
+  setup: 'the set-up part',
   kept: 'the reason to keep',
   started: 'a start',
   active: 'activity',
@@ -56,6 +59,8 @@ export function describeBound(term: FieldTerm): string {
 
 function describeField(term: FieldTerm): string {
   const { field, key, operand } = term;
+  if (field === 'is') return "a failure, by the project's definition";
+  if (field === 'setup' && term.value === 'prompt') return 'a recorded prompt';
   const noun = `${NOUNS[field] ?? field}${key === null ? '' : ` ${inQuotes(key)}`}`;
   if (operand.type === 'present')
     return noun.endsWith(' of') ? `${noun} any tool` : `any ${noun.replace(/^(a|the) /, '')}`;
@@ -85,6 +90,7 @@ function describe(query: Query, wanted: boolean, nested: boolean): string {
 }
 
 export function describeQuery(query: Query): string {
+  if (printQuery(query) === LIVE_TRAFFIC) return 'All sessions but trials and re-runs';
   const conditions = describe(query, true, false);
   return conditions ? `Sessions ${conditions}` : 'All sessions';
 }

@@ -1,4 +1,4 @@
-import { Group, KeyRound, ListFilter, type LucideIcon, Search } from 'lucide-react';
+import { GitCompare, Group, KeyRound, ListFilter, type LucideIcon, Search } from 'lucide-react';
 import { withParams } from '../_api/client.ts';
 import { PAGES } from './navigation.tsx';
 import { THEMES } from './theme.ts';
@@ -13,16 +13,19 @@ interface PaletteCommand {
   run: () => void;
 }
 
-const KEYS_PAGE = { label: 'Keys', href: '/keys', icon: KeyRound };
+const OTHER_PAGES = [
+  { label: 'Compare', href: '/compare', icon: GitCompare },
+  { label: 'Keys', href: '/keys', icon: KeyRound },
+];
 
 const COMMON_QUERIES = [
-  { label: 'Failed sessions', q: 'outcome:failure' },
-  { label: 'Failures by the last tool called', q: 'outcome:failure', group: 'lastTool' },
+  { label: 'Failed sessions', q: 'is:failed' },
+  { label: 'Failures by the last tool called', q: 'is:failed', group: 'lastTool' },
   { label: 'Looping agents', q: 'finding:loop' },
   { label: 'Negative feedback', q: 'feedback:negative' },
   { label: 'Slowest 10%', q: 'latency:>p90', sort: '-latency' },
   { label: 'Costliest 10%', q: 'cost:>p90', sort: '-cost' },
-  { label: 'Weekly review', q: 'started:>-7d (outcome:failure OR latency:>p90)' },
+  { label: 'Weekly review', q: 'started:>-7d (is:failed OR latency:>p90)' },
   { label: 'Running now', q: 'outcome:running' },
   { label: 'Pinned', q: 'pinned:true' },
 ];
@@ -35,7 +38,7 @@ export function commandsFor(typed: string, go: (href: string) => void): [string,
     commands.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
   const search = { label: `Search sessions for “${text}”`, icon: Search, run: () => go(withParams('/', { q: text })) };
   return Object.entries({
-    Pages: matching([...PAGES, KEYS_PAGE].map(({ label, icon, href }) => ({ label, icon, run: () => go(href) }))),
+    Pages: matching([...PAGES, ...OTHER_PAGES].map(({ label, icon, href }) => ({ label, icon, run: () => go(href) }))),
     Queries: matching(
       COMMON_QUERIES.map(({ label, ...params }) => ({
         label,

@@ -20,6 +20,7 @@ const KEYS_BY_PAGE: Record<string, Record<string, string[]>> = {
     'Next and previous match': ['.', ','],
     'Thumbs up and down': ['u', 'd'],
     'Note on this turn': ['m'],
+    'Mark this turn as the cause': ['x'],
     Pin: ['p'],
     'Copy as Markdown': ['c'],
     'Previous and next session in the list': ['[', ']'],

@@ -15,7 +15,7 @@ interface PageEntry {
 export const PAGES: PageEntry[] = [
   { label: 'Sessions', href: '/', icon: List, covers: ['/session'] },
   { label: 'Tool calls', href: '/tools', icon: Wrench },
-  { label: 'Overview', href: '/overview', icon: ChartColumn },
+  { label: 'Overview', href: '/overview', icon: ChartColumn, covers: ['/compare'] },
   { label: 'Patterns', href: '/patterns', icon: ScanSearch },
   { label: 'Evals', href: '/evals', icon: FlaskConical },
   { label: 'Storage', href: '/storage', icon: Database },

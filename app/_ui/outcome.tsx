@@ -1,5 +1,15 @@
-import { CircleCheck, CircleDashed, CircleDot, CirclePause, CircleSlash, CircleX, type LucideIcon } from 'lucide-react';
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CirclePause,
+  CircleSlash,
+  CircleX,
+  type LucideIcon,
+} from 'lucide-react';
 import type { Outcome } from '../../lib/vocabulary.ts';
+import { failsDespite, type Standing } from '../../lib/vocabulary.ts';
 
 /** Each outcome has a shape as well as a colour. Listed in the order that filters and charts use. */
 export const OUTCOME_STYLES: Record<Outcome, { label: string; icon: LucideIcon; text: string; fill: string }> = {
@@ -13,8 +23,17 @@ export const OUTCOME_STYLES: Record<Outcome, { label: string; icon: LucideIcon; 
 
 export const OUTCOME_ORDER = Object.keys(OUTCOME_STYLES) as Outcome[];
 
-export function OutcomeLabel({ outcome, wordClassName }: { outcome: Outcome; wordClassName?: string }) {
-  const { label, icon: Icon, text } = OUTCOME_STYLES[outcome];
+const FAILED_STYLE = { label: 'Failed', icon: CircleAlert, text: 'text-bad', fill: 'var(--color-bad-mark)' };
+
+/** A session that counts as failed never looks like a success. */
+export const styleOf = ({ outcome, failed = false }: Pick<Standing, 'outcome'> & Partial<Standing>) =>
+  failsDespite({ outcome, failed }) ? FAILED_STYLE : OUTCOME_STYLES[outcome];
+
+export function OutcomeLabel({
+  wordClassName,
+  ...standing
+}: Parameters<typeof styleOf>[0] & { wordClassName?: string }) {
+  const { label, icon: Icon, text } = styleOf(standing);
   return (
     <span title={wordClassName && label} className="flex shrink-0 items-center gap-1.5">
       <Icon size={14} className={text} />

@@ -11,6 +11,7 @@ import { JudgesPanel } from '../judges/judges-panel.tsx';
 import { ComparisonReport } from './comparison-report.tsx';
 import { ExperimentReport } from './experiment-report.tsx';
 import { SideBySide } from './side-by-side.tsx';
+import { SuspectAgreementPanel } from './suspect-agreement.tsx';
 import { experimentsQuery, useEvalsView } from './view.ts';
 
 export function EvalsPage() {
@@ -72,6 +73,7 @@ export function EvalsPage() {
     <ReportPage title="Evals" hint="How reliably an agent does the same tasks, trial after trial." controls={controls}>
       {content()}
       <JudgesPanel />
+      <SuspectAgreementPanel />
     </ReportPage>
   );
 }

@@ -5,12 +5,13 @@ import type { Summary, Turn } from '../../lib/api/session.ts';
 import { findParting, type Parting } from '../../lib/evals/parting.ts';
 import { narrowQuery } from '../../lib/query/edit.ts';
 import { anyOf, fieldTerm } from '../../lib/query/write.ts';
+import { hasPassed } from '../../lib/vocabulary.ts';
 import { listHeadQuery } from '../_api/queries.ts';
 import { countOf, formatCount } from '../_lib/format.ts';
 import { TextButton } from '../_ui/button.tsx';
 import { Cost, TokenTotal } from '../_ui/figures.tsx';
 import { Callout, Failure, Loading } from '../_ui/message.tsx';
-import { OUTCOME_STYLES } from '../_ui/outcome.tsx';
+import { styleOf } from '../_ui/outcome.tsx';
 import { Picker } from '../_ui/picker.tsx';
 import { TrialTurn } from './trial-turn.tsx';
 import { useEvalsView, wholeSessionQuery } from './view.ts';
@@ -48,19 +49,20 @@ function partingInWords({ cause, before, beforeOtherCalls }: Parting, summaryOnl
 
 const hasError = ({ modelCall, toolCalls }: Turn) => modelCall?.error || toolCalls.some(({ error }) => error !== null);
 
-function Ending({ session: { outcome, problem } }: { session: Summary }) {
-  const { label, text } = OUTCOME_STYLES[outcome];
+function Ending({ session }: { session: Summary }) {
+  const { outcome, problem } = session;
+  const { label, text } = styleOf(session);
   if (outcome === 'running') return 'Still running.';
   return (
     <>
       The session ends here: <span className={`font-medium ${text}`}>{label}</span>
-      {outcome !== 'success' && problem && <span className="verbatim block">{problem.message}</span>}
+      {!hasPassed(session) && problem && <span className="verbatim block">{problem.ending ?? problem.message}</span>}
     </>
   );
 }
 
-const trialName = ({ experiment, trial, id, outcome }: Summary) =>
-  `${experiment ?? 'no experiment'}, ${trial === null ? id : `trial ${trial}`}: ${OUTCOME_STYLES[outcome].label}`;
+const trialName = ({ experiment, trial, id, outcome, failed }: Summary) =>
+  `${experiment ?? 'no experiment'}, ${trial === null ? id : `trial ${trial}`}: ${styleOf({ outcome, failed }).label}`;
 
 function TrialPicker({ side, session }: { side: 'left' | 'right'; session: Summary }) {
   const [{ experiment, against }, setView] = useEvalsView();
@@ -93,7 +95,7 @@ interface SideProps {
 function Side({ side, session, turns, before }: SideProps) {
   const [showsEarlier, setShowsEarlier] = useState(false);
   const [count, setCount] = useState(TURNS_AT_A_TIME);
-  const { icon: Icon, text } = OUTCOME_STYLES[session.outcome];
+  const { icon: Icon, text } = styleOf(session);
   const earlierErrors = turns.slice(0, before).filter(hasError).length;
   const later = turns.length - before - count;
   return (

@@ -4,13 +4,14 @@ import Link from 'next/link';
 import { useState } from 'react';
 import type { Experiment, TaskRow, Trial } from '../../lib/evals/api.ts';
 import { formatPoints } from '../../lib/evals/figures.ts';
+import { failsDespite, hasPassed } from '../../lib/vocabulary.ts';
 import { withParams } from '../_api/client.ts';
 import { Panel } from '../_charts/panel.tsx';
 import { formatCount } from '../_lib/format.ts';
 import { TINTS } from '../_ui/badge.tsx';
 import { ICON_BUTTON, TextButton } from '../_ui/button.tsx';
 import { type Column, DataTable } from '../_ui/data-table.tsx';
-import { OUTCOME_STYLES } from '../_ui/outcome.tsx';
+import { styleOf } from '../_ui/outcome.tsx';
 
 const ROWS_AT_A_TIME = 60;
 const CELL_TINTS: Partial<Record<Trial['outcome'], string>> = {
@@ -20,12 +21,10 @@ const CELL_TINTS: Partial<Record<Trial['outcome'], string>> = {
   running: TINTS.accent,
 };
 
-const passes = ({ outcome }: Trial) => outcome === 'success';
-
 /** A pass and a failure if there are both, since that is where the lesson is. One from each list. */
 function tellingPair(own: Trial[], others: Trial[], ownLeads: boolean) {
   const pick = (trials: Trial[], passed: boolean) =>
-    trials.find((trial) => trial.outcome !== 'running' && passes(trial) === passed) ?? trials[0];
+    trials.find((trial) => trial.outcome !== 'running' && hasPassed(trial) === passed) ?? trials[0];
   const left = pick(own, ownLeads);
   const right = pick(
     others.filter((trial) => trial !== left),
@@ -37,8 +36,8 @@ function tellingPair(own: Trial[], others: Trial[], ownLeads: boolean) {
 function Cells({ task, name }: { task: TaskRow; name: string }) {
   return (
     <div className="flex flex-wrap items-center gap-0.5">
-      {task.trials.map(({ sessionId, trial, outcome }, n) => {
-        const { label, icon: Icon } = OUTCOME_STYLES[outcome];
+      {task.trials.map(({ sessionId, trial, outcome, failed }, n) => {
+        const { label, icon: Icon } = styleOf({ outcome, failed });
         const description = `${name}, task ${task.taskId}, trial ${trial ?? n + 1}: ${label}`;
         return (
           <Link
@@ -49,7 +48,7 @@ function Cells({ task, name }: { task: TaskRow; name: string }) {
             title={description}
             className={clsx(
               'touch-target flex size-6 items-center justify-center rounded hover:ring-1 hover:ring-current',
-              CELL_TINTS[outcome] ?? TINTS.neutral,
+              failsDespite({ outcome, failed }) ? TINTS.bad : (CELL_TINTS[outcome] ?? TINTS.neutral),
             )}
           >
             <Icon size={14} />

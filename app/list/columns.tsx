@@ -13,7 +13,7 @@ const SESSION_COLUMNS: (Omit<Column<Summary>, 'sortBy'> & { sortBy?: 'server' })
     id: 'outcome',
     header: <span className="max-xl:sr-only">Outcome</span>,
     className: 'w-10 xl:w-31',
-    cell: ({ outcome }) => <OutcomeLabel outcome={outcome} wordClassName="max-xl:sr-only" />,
+    cell: ({ outcome, failed }) => <OutcomeLabel outcome={outcome} failed={failed} wordClassName="max-xl:sr-only" />,
   },
   {
     id: 'task',

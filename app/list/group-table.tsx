@@ -3,7 +3,7 @@ import type { Groups } from '../../lib/api/reports.ts';
 import { narrowQuery } from '../../lib/query/edit.ts';
 import { FINDING_KINDS, isOneOf } from '../../lib/vocabulary.ts';
 import { type ListView, listHref } from '../_api/routes.ts';
-import { formatCompact, formatCount } from '../_lib/format.ts';
+import { countOf, formatCompact, formatCount, formatPercent } from '../_lib/format.ts';
 import { FINDING_LABELS } from '../_lib/words.ts';
 import { type Column, DataTable } from '../_ui/data-table.tsx';
 import { Cost, Duration, Unknown } from '../_ui/figures.tsx';
@@ -86,15 +86,30 @@ export function GroupTable({ by, view, groups }: { by: string; view: ListView; g
       className: 'w-22 max-sm:pr-4 lg:w-24',
       cell: ({ sessions }) => formatCount(sessions),
     },
-    { id: 'share', header: 'Share', hideBelow: 'sm', className: 'w-[26%] lg:pl-6', cell: bar },
+    {
+      id: 'failed',
+      header: 'Failed',
+      numeric: true,
+      className: 'w-20 max-sm:pr-4',
+      cell: ({ failed, failedRate }) => <span title={countOf(failed, 'session')}>{formatPercent(failedRate)}</span>,
+    },
+    { id: 'share', header: 'Share', hideBelow: 'sm', className: 'w-[16%] lg:pl-6', cell: bar },
     {
       id: 'outcomes',
       header: 'Outcomes',
-      hideBelow: 'lg',
+      hideBelow: 'xl',
       className: 'w-60 pl-6',
       cell: (group) => <OutcomeCounts group={group} />,
     },
     { id: 'cost', header: 'Cost', numeric: true, hideBelow: 'sm', className: 'w-24 lg:w-28', cell: cost },
+    {
+      id: 'meanCost',
+      header: 'Per session',
+      numeric: true,
+      hideBelow: 'lg',
+      className: 'w-26',
+      cell: ({ costPerSession, costPartial }) => <Cost usd={costPerSession} partial={costPartial} />,
+    },
     {
       id: 'tokens',
       header: 'Tokens',
@@ -102,6 +117,14 @@ export function GroupTable({ by, view, groups }: { by: string; view: ListView; g
       hideBelow: 'lg',
       className: 'w-24',
       cell: ({ tokens }) => (tokens > 0 ? formatCompact(tokens) : <Unknown>no usage</Unknown>),
+    },
+    {
+      id: 'meanTokens',
+      header: 'Mean tokens',
+      numeric: true,
+      hideBelow: 'xl',
+      className: 'w-28',
+      cell: ({ tokensPerSession }) => (tokensPerSession > 0 ? formatCompact(Math.round(tokensPerSession)) : '–'),
     },
     { id: 'latency', header: 'Mean latency', numeric: true, hideBelow: 'sm', className: 'w-28 lg:w-32', cell: latency },
   ];

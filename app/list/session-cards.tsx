@@ -27,7 +27,7 @@ function Card({ session }: { session: Summary }) {
   return (
     <>
       <div className="flex items-center gap-2 text-xs">
-        <OutcomeLabel outcome={session.outcome} />
+        <OutcomeLabel outcome={session.outcome} failed={session.failed} />
         <span className="truncate text-muted">{session.agent}</span>
         <DemoBadge tags={session.tags} />
         <span className="ml-auto text-muted">

@@ -3,6 +3,7 @@ import Link from 'next/link';
 import { createContext, type ReactNode, use } from 'react';
 import type { Match } from '../../lib/api/inspection.ts';
 import type { Summary } from '../../lib/api/session.ts';
+import { problemLine } from '../../lib/render/problem.ts';
 import { type ListView, replayHref } from '../_api/routes.ts';
 import { FINDING_LABELS } from '../_lib/words.ts';
 import { Badge } from '../_ui/badge.tsx';
@@ -74,9 +75,9 @@ export function TaskCell({ session, children }: { session: Summary; children?: R
         <Findings session={session} />
         {match && <MatchLine match={match} />}
         {problem && !match && (
-          <p className="truncate text-muted text-xs" title={problem.message}>
+          <p className="truncate text-muted text-xs" title={problemLine(problem)}>
             {problem.turn !== null && `Turn ${problem.turn}: `}
-            {problem.message}
+            {problemLine(problem)}
           </p>
         )}
       </div>

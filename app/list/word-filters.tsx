@@ -8,15 +8,17 @@ import { FINDING_LABELS } from '../_lib/words.ts';
 import { besideChoice, chosenWords, type FilterProps, toggleWord } from '../_query/filters.ts';
 import { OUTCOME_ORDER, OutcomeLabel } from '../_ui/outcome.tsx';
 
+const DIVIDER = 'mx-1 my-1 shrink-0 border-line-strong border-l last:hidden';
 const ALWAYS_OFFERED: Outcome[] = ['failure', 'success'];
 
 /** Each count says what choosing that word would find, so alternatives already chosen are left out of it. */
-function useFacet(field: 'outcome' | 'finding', { q, onChange }: FilterProps) {
+function useFacet(field: 'is' | 'outcome' | 'finding', { q, onChange }: FilterProps) {
   const { data, isPlaceholderData } = useQuery({
     ...statsQuery(besideChoice(q, field)),
     placeholderData: keepPreviousData,
   });
-  const counts: Record<string, number> | undefined = data?.[`${field}s`];
+  const counts: Record<string, number> | undefined =
+    field === 'is' ? data && { failed: data.failed } : data?.[`${field}s`];
   const chosen = chosenWords(q, field);
   return (word: string) => ({
     // The last query's chips keep their places meanwhile, but not their counts.
@@ -51,6 +53,7 @@ function Chip({ offered, count, chosen, always, onClick, children }: ChipProps) 
 }
 
 export function WordFilters(props: FilterProps) {
+  const is = useFacet('is', props);
   const outcome = useFacet('outcome', props);
   const finding = useFacet('finding', props);
   return (
@@ -58,12 +61,17 @@ export function WordFilters(props: FilterProps) {
       aria-label="Filter by outcome or finding"
       className="-mx-4 flex min-w-0 gap-1.5 overflow-x-auto px-4 [scrollbar-width:none] lg:flex-wrap"
     >
+      <Chip always {...is('failed')}>
+        <OutcomeLabel outcome="success" failed />
+      </Chip>
+      <span className={DIVIDER} />
+      <span className="caption shrink-0 self-center">Outcome</span>
       {OUTCOME_ORDER.map((word) => (
         <Chip key={word} always={ALWAYS_OFFERED.includes(word)} {...outcome(word)}>
           <OutcomeLabel outcome={word} />
         </Chip>
       ))}
-      <span className="mx-1 my-1 shrink-0 border-line-strong border-l last:hidden" />
+      <span className={DIVIDER} />
       {FINDING_KINDS.map((word) => (
         <Chip key={word} {...finding(word)}>
           <TriangleAlert size={13} className="text-warn" />

@@ -1,14 +1,19 @@
 import { ChartPanel } from '../_charts/chart-panel.tsx';
 import { LegendEntry, SeriesName } from '../_charts/legend.tsx';
+import { countOf } from '../_lib/format.ts';
 import { Cost } from '../_ui/figures.tsx';
 import {
   cacheChart,
   costChart,
+  failureChart,
   findingChart,
   latencyChart,
   modelLabel,
   modelTerm,
   outcomeChart,
+  ratingChart,
+  scoreChart,
+  splitChart,
   tokenChart,
 } from './charts.ts';
 import type { Scope, Scopes } from './scope.ts';
@@ -32,17 +37,57 @@ function UndrawnModels({ period, activeHref }: Scope) {
   );
 }
 
-export function ChartGrid({ scopes }: { scopes: Scopes }) {
+const SCORES_SHOWN = 4;
+const NO_SESSIONS = 'No session began in this range.';
+
+export function ChartGrid({ scopes, by }: { scopes: Scopes; by: string }) {
   return (
     <div className="grid gap-3 md:grid-cols-2 xl:grid-cols-3">
+      <ChartPanel
+        id="failed"
+        title={by ? `Failure rate by ${by}` : 'Failure rate'}
+        hint="By this project's definition, set under Storage"
+        axis={AXIS}
+        data={by ? splitChart(scopes, 'failed') : failureChart(scopes)}
+        empty={NO_SESSIONS}
+      />
+      {by && (
+        <ChartPanel
+          id="split"
+          title={`Sessions by ${by}`}
+          hint="The eight largest groups"
+          axis={AXIS}
+          data={splitChart(scopes, 'sessions')}
+          empty={NO_SESSIONS}
+        />
+      )}
       <ChartPanel
         id="outcomes"
         title="Sessions by outcome"
         hint="Counted when they started"
         axis={AXIS}
         data={outcomeChart(scopes)}
-        empty="No session began in this range."
+        empty={NO_SESSIONS}
       />
+      <ChartPanel
+        id="ratings"
+        title="Ratings"
+        hint="Sessions rated by people or judges, counted when they started"
+        axis={AXIS}
+        data={ratingChart(scopes)}
+        empty="No session in this range has a rating. Send yours to /v1/feedback."
+      />
+      {scopes.total.period.scores.slice(0, SCORES_SHOWN).map(({ name, sessions }, place) => (
+        <ChartPanel
+          key={name}
+          id={`score${place}`}
+          title={`Score: ${name}`}
+          hint={`Given to ${countOf(sessions, 'session')}`}
+          axis={AXIS}
+          data={scoreChart(scopes, name)}
+          empty={NO_SESSIONS}
+        />
+      ))}
       <ChartPanel
         id="findings"
         title="Findings"

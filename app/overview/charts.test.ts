@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sumOf } from '../../lib/collections.ts';
+import { parseQuery } from '../../lib/query/parse.ts';
+import { fieldTerm } from '../../lib/query/write.ts';
 import { percentile } from '../../lib/statistics.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/units.ts';
 import { seeded } from '../../test/arbitraries.ts';
@@ -110,8 +112,9 @@ test('every mark and legend entry opens exactly the sessions that it counts', as
     fc.asyncProperty(sessions, views, async (sent, view) => {
       store.project = `p${projects++}`;
       await store.records(...sent.flatMap(recordsOf));
-      const overview = await store.reader.overview(store.project, view);
-      const scopes = scopesOf(overview, view.agent);
+      const q = view.agent === undefined ? '' : fieldTerm('agent', view.agent);
+      const overview = await store.reader.overview(store.project, { ...view, query: parseQuery(q) });
+      const scopes = scopesOf(overview, q, []);
       const ofAgent = (await store.list()).filter(({ agent }) => view.agent === undefined || agent === view.agent);
       const between = (all, from, to) =>
         all.filter(({ startedAt }) => startedAt >= (from ?? '') && (!to || startedAt < to));
@@ -147,7 +150,7 @@ test.each([
 test('the cost bars add up to the total and open their own sessions, however many models there are', async () => {
   const store = openStore();
   await store.records(...crowd(250, (n) => ({ model_call: { model: `model ${n}`, cost_usd: 1 } })));
-  const { series } = costChart(scopesOf(await store.reader.overview('default', {})));
+  const { series } = costChart(scopesOf(await store.reader.overview('default', {}), '', []));
   expect(sumOf(series, ({ total }) => total.value)).toBe(250);
   for (const { total } of series) expect(await store.ids(queryOf(total.href))).toHaveLength(total.value);
 });

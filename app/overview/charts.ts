@@ -1,7 +1,7 @@
 import type { Period } from '../../lib/api/reports.ts';
 import { sumOf } from '../../lib/collections.ts';
 import type { FieldName } from '../../lib/query/fields.ts';
-import { anyOf, boundTerm, fieldTerm } from '../../lib/query/write.ts';
+import { anyOf, boundTerm, FAILED, fieldTerm, presentTerm } from '../../lib/query/write.ts';
 import { FINDING_KINDS } from '../../lib/vocabulary.ts';
 import { type ChartData, colourAt, type Series } from '../_charts/series.ts';
 import { termBatches } from '../_charts/term-batches.ts';
@@ -55,6 +55,63 @@ export const outcomeChart = (scopes: Scopes) =>
       term: () => fieldTerm('outcome', outcome),
     })),
   );
+
+const RATES: Style = { kind: 'lines', format: formatPercent };
+
+export const failureChart = (scopes: Scopes) =>
+  chartOf(scopes, RATES, [
+    {
+      key: 'failed',
+      label: 'Failed',
+      colour: 'var(--color-bad-mark)',
+      value: ({ sessions, failed }) => (sessions > 0 ? failed / sessions : null),
+      term: ({ failed }) => (failed > 0 ? FAILED : ''),
+    },
+  ]);
+
+const READING_SERIES = [
+  { key: 'negative', label: 'Negative', colour: 'var(--color-bad-mark)' },
+  { key: 'positive', label: 'Positive', colour: 'var(--color-good-mark)' },
+  { key: 'unread', label: 'Scale not stated', colour: 'var(--color-neutral-mark)' },
+] as const;
+
+export const ratingChart = (scopes: Scopes) =>
+  chartOf(
+    scopes,
+    COUNTS,
+    READING_SERIES.map((series) => ({
+      ...series,
+      value: ({ ratings }) => ratings[series.key],
+      term: () => fieldTerm('feedback', series.key),
+    })),
+  );
+
+const score = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+
+export const scoreChart = (scopes: Scopes, name: string) =>
+  chartOf(scopes, { kind: 'lines', format: score.format }, [
+    {
+      key: name,
+      label: 'Mean',
+      colour: colourAt(0),
+      value: ({ scores }) => scores.find((own) => own.name === name)?.mean ?? null,
+      term: () => presentTerm('score', name),
+    },
+  ]);
+
+/** The sessions of each group, or the share of them that failed. */
+export function splitChart({ split = [], total, buckets, columns }: Scopes, shows: 'sessions' | 'failed'): ChartData {
+  const series = split.map(({ key, query, buckets: counts }, position): Series => {
+    const markOf = ({ href }: Scope, { sessions, failed } = { sessions: 0, failed: 0 }) => {
+      if (shows === 'sessions') return { value: sessions, href: href(query) };
+      return { value: failed / Math.max(1, sessions), href: href(failed > 0 ? `${query} ${FAILED}` : query) };
+    };
+    const all = { sessions: sumOf(counts, (own) => own.sessions), failed: sumOf(counts, (own) => own.failed) };
+    const marks = buckets.map((scope, n) => (counts[n]?.sessions ? markOf(scope, counts[n]) : null));
+    return { key: query, label: key ?? 'none', colour: colourAt(position), total: markOf(total, all), marks };
+  });
+  return { ...(shows === 'sessions' ? COUNTS : RATES), columns, series };
+}
 
 export const findingChart = (scopes: Scopes) =>
   chartOf(

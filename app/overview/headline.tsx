@@ -1,5 +1,5 @@
 import type { Period } from '../../lib/api/reports.ts';
-import { anyOf, fieldTerm, presentTerm } from '../../lib/query/write.ts';
+import { FAILED, fieldTerm, presentTerm } from '../../lib/query/write.ts';
 import { Tile, Tiles } from '../_charts/tiles.tsx';
 import { countOf, formatCost, formatCount, formatDuration, formatPercent } from '../_lib/format.ts';
 import { Cost, Duration, TokenTotal } from '../_ui/figures.tsx';
@@ -43,7 +43,7 @@ function TokenTile({ period, activeHref: href }: Scope) {
 
 export function Headline(scope: Scope) {
   const { period, href } = scope;
-  const { sessions, outcomes, latencyMs } = period;
+  const { sessions, failed, ratings, outcomes, latencyMs } = period;
   const open = outcomes.running + outcomes.paused + outcomes.incomplete;
   const share = (part: number) => (sessions > 0 ? formatPercent(part / sessions) : '–');
   const unfinished = open > 0 ? `${formatCount(open)} not finished` : 'All finished';
@@ -52,19 +52,15 @@ export function Headline(scope: Scope) {
       <Tile label="Sessions" href={href()} detail={sessions > 0 ? unfinished : 'None began in this range'}>
         {formatCount(sessions)}
       </Tile>
-      <Tile
-        label="Succeeded"
-        href={href(fieldTerm('outcome', 'success'))}
-        detail={countOf(outcomes.success, 'session')}
-      >
-        {share(outcomes.success)}
+      <Tile label="Failed" href={href(FAILED)} detail={countOf(failed, 'session')}>
+        {share(failed)}
       </Tile>
       <Tile
-        label="Failed or abandoned"
-        href={href(anyOf([fieldTerm('outcome', 'failure'), fieldTerm('outcome', 'abandoned')]))}
-        detail={countOf(outcomes.failure + outcomes.abandoned, 'session')}
+        label="Rated negative"
+        href={href(fieldTerm('feedback', 'negative'))}
+        detail={countOf(ratings.negative, 'session')}
       >
-        {share(outcomes.failure + outcomes.abandoned)}
+        {share(ratings.negative)}
       </Tile>
       <CostTile {...scope} />
       <Tile

@@ -4,21 +4,30 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { CalendarClock } from 'lucide-react';
 import Link from 'next/link';
 import { parseAsBoolean, parseAsString, useQueryStates } from 'nuqs';
+import { useMemo } from 'react';
 import type { Groups, Overview } from '../../lib/api/reports.ts';
+import type { SetupChanges } from '../../lib/changes/api.ts';
 import { distinct } from '../../lib/collections.ts';
+import { narrowQuery } from '../../lib/query/edit.ts';
+import { boundTerm, fieldTerm, LIVE_TRAFFIC } from '../../lib/query/write.ts';
 import { get, hasStatus } from '../_api/client.ts';
+import { keyedFieldsQuery } from '../_api/groups.ts';
 import { NothingSent, ReportPage } from '../_charts/report-page.tsx';
 import { Segmented } from '../_charts/segmented.tsx';
-import { countOf } from '../_lib/format.ts';
+import { countOf, readerTimeZone } from '../_lib/format.ts';
+import { QueryBar } from '../_query/query-bar.tsx';
 import { Button } from '../_ui/button.tsx';
-import { Callout, Failure, Loading, Message } from '../_ui/message.tsx';
+import { Callout, Failure, InlineFailure, Loading, Message } from '../_ui/message.tsx';
 import { Picker } from '../_ui/picker.tsx';
 import { Updating } from '../_ui/updating.tsx';
+import { ChangesPanel } from './changes-panel.tsx';
 import { ChartGrid } from './chart-grid.tsx';
 import { Headline } from './headline.tsx';
 import { type AgentChoice, type Scopes, scopesOf } from './scope.ts';
 
 const PARAMS = {
+  q: parseAsString.withDefault(LIVE_TRAFFIC),
+  by: parseAsString.withDefault(''),
   range: parseAsString.withDefault('7d'),
   agent: parseAsString.withDefault(''),
   noAgent: parseAsBoolean.withDefault(false),
@@ -53,6 +62,15 @@ function optionOf(agent: AgentChoice) {
   return agent === null ? { value: 'none', label: 'No agent named' } : { value: `named ${agent}`, label: agent };
 }
 
+const SPLITS = ['version', 'env', 'agent', 'model', 'tag', 'user', 'lastTool', 'finding'];
+
+function SplitPicker({ by, onChoose }: { by: string; onChoose: (by: string) => void }) {
+  const { data: keyed = [] } = useQuery(keyedFieldsQuery);
+  const fields = distinct([...SPLITS, ...keyed.filter((name) => name.startsWith('meta.')), by || undefined]);
+  const options = [{ value: '', label: 'No split' }, ...fields.map((value) => ({ value, label: `Split by ${value}` }))];
+  return <Picker label="Split by" options={options} chosen={by} onChoose={onChoose} />;
+}
+
 function FutureNotice({ sessions, counted, href }: Scopes['future']) {
   if (sessions === 0) return null;
   return (
@@ -68,36 +86,42 @@ function FutureNotice({ sessions, counted, href }: Scopes['future']) {
 
 export function OverviewPage() {
   const [view, setView] = useQueryStates(PARAMS, { history: 'push' });
-  const { range, noAgent } = view;
+  const { q, by, range, noAgent } = view;
   const agent = noAgent ? null : view.agent || undefined;
-  const {
-    data: scopes,
-    error,
-    refetch,
-    isPlaceholderData,
-  } = useQuery({
-    queryKey: ['overview', range, agent, noAgent],
+  const ofAgent = narrowQuery(q, agent !== undefined && fieldTerm('agent', agent));
+  const { data, error, refetch, isPlaceholderData } = useQuery({
+    queryKey: ['overview', ofAgent, range, by],
     queryFn: async () => {
-      const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
-      const params = { range, agent, noAgent: noAgent ? 'true' : null, timeZone };
-      return { agent, overview: await get<Overview>('/api/overview', params) };
+      const overview = await get<Overview>('/api/overview', { q: ofAgent, range, by, timeZone: readerTimeZone() });
+      // The query comes with its figures, so that those still shown while others load keep their own links.
+      return { overview, q: ofAgent, by };
     },
-    select: toScopes,
     placeholderData: keepPreviousData,
   });
+  const inRange = narrowQuery(ofAgent, range !== 'all' && boundTerm('started', '>', `-${range}`));
+  const found = useQuery({
+    queryKey: ['changes', inRange],
+    queryFn: () => get<SetupChanges>('/api/changes', { q: inRange }),
+    placeholderData: keepPreviousData,
+  });
+  const changes = found.data?.changes;
+  const scopes = useMemo(() => data && scopesOf(data.overview, data.q, changes ?? []), [data, changes]);
   const showAll = (
-    <Button onClick={() => setView({ range: 'all', agent: null, noAgent: null })}>Show all time and agents</Button>
+    <Button onClick={() => setView({ q: '', by: null, range: 'all', agent: null, noAgent: null })}>
+      Show all sessions
+    </Button>
   );
 
   function content() {
     if (hasStatus(error, 400)) {
       return (
-        <Message title="This range cannot be shown" action={showAll}>
+        <Message title="This cannot be shown" action={showAll}>
           {error.message}
         </Message>
       );
     }
-    if (!scopes) {
+    // Changes stand on top, and would push the charts down if they came later.
+    if (!scopes || !data || found.isPending) {
       return error ? (
         <Failure title="The overview could not be loaded" error={error} retry={refetch} />
       ) : (
@@ -107,17 +131,22 @@ export function OverviewPage() {
     const { sessions, costByModel } = scopes.total.period;
     if (sessions > 0 || costByModel.length > 0) {
       return (
-        <Updating when={isPlaceholderData} className="flex flex-col gap-3">
+        <Updating when={isPlaceholderData || found.isPlaceholderData} className="flex flex-col gap-3">
+          {changes && <ChangesPanel changes={changes} />}
+          {found.error && (
+            <InlineFailure title="Changes could not be loaded" error={found.error} retry={found.refetch} />
+          )}
           <Headline {...scopes.total} />
-          <ChartGrid scopes={scopes} />
+          <ChartGrid scopes={scopes} by={data.by} />
         </Updating>
       );
     }
-    return range === 'all' && agent === undefined ? (
+    return range === 'all' && ofAgent === '' ? (
       <NothingSent title="No sessions yet">Connect an agent or load the demo, and the charts appear here.</NothingSent>
     ) : (
       <Message title="No sessions in this range" action={showAll}>
         Sessions count at the time they ran, so imported ones may lie further back.
+        {q === LIVE_TRAFFIC && ' The query above leaves out trials and re-runs.'}
       </Message>
     );
   }
@@ -136,13 +165,11 @@ export function OverviewPage() {
         </>
       }
     >
+      <QueryBar q={q} onChange={(text) => setView({ q: text })}>
+        <SplitPicker by={by} onChoose={(chosen) => setView({ by: chosen })} />
+      </QueryBar>
       {scopes && !error && <FutureNotice {...scopes.future} />}
       {content()}
     </ReportPage>
   );
-}
-
-/** The agent comes with its figures, so that those still shown while others load keep their own links. */
-function toScopes({ overview, agent }: { overview: Overview; agent: AgentChoice }) {
-  return scopesOf(overview, agent);
 }

@@ -1,6 +1,8 @@
 import type { Overview, Period } from '../../lib/api/reports.ts';
+import type { SetupChange } from '../../lib/changes/api.ts';
+import { setupPhrases } from '../../lib/changes/wording.ts';
 import { narrowQuery } from '../../lib/query/edit.ts';
-import { activeBetween, boundTerm, fieldTerm, queryTime, startedBetween } from '../../lib/query/write.ts';
+import { activeBetween, boundTerm, queryTime, startedBetween } from '../../lib/query/write.ts';
 import { DAY, isoTime } from '../../lib/units.ts';
 import { withParams } from '../_api/client.ts';
 import type { Column } from '../_charts/series.ts';
@@ -19,6 +21,7 @@ export interface Scopes {
   total: Scope;
   buckets: Scope[];
   columns: Column[];
+  split: Overview['split'];
   /** The sessions dated after the present hour, which only all time counts. */
   future: { sessions: number; counted: boolean; href: string };
 }
@@ -49,12 +52,13 @@ function tickOf(start: number, previous: number | undefined, rangeMs: number): s
 
 const sameDay = (a: number, b: number) => new Date(a).toDateString() === new Date(b).toDateString();
 
-export function scopesOf({ total, buckets, bucketMs, from, to, future }: Overview, agent: AgentChoice): Scopes {
-  const ofAgent = agent !== undefined && fieldTerm('agent', agent);
+/** `q` is the query that the figures are of. */
+export function scopesOf(overview: Overview, q: string, changes: SetupChange[]): Scopes {
+  const { total, buckets, bucketMs, from, to, future, split } = overview;
   const hrefWithin =
     (time: string | null): Scope['href'] =>
     (term, sort) =>
-      withParams('/', { q: narrowQuery('', term, ofAgent, time), sort });
+      withParams('/', { q: narrowQuery(q, term, time), sort });
   const hrefsBetween = (start: number, end: number) => ({
     href: hrefWithin(startedBetween(start, end)),
     activeHref: hrefWithin(activeBetween(start, end)),
@@ -72,15 +76,26 @@ export function scopesOf({ total, buckets, bucketMs, from, to, future }: Overvie
     const start = Math.max(Date.parse(period.start), rangeStart);
     const end = Date.parse(period.end);
     const tick = tickOf(start, starts[n - 1], buckets.length * bucketMs);
+    const events = changes.flatMap((change) => {
+      const at = Date.parse(change.at);
+      return at >= start && at < end ? `${change.agent ?? 'Unnamed agent'}: ${setupPhrases(change).join(', ')}` : [];
+    });
     return {
       scope: { period, ...hrefsBetween(start, end) },
-      column: { key, tick, label: formatSpan(start, end), title: formatUtc(isoTime(start)) },
+      column: {
+        key,
+        tick,
+        label: formatSpan(start, end),
+        title: formatUtc(isoTime(start)),
+        ...(events.length > 0 && { events }),
+      },
     };
   });
   return {
     total: { period: total, ...(to === null ? allTimeHrefs : hrefsBetween(rangeStart, Date.parse(to))) },
     buckets: steps.map(({ scope }) => scope),
     columns: steps.map(({ column }) => column),
+    split,
     future: { sessions: future.sessions, counted: to === null, href: futureHrefs.href() },
   };
 }

@@ -7,7 +7,8 @@ import { Meter } from '../_charts/meter.tsx';
 import { countOf, formatCount, formatDuration, formatPercent } from '../_lib/format.ts';
 import { Badge } from '../_ui/badge.tsx';
 import { TextButton } from '../_ui/button.tsx';
-import { OUTCOME_STYLES } from '../_ui/outcome.tsx';
+import { styleOf } from '../_ui/outcome.tsx';
+import { SessionLists } from './session-lists.tsx';
 
 const FIRST_SHOWN = 2;
 const LOOKS = {
@@ -26,8 +27,8 @@ function Rate({ label, rate, colour }: { label: string; rate: number; colour: st
 }
 
 function Example({ session, query }: { session: PatternSession; query: string | null }) {
-  const { id, turn, title, outcome, latencyMs, tier } = session;
-  const { icon: Icon, text, label } = OUTCOME_STYLES[outcome];
+  const { id, turn, title, latencyMs, tier } = session;
+  const { icon: Icon, text, label } = styleOf(session);
   return (
     <li className="flex h-6 touch:h-11 items-center gap-1.5">
       <Icon size={14} role="img" aria-label={label} className={`shrink-0 ${text}`} />
@@ -55,6 +56,7 @@ export function PatternRow({ pattern, rank, target }: { pattern: Pattern; rank: 
       <span className="font-semibold text-muted tabular-nums">{rank}</span>
       <div>
         <h3 className="verbatim font-semibold">{label}</h3>
+        {pattern.agent !== null && <p className="verbatim text-muted text-xs">Among the sessions of {pattern.agent}</p>}
         {also.length > 0 && (
           <p className="verbatim text-muted text-xs">Also: {also.map((trait) => trait.label).join(' · ')}</p>
         )}
@@ -86,6 +88,7 @@ export function PatternRow({ pattern, rank, target }: { pattern: Pattern; rank: 
               {expanded ? 'Show fewer' : `Show ${examples.length - FIRST_SHOWN} more`}
             </TextButton>
           )}
+          {!query && <SessionLists ids={pattern.sessionIds} about={label} />}
           {query && (
             <Link
               prefetch={false}

@@ -2,6 +2,7 @@ import { CircleHelp, CirclePause, CircleX, Info, MessageSquareText, Scale, Thumb
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Feedback, Run } from '../../lib/api/session.ts';
+import { CAUSE, EXPLANATION } from '../../lib/vocabulary.ts';
 import { FoldedText } from '../_content/folded-text.tsx';
 import { preview } from '../_content/json.ts';
 import { Callout } from '../_ui/message.tsx';
@@ -25,11 +26,17 @@ const READING_LOOKS = {
 export function FeedbackNote({ feedback, children }: { feedback: Feedback; children?: ReactNode }) {
   const { name, value, comment, source, judge, reading } = feedback;
   const { tone, icon } = READING_LOOKS[reading ?? 'note'];
+  const isOpinion = name === EXPLANATION && source?.startsWith('model:');
+  const heading = isOpinion
+    ? "A model's opinion"
+    : name === CAUSE && value === true
+      ? 'Marked as the cause'
+      : undefined;
   return (
     <Callout tone={tone} icon={judge === null ? icon : Scale}>
       <span className="font-medium">
-        {judge === null ? (name ?? 'Feedback') : `Judge ${judge}`}
-        {value !== null && value !== undefined && `: ${preview(value)}`}
+        {heading ?? (judge === null ? (name ?? 'Feedback') : `Judge ${judge}`)}
+        {!heading && value !== null && value !== undefined && `: ${preview(value)}`}
       </span>
       {source && ` · from ${source}`}
       {comment && (

@@ -1,20 +1,23 @@
-import { ArrowLeft, ChevronLeft, ChevronRight, Info, TriangleAlert } from 'lucide-react';
+import { ArrowLeft, ChevronLeft, ChevronRight } from 'lucide-react';
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { SessionDetail, Summary } from '../../lib/api/session.ts';
+import { failsDespite } from '../../lib/vocabulary.ts';
 import { countOf, formatCount } from '../_lib/format.ts';
 import { useKeys } from '../_lib/use-keys.ts';
 import { KEEP_REASON_LABELS } from '../_lib/words.ts';
 import { DemoBadge } from '../_ui/badge.tsx';
 import { ICON_BUTTON, IconButton } from '../_ui/button.tsx';
 import { Cost, Duration, Figure, LocalTime, TierLabel, TokenTotal, Unknown } from '../_ui/figures.tsx';
-import { Callout } from '../_ui/message.tsx';
 import { OutcomeLabel } from '../_ui/outcome.tsx';
+import { DropWarning, MissingContent } from './content-notes.tsx';
 import type { Listed } from './neighbours.ts';
+import { ProblemBanner } from './problem-banner.tsx';
 import type { TurnEntry } from './recording.ts';
+import { CauseMark } from './review/cause-mark.tsx';
 import { NoteDialog } from './review/note-dialog.tsx';
 import { SessionActions } from './session-actions.tsx';
-import { type Stop, stopName } from './stops.ts';
+import type { Stop } from './stops.ts';
 import { useNeighbours } from './use-neighbours.ts';
 import { useOrigin } from './use-origin.ts';
 import type { Playhead } from './use-playhead.ts';
@@ -45,12 +48,28 @@ function whyKept({ tier, keptFor }: Summary): string {
 }
 
 function Totals({ session }: { session: Summary }) {
+  const origin = [session.version, session.environment].filter(Boolean).join(' in ');
   return (
     <dl className="grid grid-cols-3 gap-x-4 gap-y-2 sm:flex sm:flex-wrap sm:gap-x-6 xl:gap-x-8">
       <Figure label="Outcome">
-        <OutcomeLabel outcome={session.outcome} />
+        <span
+          title={
+            failsDespite(session)
+              ? `Its outcome is ${session.outcome}, and this project counts it as failed`
+              : undefined
+          }
+        >
+          <OutcomeLabel outcome={session.outcome} failed={session.failed} />
+        </span>
       </Figure>
       <Figure label="Agent">{session.agent ?? <Unknown>unnamed</Unknown>}</Figure>
+      {origin && (
+        <Figure label={session.version ? 'Version' : 'Environment'}>
+          <span title={origin} className="block max-w-44 truncate">
+            {origin}
+          </span>
+        </Figure>
+      )}
       <Figure label="Started">
         <LocalTime iso={session.startedAt} />
       </Figure>
@@ -77,41 +96,6 @@ function Totals({ session }: { session: Summary }) {
         </dd>
       </div>
     </dl>
-  );
-}
-
-function Problem({ session, stop, playhead }: { session: Summary; stop: Stop | undefined; playhead: Playhead }) {
-  if (!session.problem) return null;
-  const { message } = session.problem;
-  const failed = session.outcome === 'failure' || session.findings.length === 0;
-  return (
-    <Callout tone={failed ? 'bad' : 'warn'} icon={TriangleAlert}>
-      <section aria-label="What went wrong" className="flex items-start gap-2">
-        {stop && (
-          <button
-            type="button"
-            onClick={() => playhead.goToStop(stop)}
-            className="touch-target touch:-my-3 shrink-0 font-semibold underline underline-offset-2"
-          >
-            {stopName(stop)}
-          </button>
-        )}
-        <p className="line-clamp-3 whitespace-normal lg:line-clamp-1" title={message}>
-          {message}
-        </p>
-      </section>
-    </Callout>
-  );
-}
-
-function MissingContent({ session: { tier, partial } }: { session: Summary }) {
-  if (tier !== 'dropped' && !partial) return null;
-  return (
-    <Callout tone="neutral" icon={Info}>
-      {tier === 'dropped'
-        ? 'Its content was deleted by sampling, and a rating or a pin cannot bring it back. Names and figures remain.'
-        : 'Some turns have no content: it was sampled out, or never stored. Their names and figures remain.'}
-    </Callout>
   );
 }
 
@@ -156,12 +140,14 @@ export function ReplayHeader({ detail, entries, playhead, problem }: ReplayHeade
         </div>
         <SessionActions detail={detail}>
           <NoteDialog detail={detail} entries={entries} playhead={playhead} />
+          <CauseMark detail={detail} stop={playhead.stop} />
         </SessionActions>
         <SessionStepper id={session.id} />
       </div>
       <Totals session={session} />
-      <Problem session={session} stop={problem} playhead={playhead} />
-      <MissingContent session={session} />
+      <ProblemBanner detail={detail} stop={problem} playhead={playhead} />
+      <MissingContent {...session} />
+      <DropWarning {...detail} />
       <Resends count={session.resentRecords} />
     </div>
   );

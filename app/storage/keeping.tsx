@@ -22,6 +22,7 @@ const REASON_MEANINGS: Record<KeepReason, string> = {
   pinned: 'A person pinned it',
   import: 'It was imported',
   eval: 'It has a task id',
+  query: "It matches one of the project's queries",
 };
 
 export function KeepReasons({ keptFor, sessions }: { keptFor: Storage['keptFor']; sessions: number }) {

@@ -63,9 +63,13 @@ export function rulesOf({
       '--hot',
       hot,
       (words) =>
-        `Kept sessions move to the archive after ${words}. Pinned ones stay. On PostgreSQL this needs --archive-url.`,
+        `Kept sessions move to the archive ${words} after their hold ends. Pinned ones stay. On PostgreSQL this needs --archive-url.`,
     ),
-    timed('--hot-failed', hotFailed, (words) => `Those kept for an error, feedback or a finding move after ${words}.`),
+    timed(
+      '--hot-failed',
+      hotFailed,
+      (words) => `Those kept for an error, feedback or a finding move ${words} after it.`,
+    ),
     retention === null
       ? { flag: '--retention', value: null, text: 'No session is deleted for its age.' }
       : timed('--retention', retention, (words) => `Sessions are deleted after ${words}, pinned ones aside.`),

@@ -4,6 +4,7 @@ import type { Storage } from '../../lib/api/reports.ts';
 import type { FailingScore, ProjectSettings } from '../../lib/api/settings.ts';
 import { IfMay } from '../_access/use-access.tsx';
 import { get, send } from '../_api/client.ts';
+import { settingsQuery } from '../_api/queries.ts';
 import { useChange } from '../_api/use-action.ts';
 import { Panel } from '../_charts/panel.tsx';
 import { countOf } from '../_lib/format.ts';
@@ -113,7 +114,7 @@ function StatedScale({ name, below, above, values }: FailingScore) {
 }
 
 export function Scales({ unreadRatings }: Storage) {
-  const stated = useQuery({ queryKey: ['settings'], queryFn: readSettings }).data?.failingScores ?? [];
+  const stated = useQuery(settingsQuery).data?.failingScores ?? [];
   if (unreadRatings.length + stated.length === 0) return null;
   return (
     <Panel

@@ -11,6 +11,7 @@ import { Callout, Failure, Loading } from '../_ui/message.tsx';
 import { KeepReasons, Policy, SlowThresholds } from './keeping.tsx';
 import { Maintenance } from './maintenance.tsx';
 import { Refusals, Unlisted } from './missing.tsx';
+import { ProjectQueries } from './project-queries.tsx';
 import { Scales } from './scales.tsx';
 import { Sizes, Tiers } from './sizes.tsx';
 
@@ -28,6 +29,7 @@ function Report(storage: Storage) {
       <Tiers {...storage} />
       <div className="grid items-start gap-3 lg:grid-cols-2 xl:grid-cols-3">
         <div className="flex min-w-0 flex-col gap-3">
+          <ProjectQueries />
           <Scales {...storage} />
           <KeepReasons
             keptFor={storage.keptFor}

@@ -40,6 +40,14 @@ function toolUse(random) {
 
 const trialOf = (n) => ({ experiment: `experiment-${Math.floor(n / 25)}`, task_id: `task-${n % 25}` });
 
+/** A week apart, the first agent loses a line of its prompt, and the next two get a new version. */
+function setupOf({ agent, user_id: user }, startedAt) {
+  const place = AGENTS.indexOf(agent);
+  const isNew = place < 3 && Date.now() - startedAt < (place * 7 + 3) * DAY;
+  const rules = times(isNew && place === 0 ? 7 : 8, (n) => `Rule ${'ABCDEFGH'[n]} of ${agent}.`);
+  return { version: isNew && place > 0 ? '2' : '1', system: [`You talk to ${user}.`, ...rules].join('\n') };
+}
+
 function recordsOf(number, startedAt) {
   const random = new Random(3, number);
   const model = random.favour(MODELS);
@@ -65,6 +73,7 @@ function recordsOf(number, startedAt) {
     metadata: { plan: random.favour(PLANS) },
     tags: random.chance(0.05) ? ['beta'] : undefined,
   });
+  Object.assign(records[0], setupOf(records[0], startedAt));
   if (number % 200 === 0) Object.assign(records[0], trialOf(number / 200));
   Object.assign(records.at(-1), {
     outcome: random.chance(0.97) ? 'success' : random.favour(['failure', 'abandoned', 'paused']),

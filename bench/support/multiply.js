@@ -68,6 +68,7 @@ export function multiplyStore(folder, copies, userCount) {
     });
     for (const table of ['contents', 'parts', 'facets', 'tool_calls'])
       multiplyTable(db, table, 'session_key', { session_key: keyOfCopy('session_key') });
+    db.exec(`update setups set sessions = sessions * ${copies}`);
     multiplySearchIndex(db, keyOfCopy);
     multiplySegments(db, folder);
     db.exec("insert into settings values ('rollupsOutdated', 'true')");

@@ -40,11 +40,18 @@ const listPath = (q, sort = '-started', limit = 50) => pathTo('sessions', { q, s
 const sessionsPage = (timeZone) => [listPath(''), pathTo('stats'), pathTo('histogram', { timeZone }), pathTo('fields')];
 
 /** What each page asks for when it opens. A browser asks for all at once, and the page is timed until the last reply. */
+const LIVE = '-task:* -env:rerun';
+
 const PAGES = [
   ['Sessions', sessionsPage],
   ['Sessions by model', (timeZone) => [...sessionsPage(timeZone), pathTo('groups', { by: 'model', timeZone })]],
-  ['Overview', (timeZone) => [pathTo('overview', { range: '7d', timeZone }), pathTo('groups', { by: 'agent' })]],
-  ['Overview of 30 days', (timeZone) => [pathTo('overview', { range: '30d', timeZone })]],
+  [
+    'Overview',
+    (timeZone) => [pathTo('overview', { q: LIVE, range: '7d', timeZone }), pathTo('groups', { by: 'agent' })],
+  ],
+  ['Overview of 30 days', (timeZone) => [pathTo('overview', { q: LIVE, range: '30d', timeZone })]],
+  ['Changes', () => [pathTo('changes', { q: LIVE })]],
+  ['Comparison', () => [pathTo('compare', { a: 'agent:sales version:1', b: 'agent:sales version:2' })]],
   ['Tool calls', () => [pathTo('tools'), pathTo('tool-calls', { limit: 100 })]],
   ['Storage', () => [pathTo('storage')]],
   ['Evals', () => [pathTo('experiments')]],

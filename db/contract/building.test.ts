@@ -33,7 +33,11 @@ test('archiving and restoring lose nothing', async () => {
   const store = openStore({ sampleRate: 1, hotFailed: 7 * DAY });
   let projects = 0;
   const content = async () =>
-    (await everything(store)).map(([{ session, ...detail }, exported]) => [session.tokens, detail, exported]);
+    (await everything(store)).map(([{ session, verdictAt, ...detail }, exported]) => [
+      session.tokens,
+      detail,
+      exported,
+    ]);
   await fc.assert(
     fc.asyncProperty(agentSpans(), async (spans) => {
       store.project = `p${projects++}`;

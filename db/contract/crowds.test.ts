@@ -37,7 +37,11 @@ test('with thousands of sessions, lists, baselines and the overview still agree 
     const query = parseQuery(q);
     const { latencyMs, costUsd, ...stats } = await store.stats(q);
     const { groups } = await store.reader.groups('default', { query, by: parseGrouping('agent'), limit: 5 });
-    const rounded = groups.map((group) => ({ ...group, costUsd: group.costUsd.toFixed(9) }));
+    const rounded = groups.map((group) => ({
+      ...group,
+      costUsd: group.costUsd.toFixed(9),
+      costPerSession: group.costPerSession.toFixed(9),
+    }));
     const zones = ['UTC', 'Asia/Kolkata'];
     const histograms = await Promise.all(zones.map((zone) => store.reader.histogram('default', query, zone)));
     return [stats, costUsd.toFixed(9), rounded, histograms, latencyMs.p95];

@@ -51,7 +51,13 @@ function affectedBy(before: ProjectSettings, after: ProjectSettings): string[] {
     ...models.map(sessionsPricedAs),
     ...(isDeepStrictEqual(scales(before), scales(after)) ? [] : [presentTerm('feedback')]),
   ];
-  return terms.length === 0 ? [] : EVERY_SESSION.map((tiers) => `${tiers} ${anyOf(terms)}`);
+  const queries = [
+    ...(terms.length > 0 ? [anyOf(terms)] : []),
+    ...(before.failedWhen === after.failedWhen
+      ? []
+      : [`is:failed -(${after.failedWhen})`, `-is:failed (${after.failedWhen})`]),
+  ];
+  return queries.flatMap((query) => EVERY_SESSION.map((tiers) => `${tiers} ${query}`));
 }
 
 export async function reindexLater(db: Db, project: string, queries = EVERY_SESSION): Promise<void> {

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { and, eq, lte, notInArray, type SQL, sql } from 'drizzle-orm';
+import { holdOf } from '../../lib/sampling/policy.ts';
 import { FAILURE_REASONS, reasonBits, reasonsFromBits } from '../../lib/sampling/verdict.ts';
 import { excerpt } from '../../lib/text.ts';
 import { isoTime } from '../../lib/units.ts';
@@ -7,8 +8,8 @@ import { type Archive, decodeMember, encodeMember } from '../archive/segment.ts'
 import { type Context, inTransaction } from '../context.ts';
 import { packOf } from '../events/contents.ts';
 import { sessionsByKey } from '../events/session-lookup.ts';
-import { keepBitsOf } from '../sampling/keep-rules.ts';
 import { Change } from '../sessions/change.ts';
+import { keepBitsOf } from '../sessions/kept.ts';
 import type { SegmentPlace } from '../sessions/session-rows.ts';
 import { requireArchiveUrl, setSetting } from '../settings.ts';
 import { Outage } from '../sql/backend.ts';
@@ -46,7 +47,8 @@ const move: Point = (change, latest, written, place) => {
 
 export function pastHotAge({ now, policy }: Context): SQL | undefined {
   const failed = sql`((${sessions.evidence} | ${sessions.verdict}) & ${reasonBits(FAILURE_REASONS)}) != 0`;
-  const quietFor = (ms: number) => lte(sessions.lastEventAt, now() - ms);
+  // The hot period begins with the verdict, which comes when the hold ends.
+  const quietFor = (ms: number) => lte(sessions.lastEventAt, now() - holdOf(policy) - ms);
   return and(
     quietFor(Math.min(policy.hot, policy.hotFailed)),
     sql`case when ${failed} then ${quietFor(policy.hotFailed)} else ${quietFor(policy.hot)} end`,

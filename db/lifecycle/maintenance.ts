@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { MaintenanceReport } from '../../lib/api/figures.ts';
 import { distinct } from '../../lib/collections.ts';
 import { messageOf, TurnreelError } from '../../lib/errors.ts';
+import { holdOf } from '../../lib/sampling/policy.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/units.ts';
 import { TIERS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
@@ -80,7 +81,7 @@ export class Maintenance {
       // What frees room comes first when there is little, because the other steps need some.
       if (spareDiskBytes(this.context) < 0) await this.expire(run).then(() => this.shrink());
       while (await this.work.transact((context) => markIncomplete(context, started - policy.idle, run.taken)));
-      while (await this.judge(run, started - Math.max(policy.hold, policy.idle)));
+      while (await this.judge(run, started - holdOf(policy)));
       await this.packQuietSessions(run, started);
       await this.expire(run);
       await this.tidy(run);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { eq } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import { type JobRow, openRun } from '../../lib/jobs.ts';
 import type { JudgeState } from '../../lib/judges/job.ts';
 import type { StoredReview } from '../../lib/patterns/job.ts';
@@ -8,8 +8,8 @@ import type { RedactionKind } from '../../lib/redaction/rules.ts';
 import { type Context, inTransaction } from '../context.ts';
 import { saveJob } from '../jobs/store.ts';
 import { jobs } from '../jobs/tables.ts';
-import { select } from '../sql/db.ts';
-import type { SessionRow } from '../sql/tables.ts';
+import { type Db, select, update } from '../sql/db.ts';
+import { type SessionRow, setupParts } from '../sql/tables.ts';
 
 const WITHDRAWN = 'Text that the model read has been redacted, so its patterns were withdrawn. Review again.';
 const FAILED = 'The review failed. Its error was withdrawn, because text that the model read has been redacted.';
@@ -39,6 +39,20 @@ function withdrawJudgeErrors(job: JobRow<unknown, unknown, JudgeState>, mayQuote
   job.state.errors = job.state.errors.filter(({ sessionId, message }) => !mayQuote([sessionId], [message]));
 }
 
+/** Prompts' shared lines outlast the sessions' content. */
+async function redactSetups(db: Db, project: string, redactor: Redactor): Promise<void> {
+  const inProject = eq(setupParts.project, project);
+  for (const { id, text } of await db.all(select().from(setupParts).where(inProject))) {
+    const redacted = redactor.event({ type: 'feedback', id: '', value: text }, '');
+    if (redacted.type !== 'feedback' || redacted.value === text) continue;
+    await db.run(
+      update(setupParts)
+        .set({ text: String(redacted.value) })
+        .where(and(inProject, eq(setupParts.id, id))),
+    );
+  }
+}
+
 /**
  * Removes what models wrote about sessions that have just been redacted. It also removes what plainly holds such text,
  * since the session that it came from may have been sampled out.
@@ -57,6 +71,7 @@ export function withdrawQuotes(
   };
   return inTransaction(context, async ({ db }) => {
     await db.driver.claim(db, [`quotes of ${project}`]);
+    await redactSetups(db, project, redactor);
     for (const stored of await db.lock('wait', select().from(jobs).where(eq(jobs.project, project)))) {
       const job = structuredClone(stored);
       if (job.state === null) continue;

@@ -1,8 +1,10 @@
 import { and, eq, lte, ne, not, type SQL, sql } from 'drizzle-orm';
 import type { Context } from '../context.ts';
 import { hasNothingWaiting } from '../events/inbox.ts';
-import { keepBitsOf, verdictOf } from '../sampling/keep-rules.ts';
+import { verdictOf } from '../sampling/keep-rules.ts';
 import { Change } from '../sessions/change.ts';
+import { keepBitsOf } from '../sessions/kept.ts';
+import { asIncomplete } from '../sessions/session-rows.ts';
 import type { Driver } from '../sql/backend.ts';
 import { select } from '../sql/db.ts';
 import { IN_PARTS, type SessionRow, sessions } from '../sql/tables.ts';
@@ -30,7 +32,7 @@ const inParts = oldest(PACKING_BATCH_SIZE, (driver) =>
 export async function markIncomplete(context: Context, since: number, taken: 'wait' | 'skip'): Promise<boolean> {
   const rows = await context.db.lock(taken, stalled, { since });
   const change = new Change(context);
-  for (const row of rows) change.update(row, { outcome: 'incomplete' });
+  for (const row of rows) change.update(row, asIncomplete(row));
   await change.save(context.db);
   return rows.length === STALLED_BATCH_SIZE;
 }

@@ -84,6 +84,9 @@ export const sessions = tableLike(tables.sessions, (t) => {
     finding('last_tool', t.lastTool),
     finding('experiment', t.experiment),
     finding('task', t.taskId),
+    finding('environment', t.environment),
+    finding('version', t.agentVersion),
+    index('sessions_failed').on(t.project).where(sql`${t.failed}`),
     index('sessions_by_agent').on(t.project, indexedPart(t.agent), t.firstEventAt),
     index('sessions_by_wait').on(t.tier, t.lastEventAt),
     index('sessions_pinned').on(t.project).where(sql`${t.pinned}`),
@@ -98,6 +101,9 @@ export const facets = tableLike(tables.facets, (t) => [
   index('facets_by_value').on(t.project, indexedPart(t.field), indexedPart(t.value)),
   index('facets_by_session').on(t.sessionKey),
 ]);
+
+export const setups = tableLike(tables.setups, (t) => [primaryKey({ columns: [t.project, t.id] })]);
+export const setupParts = tableLike(tables.setupParts, (t) => [primaryKey({ columns: [t.project, t.id] })]);
 
 export const rollups = tableLike(tables.rollups, (t) => [
   primaryKey({ columns: [t.project, t.series, t.hour, t.agent, t.measure, t.key] }),

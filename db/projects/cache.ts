@@ -3,6 +3,7 @@ import type { Judge, ProjectSettings } from '../../lib/api/settings.ts';
 import type { AssemblyOptions } from '../../lib/assembly/assemble.ts';
 import { DEFAULT_SETTINGS } from '../../lib/default-settings.ts';
 import { Pricer } from '../../lib/pricing/pricer.ts';
+import { parseQuery, type Query } from '../../lib/query/parse.ts';
 import { conflictOn, type Db, excluded, insertInto, select } from '../sql/db.ts';
 import type { SessionRow } from '../sql/tables.ts';
 import { judges, projects } from './tables.ts';
@@ -11,6 +12,9 @@ export interface Project {
   /** Changes whenever the settings do. */
   version: string;
   settings: ProjectSettings;
+  failedWhen: Query;
+  /** The sessions that the project's own queries keep, if it has any. */
+  keptWhen: Query | undefined;
   assemblyOf(row: Pick<SessionRow, 'firstEventAt'>): AssemblyOptions;
 }
 
@@ -28,6 +32,8 @@ async function readSettings(db: Db, name: string): Promise<ProjectSettings> {
   const row = await db.first(select().from(projects).where(eq(projects.name, name)));
   const judgeRows = await db.all(select().from(judges).where(eq(judges.project, name)).orderBy(judges.position));
   return {
+    failedWhen: row?.failedWhen ?? DEFAULT_SETTINGS.failedWhen,
+    keepWhen: row?.keepWhen ?? DEFAULT_SETTINGS.keepWhen,
     prices: row?.prices ?? DEFAULT_SETTINGS.prices,
     limits: row?.limits ?? DEFAULT_SETTINGS.limits,
     failingScores: row?.failingScores ?? DEFAULT_SETTINGS.failingScores,
@@ -36,6 +42,12 @@ async function readSettings(db: Db, name: string): Promise<ProjectSettings> {
     embeddingModel: row?.embeddingModel ?? DEFAULT_SETTINGS.embeddingModel,
     embeddingMaxUsd: row?.embeddingMaxUsd ?? DEFAULT_SETTINGS.embeddingMaxUsd,
   };
+}
+
+/** What the default `failedWhen` matches has other reasons to be kept. */
+function keptWhen({ failedWhen, keepWhen }: ProjectSettings): Query | undefined {
+  const queries = [keepWhen ?? [], failedWhen === DEFAULT_SETTINGS.failedWhen ? [] : failedWhen].flat();
+  return queries.length > 0 ? { type: 'or', terms: queries.map(parseQuery), start: 0, end: 0 } : undefined;
 }
 
 /** Each project's settings, and what assembly needs from them. While they stay the same, only their version is read. */
@@ -48,7 +60,13 @@ export class Projects {
     if (project?.version !== version) {
       const settings = version ? await readSettings(db, name) : DEFAULT_SETTINGS;
       const pricer = new Pricer(settings.prices);
-      project = { version, settings, assemblyOf: (row) => ({ pricer, settings, receivedAt: row.firstEventAt }) };
+      project = {
+        version,
+        settings,
+        failedWhen: parseQuery(settings.failedWhen),
+        keptWhen: keptWhen(settings),
+        assemblyOf: (row) => ({ pricer, settings, receivedAt: row.firstEventAt }),
+      };
       this.loaded.set(name, project);
     }
     return project;

@@ -14,6 +14,8 @@ export const projects = sqliteTable('projects', {
   patternReview: json<PatternReview>(),
   embeddingModel: text(),
   embeddingMaxUsd: real(),
+  failedWhen: text(),
+  keepWhen: text(),
 });
 
 export const judges = sqliteTable(

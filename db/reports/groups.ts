@@ -7,7 +7,7 @@ import { FIELDS, type FieldInfo } from '../../lib/query/fields.ts';
 import { type Grouping, RANGE_STARTS } from '../../lib/query/grouping.ts';
 import { parseQuery, type Query } from '../../lib/query/parse.ts';
 import { isQuoted, unquoted } from '../../lib/query/syntax.ts';
-import { boundTerm, fieldTerm, prefixTerm, startedBetween } from '../../lib/query/write.ts';
+import { boundTerm, FAILED, fieldTerm, prefixTerm, startedBetween } from '../../lib/query/write.ts';
 import { datedMeasures, type Tally } from '../../lib/rollup.ts';
 import { bucketEdges } from '../../lib/time-buckets.ts';
 import { DAY, QUARTER_HOUR } from '../../lib/units.ts';
@@ -32,6 +32,10 @@ export interface GroupRequest {
 
 const FIGURES = {
   sessions: count(),
+  failed: countWhere(eq(sessions.failed, true)),
+  /** Those that ended in success and did not fail. */
+  passed: countWhere(and(eq(sessions.outcome, 'success'), eq(sessions.failed, false))),
+  priced: count(sessions.costUsd),
   ...recordOf(OUTCOMES, (outcome) => countWhere(eq(sessions.outcome, outcome))),
   costUsd: sql<number | null>`sum(${sessions.costUsd})`,
   unpriced: countWhere(LACKS_PRICES),
@@ -42,9 +46,13 @@ const FIGURES = {
 type Figures = { [Name in keyof typeof FIGURES]: (typeof FIGURES)[Name]['_']['type'] };
 
 function groupOf(key: string | null, query: string, figures: Figures): Groups['groups'][number] {
-  const { sessions, costUsd, unpriced, tokens, meanLatencyMs } = figures;
-  const outcomes = recordOf(OUTCOMES, (outcome) => figures[outcome]);
-  return { key, query, sessions, outcomes, costUsd, costPartial: unpriced > 0, tokens, meanLatencyMs };
+  const { sessions, failed, passed, priced, costUsd, unpriced, tokens, meanLatencyMs } = figures;
+  return {
+    ...{ key, query, sessions, failed, passed, failedRate: failed / sessions },
+    outcomes: recordOf(OUTCOMES, (outcome) => figures[outcome]),
+    ...{ costUsd, costPartial: unpriced > 0, costPerSession: costUsd === null ? null : costUsd / priced },
+    ...{ tokens, tokensPerSession: tokens / sessions, meanLatencyMs },
+  };
 }
 
 /** For fields whose groups are known beforehand: each group's key, and the term that finds it. */
@@ -52,6 +60,11 @@ function fixedGroups({ field }: Grouping): { key: string | null; query: string }
   const { words = [] }: FieldInfo = FIELDS[field];
   const named = (key: string | null) => ({ key, query: fieldTerm(field, key) });
   if (field === 'kept') return [...words, null].map(named);
+  if (field === 'is')
+    return [
+      { key: 'failed', query: FAILED },
+      { key: 'not failed', query: `-${FAILED}` },
+    ];
   if (field === 'pinned') return words.map(named);
   if (field === 'active')
     return ['1h', '24h', '7d'].map((ago) => ({ key: `in the last ${ago}`, query: boundTerm(field, '>', `-${ago}`) }));
@@ -73,7 +86,7 @@ async function storedKey(context: Context, project: string, { field, key }: Grou
 }
 
 async function groupsByValue({ db }: Context, filter: SQL, { field, key }: Grouping, limit: number) {
-  const column = columnOf(field);
+  const column = field === 'setup' ? sessions.setup : columnOf(field);
   // A value too long for a query is grouped, and found, by its start.
   const most = sql.raw(String(MAX_ID_LENGTH));
   const value = column
@@ -101,7 +114,9 @@ function sumOf(parts: (Figures & { timed: number })[]): Figures {
     parts.reduce((all, part) => all + (of(part) ?? 0), 0);
   const timed = sum((part) => part.timed);
   return {
-    ...recordOf([...OUTCOMES, 'sessions', 'unpriced', 'tokens'] as const, (name) => sum((part) => part[name])),
+    ...recordOf([...OUTCOMES, 'sessions', 'failed', 'passed', 'priced', 'unpriced', 'tokens'] as const, (name) =>
+      sum((part) => part[name]),
+    ),
     costUsd: parts.some(({ costUsd }) => costUsd !== null) ? sum((part) => part.costUsd) : null,
     meanLatencyMs: timed > 0 ? sum((part) => (part.meanLatencyMs ?? 0) * part.timed) / timed : null,
   };
@@ -148,6 +163,9 @@ function sumByName({ db }: Context, range: SQL | undefined, limit: number) {
     select({
       name: rollups.agent,
       sessions: all,
+      failed: sumWhere(sessions, ['failed']),
+      passed: sql<number>`${sumWhere(sessions, ['outcome'], 'success')} - ${sumWhere(sessions, ['failed'], 'success')}`,
+      priced: sumWhere(sessions, ['priced']),
       ...recordOf(OUTCOMES, (outcome) => sumWhere(sessions, ['outcome'], outcome)),
       costUsd: sql<number | null>`case when ${sumWhere(sessions, ['priced'])} > 0 then ${sumWhere(amount, cost)} end`,
       unpriced: sumWhere(sessions, cost, 'partial'),

@@ -1,6 +1,10 @@
 import { bindersOf, type Context } from '../context.ts';
+import { suspectAgreement } from '../sessions/suspects.ts';
 import { listTraits } from '../sessions/traits.ts';
+import { knownSetups } from '../setups/stored.ts';
 import { archiveBytes, waitingBytes } from '../sql/usage.ts';
+import { changes } from './changes.ts';
+import { compare } from './compare.ts';
 import { groups } from './groups.ts';
 import { histogram } from './histogram.ts';
 import { overview } from './overview.ts';
@@ -21,6 +25,10 @@ export function openReports(context: Context) {
     histogram: consistent(histogram),
     groups: consistent(groups),
     overview: consistent(overview),
+    compare: consistent(compare),
+    changes: consistent(changes),
+    suspectAgreement: consistent(suspectAgreement),
+    knownSetups: plain(({ db }, project: string, ids: string[]) => knownSetups(db, project, ids)),
     listTraits: consistent(listTraits),
     listToolCalls: consistent(listToolCalls),
     toolFigures: consistent(toolFigures),

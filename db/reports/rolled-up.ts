@@ -35,7 +35,7 @@ function startOf({ now }: Context, term: Query): number | undefined {
 /** Rollups cannot tell apart long names that begin alike. */
 export const isWholeInRollups = (name: string) => rollupName(`${name}..`).length > name.length + 1;
 
-function agentOf(term: Query): string | undefined {
+export function agentOf(term: Query): string | undefined {
   const name = term.type === 'field' && term.field === 'agent' && term.operand.type === 'text' && term.operand.text;
   return name && isWholeInRollups(name) ? name : undefined;
 }

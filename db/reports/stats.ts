@@ -33,6 +33,7 @@ async function talliesWhere({ db }: Context, project: string, filter: SQL): Prom
     select({
       ...recordOf(OUTCOMES, (outcome) => countWhere(eq(sessions.outcome, outcome))),
       ...recordOf(TOKEN_KINDS, (kind) => total(sessions[`${kind}Tokens`])),
+      failed: countWhere(eq(sessions.failed, true)),
       cost: total(sessions.costUsd),
       priced: count(sessions.costUsd),
       partial: countWhere(LACKS_PRICES),
@@ -58,6 +59,7 @@ async function talliesWhere({ db }: Context, project: string, filter: SQL): Prom
     ...byFinding.map((row) => tally('finding', row.kind, row.sessions)),
     tally('cost', sums.partial > 0 ? 'partial' : 'whole', 0, sums.cost),
     tally('tokens', 'partial', sums.unmetered),
+    tally('failed', '', sums.failed),
     tally('priced', '', sums.priced),
     tally('weight', '', sums.sampled, sums.weight),
   ];
@@ -91,7 +93,7 @@ export async function stats(context: Context, project: string, query: Query): Pr
     sumOf(tallies, (own) => (own.measure === wanted ? own[field] : 0));
   const exact = filter !== undefined && !rolled && sum('outcome') <= MAX_EXACT_SESSIONS;
   if (filter && !exact) tallies.push(...(await latencyBins(context, filter)));
-  const { costByModel, costUsd, costPartial, latencyMs, ...counts } = periodOf(tallies);
+  const { costByModel, costUsd, costPartial, latencyMs, ratings, scores, ...counts } = periodOf(tallies);
   const estimatedTotal = Math.round(counts.sessions - sum('weight') + sum('weight', 'amount'));
   const active = topTerms(query).filter(isActiveTerm);
   const spent = { costUsd, tokens: counts.tokens.input + counts.tokens.output };

@@ -10,6 +10,7 @@ import { inSeries } from '../rollups/ranges.ts';
 import { countByTier } from '../rollups/tier-counts.ts';
 import { keepBits } from '../sampling/keep-rules.ts';
 import { isUnreadFacet } from '../sampling/unread.ts';
+import { keptByQuery } from '../sessions/filter.ts';
 import { FIRST_COLUMN } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { facets, rollups, sessions } from '../sql/tables.ts';
@@ -64,7 +65,10 @@ export async function storage(context: Context, project: string): Promise<Omit<S
   );
   const { unindexed } = db.driver;
   const held = await db.all(
-    select({ bits: await keepBits(context, project), sessions: count() })
+    select({
+      bits: await keepBits(context, project, { wanted: await keptByQuery(context, project) }),
+      sessions: count(),
+    })
       .from(sessions)
       .where(
         and(eq(sessions.tier, 'held'), sql`${unindexed(sessions.project)} = ${project}`, eq(sessions.listed, true)),

@@ -56,8 +56,11 @@ export function spendBySlot(row: Row, slotMs: number): [start: number, Spend][] 
 }
 
 /** All but cost and tokens. They count when the session began. */
-export function startTallies({ outcome, costUsd, latencyMs, senderWeight, details }: Row): Tally[] {
+export function startTallies({ outcome, failed, costUsd, latencyMs, senderWeight, details }: Row): Tally[] {
   const tallies = [tally('outcome', outcome), ...details.findings.map((kind) => tally('finding', kind))];
+  if (failed) tallies.push(tally('failed', outcome));
+  for (const reading of details.ratings?.readings ?? []) tallies.push(tally('rating', reading));
+  for (const [name, mean] of details.ratings?.scores ?? []) tallies.push(tally('score', name, mean));
   if (latencyMs !== null) tallies.push(tally('latency', String(binOf(latencyMs)), latencyMs));
   if (costUsd !== null) tallies.push(tally('priced', ''));
   if (senderWeight !== null) tallies.push(tally('weight', '', senderWeight));
@@ -84,6 +87,7 @@ export function groupTallies(row: Row): Tally[] {
     tally('tokens', 'total', row.totalTokens),
   ];
   if (costUsd !== null) tallies.push(tally('priced', ''));
+  if (row.failed) tallies.push(tally('failed', row.outcome));
   if (row.latencyMs !== null) tallies.push(tally('latency', '', row.latencyMs));
   return tallies;
 }

@@ -1,10 +1,9 @@
 import { and, eq, inArray, type SQL, sql } from 'drizzle-orm';
-import { distinct, groupBy } from '../../lib/collections.ts';
 import type { RoutineRating } from '../../lib/feedback/routine.ts';
 import { type Baseline, HAS_UNREAD_RATING, reasonBits } from '../../lib/sampling/verdict.ts';
 import { KEEP_REASONS, type KeepReason } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
-import { type Db, select } from '../sql/db.ts';
+import type { Db } from '../sql/db.ts';
 import { facets, type SessionRow, sessions } from '../sql/tables.ts';
 import { type Agent, OTHER_AGENTS } from './baselines.ts';
 import { isUnreadFacet } from './unread.ts';
@@ -43,6 +42,8 @@ interface Scope {
   agents?: Agent[];
   reasons?: readonly KeepReason[];
   forVerdict?: boolean;
+  /** The test of the project's own queries. */
+  wanted: SQL;
 }
 
 async function circumstanceBits(
@@ -70,11 +71,11 @@ async function circumstanceBits(
 }
 
 /** A session's reasons to be kept, as bits: as things stand while it is held, else as its verdict found. */
-export async function keepBits(context: Context, project: string, scope: Scope = {}): Promise<SQL<number>> {
+export async function keepBits(context: Context, project: string, scope: Scope): Promise<SQL<number>> {
   const { tier, pinned, imported, evidence, verdict } = sessions;
   const own = sql`(${evidence} & ${literal(ALL_REASONS)}) | ${bitIf(sql`${imported}`, 'import')}`;
   return sql`(${bitIf(sql`${pinned}`, 'pinned')} | case ${tier}
-    when 'held' then ${own} | ${await circumstanceBits(context, project, scope)}
+    when 'held' then ${own} | ${bitIf(scope.wanted, 'query')} | ${await circumstanceBits(context, project, scope)}
     when 'dropped' then 0
     else ${own} | ${verdict} end)`;
 }
@@ -86,24 +87,9 @@ export function settledKeepBits({ tier, pinned, imported, evidence, verdict }: O
   return (pinned ? reasonBits(['pinned']) : 0) | (tier === 'dropped' ? 0 : found);
 }
 
-/** `keepBits` of some sessions. */
-export async function keepBitsOf(context: Context, rows: SessionRow[], { forVerdict = false } = {}) {
-  const { db } = context;
-  const found = new Map<number, number>();
-  for (const [project, own] of groupBy(rows, (row) => row.project)) {
-    const agents = distinct(own.map((row) => (row.tier === 'held' ? row.agent : undefined)));
-    const bits = await keepBits(context, project, { agents, forVerdict });
-    const chosen = db.driver.among(
-      sessions.key,
-      own.map(({ key }) => key),
-    );
-    for (const row of await db.all(select({ key: sessions.key, bits }).from(sessions).where(chosen)))
-      found.set(row.key, row.bits);
-  }
-  return (row: SessionRow) => found.get(row.key) ?? 0;
-}
-
 /** The part of a held session's `keepBits` that its verdict fixes. Feedback that is withdrawn later is not in it. */
 export function verdictOf(row: SessionRow, bits: number): number {
-  return bits & ~row.evidence & reasonBits(KEEP_REASONS.filter((reason) => reason in CIRCUMSTANCES));
+  return (
+    bits & ~row.evidence & reasonBits(KEEP_REASONS.filter((reason) => reason === 'query' || reason in CIRCUMSTANCES))
+  );
 }

@@ -3,11 +3,13 @@ import type { Digest } from '../../lib/assembly/digest.ts';
 import type { Facet } from '../../lib/assembly/facets.ts';
 import { groupBy } from '../../lib/collections.ts';
 import type { Part } from '../../lib/pack/session-events.ts';
+import type { Query } from '../../lib/query/parse.ts';
 import { indexable } from '../../lib/search/words.ts';
 import type { Context } from '../context.ts';
 import { encodePart } from '../events/contents.ts';
 import { sessionsById } from '../events/session-lookup.ts';
 import { announce } from '../revisions.ts';
+import { countSetups, type Setup } from '../setups/stored.ts';
 import { Conflict, type Driver } from '../sql/backend.ts';
 import { columnName, type Db, update } from '../sql/db.ts';
 import { contents, facets, parts, type SessionRow, segments, sessions, toolCalls } from '../sql/tables.ts';
@@ -28,7 +30,7 @@ export interface Delta {
   calls: { rows: CallRow[]; replaceFrom?: number };
 }
 
-type NewRow = Omit<SessionRow, 'key'>;
+export type NewRow = Omit<SessionRow, 'key'>;
 
 /** What happens to one session. What is absent stays as it is. */
 interface Entry extends Partial<Omit<Delta, 'pack'>> {
@@ -59,29 +61,34 @@ export const titleOnly = (title: string | null) => ({ text: indexable(title ?? '
 /** Changes to sessions, each at most once. They are gathered first, so that the transaction that saves them is short. */
 export class Change {
   private readonly entries: Entry[] = [];
+  /** The set-ups that rows are given in this change, by id. */
+  readonly setups = new Map<string, Setup>();
 
   constructor(private readonly context: Context) {}
 
-  /** A cold session's first pack stays in the archive, at `place`. */
+  /** Returns the new row, whose set-up may still be changed until it is saved. */
   write(
     before: SessionRow | undefined,
     lifecycle: Lifecycle,
     digest: Digest,
     { pack, ...delta }: Delta,
-    place: SegmentPlace | undefined = before,
-  ): void {
+    failedWhen: Query,
+  ): NewRow {
     const { now, policy } = this.context;
     const idle = now() - lifecycle.lastEventAt >= policy.idle;
     const count = !before || pack?.replace ? 1 : before.parts + (pack ? 1 : 0);
-    const row = sessionRowOf(lifecycle, lifecycle.tier === 'cold' ? place : undefined, digest, idle);
+    // A cold session's first pack stays in the archive.
+    const segment = lifecycle.tier === 'cold' ? (lifecycle.place ?? before) : undefined;
+    const row = sessionRowOf(lifecycle, digest, { before, place: segment, idle, failedWhen });
     const bytes = pack && encodePart(pack, row.tier === 'dropped');
     const packBytes = (pack?.replace ? 0 : (before?.packBytes ?? 0)) + (bytes?.length ?? 0);
-    this.entries.push({
-      ...delta,
-      before,
-      row: Object.assign(row, { version: this.versionAfter(before), parts: count, packBytes }),
-      pack: pack && { ...pack, bytes },
-    });
+    const written = Object.assign(row, { version: this.versionAfter(before), parts: count, packBytes });
+    this.entries.push({ ...delta, before, row: written, pack: pack && { ...pack, bytes } });
+    return written;
+  }
+
+  has({ key }: Pick<SessionRow, 'key'>): boolean {
+    return this.entries.some(({ before }) => before?.key === key);
   }
 
   update(before: SessionRow, values: Partial<SessionRow>): void {
@@ -143,6 +150,7 @@ export class Change {
       this.entries.flatMap(({ before, row }) => row ?? before ?? []),
     );
     await rollups.save(db);
+    await countSetups(db, this.entries, this.setups);
     return [...saved.values()];
   }
 

@@ -4,33 +4,38 @@ import type { FieldName } from '../../lib/query/fields.ts';
 import { type FieldTerm, isTimeTerm, type Query } from '../../lib/query/parse.ts';
 import { isWholeDay } from '../../lib/query/term.ts';
 import { timeRangeOf } from '../../lib/query/time-range.ts';
+import { reasonBits } from '../../lib/sampling/verdict.ts';
 import { clip } from '../../lib/text.ts';
 import { DAY } from '../../lib/units.ts';
+import type { KeepReason } from '../../lib/vocabulary.ts';
 import { isOneOf, KEEP_REASONS } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
+import { keepBits } from '../sampling/keep-rules.ts';
+import { hasPart } from '../setups/stored.ts';
 import type { Condition } from '../sql/backend.ts';
-import { facets, sessions } from '../sql/tables.ts';
+import { facets, type SessionRow, sessions, setups } from '../sql/tables.ts';
 import { activeIn, isActiveTerm } from './active.ts';
-import { keptFor } from './kept.ts';
 import { percentileOf } from './population.ts';
 import { holdingText } from './text-search.ts';
 
-/** Fields with one value per session, each of which has an index. The others are facets. */
-export const FIELD_COLUMNS = {
-  outcome: sessions.outcome,
-  cost: sessions.costUsd,
-  latency: sessions.latencyMs,
-  tokens: sessions.totalTokens,
-  turns: sessions.turnCount,
-  started: sessions.startedAt,
-  agent: sessions.agent,
-  user: sessions.userId,
-  lastTool: sessions.lastTool,
-  tier: sessions.tier,
-  experiment: sessions.experiment,
-  task: sessions.taskId,
-  id: sessions.id,
-} satisfies Partial<Record<FieldName, Column>>;
+/** Fields with one value per session. The others are facets. */
+export const FIELD_KEYS = {
+  outcome: 'outcome',
+  cost: 'costUsd',
+  latency: 'latencyMs',
+  tokens: 'totalTokens',
+  turns: 'turnCount',
+  started: 'startedAt',
+  agent: 'agent',
+  env: 'environment',
+  version: 'agentVersion',
+  user: 'userId',
+  lastTool: 'lastTool',
+  tier: 'tier',
+  experiment: 'experiment',
+  task: 'taskId',
+  id: 'id',
+} as const satisfies Partial<Record<FieldName, keyof SessionRow>>;
 
 /** Figures that have no index. */
 const TOKEN_PARTS: Partial<Record<FieldName, SQL>> = {
@@ -45,7 +50,7 @@ export const facetName = ({ field, key }: Pick<FieldTerm, 'field' | 'key'>) =>
   clip(key === null ? field : `${field}.${key}`, MAX_ID_LENGTH);
 
 export function columnOf(field: FieldName): Column | undefined {
-  return (FIELD_COLUMNS as Partial<Record<FieldName, Column>>)[field];
+  return field in FIELD_KEYS ? sessions[FIELD_KEYS[field as keyof typeof FIELD_KEYS]] : undefined;
 }
 
 const LAST_CHARACTER = '\u{10ffff}';
@@ -165,8 +170,10 @@ class Filter {
       return { test: sql`${unindexed(sessions.pinned)} = true`, keys: this.keysWhere(sql`${sessions.pinned} = true`) };
     }
     if (field === 'active') return this.active([term]);
-    if (field === 'kept')
-      return keptFor(this.context, this.project, isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
+    if (field === 'is')
+      return { test: sql`${unindexed(sessions.failed)} = true`, keys: this.keysWhere(sql`${sessions.failed} = true`) };
+    if (field === 'setup') return this.setup(term);
+    if (field === 'kept') return this.kept(isOneOf(KEEP_REASONS, word) ? [word] : KEEP_REASONS);
     const part = TOKEN_PARTS[field];
     if (part) return { test: (await this.comparison(sessions.totalTokens, term))(part) };
     const column = columnOf(field);
@@ -180,6 +187,21 @@ class Filter {
       test: compare(unindexed(column)),
       keys: this.keysWhere(and(isFigure ? eq(sessions.listed, true) : undefined, compare(column))),
     };
+  }
+
+  private async kept(reasons: readonly KeepReason[]): Promise<Condition> {
+    const wanted = await keptByQuery(this.context, this.project);
+    const bits = await keepBits(this.context, this.project, { reasons, wanted });
+    return { test: sql`(${bits} & ${reasonBits(reasons)}) != 0` };
+  }
+
+  private setup({ operand }: FieldTerm): Condition {
+    if (!('text' in operand)) return { test: isNotNull(sessions.setup) };
+    const having = and(
+      eq(setups.project, this.project),
+      or(eq(setups.id, operand.text), hasPart(operand.text, operand.type === 'prefix')),
+    );
+    return { test: sql`${sessions.setup} in (select ${setups.id} from ${setups} where ${having})` };
   }
 
   private async facet(term: FieldTerm): Promise<Condition> {
@@ -235,4 +257,10 @@ class Filter {
 /** What a query asks of a session, whatever its project. */
 export function compileQuery(context: Context, project: string, query: Query, pagedBy?: Column): Promise<Compiled> {
   return new Filter(context, project, pagedBy).compile(query);
+}
+
+/** The test for the sessions that the project's `keepWhen` or its own `failedWhen` keeps. */
+export async function keptByQuery(context: Context, project: string): Promise<SQL> {
+  const { keptWhen } = await context.projects.load(context.db, project);
+  return keptWhen ? (await compileQuery(context, project, keptWhen)).test : sql`false`;
 }

@@ -1,9 +1,13 @@
 import type { Match } from '../../lib/api/inspection.ts';
 import type { SessionDetail, SessionPage } from '../../lib/api/session.ts';
 import { assemble } from '../../lib/assembly/assemble.ts';
+import { statedSetup } from '../../lib/changes/setup.ts';
 import { inCanonicalOrder } from '../../lib/pack/stored-event.ts';
 import { soughtPhrases } from '../../lib/query/highlight.ts';
 import type { Query } from '../../lib/query/parse.ts';
+import { holdOf } from '../../lib/sampling/policy.ts';
+import { ranked } from '../../lib/suspects/index.ts';
+import { isoTime } from '../../lib/units.ts';
 import { contextView } from '../../lib/views/context-view.ts';
 import { bestMatch, matchesIn } from '../../lib/views/matches.ts';
 import { MAX_INLINE_LENGTH, runViews, TURNS_PER_PAGE, turnView } from '../../lib/views/turns.ts';
@@ -17,6 +21,7 @@ import { keyedFields } from './keyed-fields.ts';
 import { type ListRequest, sessionRows } from './paging.ts';
 import { fullSessions, status } from './status.ts';
 import { searchNotice, summarizer } from './summaries.ts';
+import { suspectsOf } from './suspects.ts';
 
 const MAX_MATCHES = 500;
 const limitOf = (full: boolean) => (full ? Number.POSITIVE_INFINITY : MAX_INLINE_LENGTH);
@@ -65,6 +70,8 @@ export function openSessionReader(context: Context) {
         nextFrom: nextFrom <= session.turns.length ? nextFrom : null,
         runs: runViews(session),
         findings: session.findings,
+        suspects: ranked((await suspectsOf(context, [row]))(row)),
+        verdictAt: row.tier === 'held' ? isoTime(row.lastEventAt + holdOf(context.policy)) : null,
         feedback: session.feedback,
         metadata: session.metadata,
       };
@@ -82,6 +89,10 @@ export function openSessionReader(context: Context) {
     async getContext(project: string, id: string, index: number, full: boolean) {
       const { session } = await open(project, id);
       return contextView(session, turnAt(session, index), limitOf(full));
+    },
+
+    async getSystemPrompt(project: string, id: string) {
+      return statedSetup((await open(project, id)).session).prompt;
     },
 
     async getWaterfall(project: string, id: string) {

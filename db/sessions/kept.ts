@@ -1,11 +1,23 @@
-import { sql } from 'drizzle-orm';
-import { reasonBits } from '../../lib/sampling/verdict.ts';
-import type { KeepReason } from '../../lib/vocabulary.ts';
+import { distinct, groupBy } from '../../lib/collections.ts';
 import type { Context } from '../context.ts';
 import { keepBits } from '../sampling/keep-rules.ts';
-import type { Condition } from '../sql/backend.ts';
+import { select } from '../sql/db.ts';
+import { type SessionRow, sessions } from '../sql/tables.ts';
+import { keptByQuery } from './filter.ts';
 
-/** The sessions that are kept for any of these reasons. */
-export async function keptFor(context: Context, project: string, reasons: readonly KeepReason[]): Promise<Condition> {
-  return { test: sql`(${await keepBits(context, project, { reasons })} & ${reasonBits(reasons)}) != 0` };
+/** `keepBits` of some sessions. */
+export async function keepBitsOf(context: Context, rows: SessionRow[], { forVerdict = false } = {}) {
+  const { db } = context;
+  const found = new Map<number, number>();
+  for (const [project, own] of groupBy(rows, (row) => row.project)) {
+    const agents = distinct(own.map((row) => (row.tier === 'held' ? row.agent : undefined)));
+    const bits = await keepBits(context, project, { agents, forVerdict, wanted: await keptByQuery(context, project) });
+    const chosen = db.driver.among(
+      sessions.key,
+      own.map(({ key }) => key),
+    );
+    for (const row of await db.all(select({ key: sessions.key, bits }).from(sessions).where(chosen)))
+      found.set(row.key, row.bits);
+  }
+  return (row: SessionRow) => found.get(row.key) ?? 0;
 }

@@ -1,11 +1,10 @@
 import { and, asc, desc, inArray, isNotNull, isNull, type SQL, sql } from 'drizzle-orm';
 import type { Query } from '../../lib/query/parse.ts';
 import { decodeCursor, encodeCursor, type Sort } from '../../lib/query/sort.ts';
-import type { SortField } from '../../lib/vocabulary.ts';
 import type { Context } from '../context.ts';
 import { select } from '../sql/db.ts';
 import { type SessionRow, sessions } from '../sql/tables.ts';
-import { FIELD_COLUMNS } from './filter.ts';
+import { FIELD_KEYS } from './filter.ts';
 import { planFor, type Thresholds, type Walk } from './plan.ts';
 
 export interface ListRequest {
@@ -16,14 +15,6 @@ export interface ListRequest {
   /** Finds where a text search matched, which means opening each session listed. */
   withMatches?: boolean;
 }
-
-const SORT_VALUES = {
-  started: 'startedAt',
-  cost: 'costUsd',
-  latency: 'latencyMs',
-  tokens: 'totalTokens',
-  turns: 'turnCount',
-} as const satisfies Record<SortField, keyof SessionRow>;
 
 /** The id, as the indexes of lists hold it, and then whole. */
 export function idOrder({ db }: Context) {
@@ -37,11 +28,11 @@ export async function sessionRows(
   thresholds?: Thresholds,
 ) {
   const { db } = context;
-  const column = FIELD_COLUMNS[sort.field];
+  const column = sessions[FIELD_KEYS[sort.field]];
   const beyond = sql.raw(sort.descending ? '<' : '>');
   const order = [column, ...idOrder(context)].map(sort.descending ? desc : asc);
   const place = sql`(${column}, ${sessions.id})`;
-  const placeOf = (row: SessionRow) => sql`(${row[SORT_VALUES[sort.field]]}, ${row.id})`;
+  const placeOf = (row: SessionRow) => sql`(${row[FIELD_KEYS[sort.field]]}, ${row.id})`;
   const from = (row: SessionRow) => sql`${place} ${beyond}= ${placeOf(row)}`;
 
   function read(where: SQL | undefined, size: number, skipped = 0): Promise<SessionRow[]> {
@@ -91,6 +82,6 @@ export async function sessionRows(
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     rows: rows.slice(0, limit),
-    nextCursor: last ? encodeCursor(sort, [last[SORT_VALUES[sort.field]], last.id]) : null,
+    nextCursor: last ? encodeCursor(sort, [last[FIELD_KEYS[sort.field]], last.id]) : null,
   };
 }

@@ -40,6 +40,9 @@ export class RollupChanges {
     for (const [hour, spent] of spendTalliesByHour(row)) this.add(project, 'started hourly', hour, agent, spent, sign);
     this.add(project, 'arrived hourly', Math.floor(row.firstEventAt / HOUR), agent, baseline, sign);
 
+    if (row.setup)
+      this.add(project, 'setups', Math.floor(row.startedAt / HOUR), agent, [tally('setup', row.setup)], sign);
+
     const models = row.details.modelCosts.map(([model]) => model);
     const figures = groupTallies(row);
     for (const model of models.length > 0 ? models : [null])

@@ -1,5 +1,7 @@
 import type { Digest } from '../../lib/assembly/digest.ts';
+import type { Query } from '../../lib/query/parse.ts';
 import type { SessionRow } from '../sql/tables.ts';
+import { rowMatches } from './row-match.ts';
 
 /* A session's digest, as a row. */
 
@@ -16,17 +18,46 @@ export type Lifecycle = Pick<
   | 'firstEventAt'
   | 'lastEventAt'
   | 'resentRecords'
->;
+> & {
+  /** Where a cold session lies, if not where its row says. */
+  place?: SegmentPlace;
+};
 
 export type SegmentPlace = Pick<SessionRow, 'segmentKey' | 'segmentOffset' | 'segmentLength'>;
 
-export function sessionRowOf(
+type NewRow = Omit<SessionRow, 'key' | 'version' | 'parts' | 'packBytes'>;
+
+export interface Circumstances {
+  before: SessionRow | undefined;
+  place: SegmentPlace | undefined;
+  idle: boolean;
+  failedWhen: Query;
+}
+
+export function sessionRowOf(lifecycle: Lifecycle, digest: Digest, circumstances: Circumstances): NewRow {
+  const row = plainRowOf(lifecycle, digest, circumstances);
+  const fails = (as: NewRow) => row.listed && rowMatches(circumstances.failedWhen, as, digest.facets);
+  row.failed = fails(row);
+  if (row.outcome === 'running' && fails({ ...row, outcome: 'incomplete' }) !== row.failed)
+    row.details.failedIfIncomplete = !row.failed;
+  if (row.failed || row.details.failedIfIncomplete) row.details.suspects = digest.suspects();
+  return row;
+}
+
+/** What changes in the row of a running session that has fallen idle. */
+export function asIncomplete({ failed, details: { failedIfIncomplete, ...details } }: SessionRow): Partial<SessionRow> {
+  return { outcome: 'incomplete', failed: failedIfIncomplete ?? failed, details };
+}
+
+/** Ids of a few lines are enough to notice a new one, and a summary should stay small. */
+const shortened = (ownParts: string | null | undefined) => ownParts?.split(' ', 12).join(' ') ?? null;
+
+function plainRowOf(
   lifecycle: Lifecycle,
-  place: SegmentPlace | undefined,
-  { listed, figures, evidence, sampledOut }: Digest,
-  idle: boolean,
-): Omit<SessionRow, 'key' | 'version' | 'parts' | 'packBytes'> {
-  const { tokens, models, modelCosts, traceIds, findings, tags, strip, problem, activity } = figures;
+  { listed, figures, evidence, sampledOut, writes }: Digest,
+  { before, place, idle }: Circumstances,
+): NewRow {
+  const { tokens, models, modelCosts, traceIds, findings, tags, strip, problem, ratings, activity } = figures;
   return {
     project: lifecycle.project,
     id: lifecycle.id,
@@ -43,6 +74,7 @@ export function sessionRowOf(
     revision: 1,
     listed,
     outcome: figures.outcome === 'running' && (idle || lifecycle.imported) ? 'incomplete' : figures.outcome,
+    failed: false,
     startedAt: figures.startedAt ?? lifecycle.firstEventAt,
     // Where events have no time, their arrival stands in for it.
     spanMs: activity?.spanMs ?? Math.max(0, lifecycle.lastEventAt - lifecycle.firstEventAt),
@@ -66,12 +98,27 @@ export function sessionRowOf(
     sampledOut,
     agent: figures.agent,
     userId: figures.userId,
+    environment: figures.environment,
+    agentVersion: figures.version,
+    setup: before?.setup ?? null,
+    ownParts: lifecycle.tier === 'dropped' ? shortened(before?.ownParts) : (before?.ownParts ?? null),
     lastTool: figures.lastTool,
     experiment: figures.experiment,
     taskId: figures.taskId,
     trial: figures.trial,
     senderWeight: figures.senderWeight,
     title: figures.title,
-    details: { models, modelCosts, traceIds, findings, tags, strip, problem, slices: activity?.slices },
+    details: {
+      models,
+      modelCosts,
+      traceIds,
+      findings,
+      tags,
+      strip,
+      problem,
+      ratings,
+      writes,
+      slices: activity?.slices,
+    },
   };
 }

@@ -1,18 +1,20 @@
-import type { Summary } from '../../lib/api/session.ts';
+import type { Summary, Suspect } from '../../lib/api/session.ts';
 import { type Query, textTerms } from '../../lib/query/parse.ts';
 import { reasonsFromBits } from '../../lib/sampling/verdict.ts';
+import { leadingProblem, ranked } from '../../lib/suspects/index.ts';
 import { isoTime } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
 import { pendingReindexes } from '../jobs/reindex-jobs.ts';
 import { countByTier } from '../rollups/tier-counts.ts';
-import { keepBitsOf } from '../sampling/keep-rules.ts';
 import { type SessionRow, tokensOf } from '../sql/tables.ts';
+import { keepBitsOf } from './kept.ts';
+import { suspectsOf } from './suspects.ts';
 import { type ValueAdvice, valueAdvice } from './value-advice.ts';
 
-function summaryOf(row: SessionRow, keepBits: number): Summary {
+function summaryOf(row: SessionRow, keepBits: number, [suspect]: Suspect[]): Summary {
   const { id, title, agent, userId, outcome, latencyMs, runCount, turnCount, modelCallCount, toolCallCount } = row;
   const { failedToolCallCount, lastTool, costUsd, costPartial, tier, pinned, experiment, taskId, trial } = row;
-  const { modelCosts, slices, ...details } = row.details;
+  const { models, traceIds, findings, tags, strip, problem } = row.details;
   return {
     ...{ id, title, agent, userId, outcome, startedAt: isoTime(row.startedAt), latencyMs },
     ...{ runCount, turnCount, modelCallCount, toolCallCount, failedToolCallCount, lastTool },
@@ -23,14 +25,17 @@ function summaryOf(row: SessionRow, keepBits: number): Summary {
     resentRecords: row.resentRecords,
     keptFor: reasonsFromBits(keepBits),
     partial: row.sampledOut && tier !== 'dropped',
-    ...details,
+    ...{ failed: row.failed, environment: row.environment, version: row.agentVersion },
+    ...{ models, traceIds, findings, tags, strip },
+    problem: leadingProblem(suspect, { problem, agent }),
   };
 }
 
 /** Works out keep reasons for these rows only. */
 export async function summarizer(context: Context, rows: SessionRow[]): Promise<(row: SessionRow) => Summary> {
   const keepBits = await keepBitsOf(context, rows);
-  return (row) => summaryOf(row, keepBits(row));
+  const suspects = await suspectsOf(context, rows);
+  return (row) => summaryOf(row, keepBits(row), ranked(suspects(row)));
 }
 
 /** Says so when a text search could not look inside every session. */

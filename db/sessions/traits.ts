@@ -42,6 +42,7 @@ export async function listTraits(
       );
     return Object.assign(summaryOf(row), {
       calls: (callsOf.get(row.key) ?? []).map(({ turn, name, error }) => ({ turn, name, error })),
+      setup: row.setup,
       metadata: valuesUnder('meta.'),
       scores: valuesUnder('score.'),
       negativeFeedback: byField.get('feedback')?.some(({ value }) => value === 'negative') ?? false,

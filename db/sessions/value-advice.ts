@@ -64,7 +64,7 @@ async function keysMeant(context: Context, project: string, term: FieldTerm): Pr
 /** Terms to write in place of one that no session matches. */
 async function termsMeant(context: Context, project: string, term: FieldTerm): Promise<string[]> {
   const { field, key, operand } = term;
-  if (FIELDS[field].kind !== 'text' && key === null) return [];
+  if (field === 'setup' || (FIELDS[field].kind !== 'text' && key === null)) return [];
   const values = valuesOf(context, project, term);
   if (operand.type !== 'text' && operand.type !== 'prefix')
     return key === null || (await values.beginning('')).length > 0 ? [] : keysMeant(context, project, term);

@@ -1,9 +1,11 @@
 import { sql } from 'drizzle-orm';
 import { blob, index, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
-import type { Tokens } from '../../lib/api/session.ts';
+import type { Suspect, Tokens } from '../../lib/api/session.ts';
 import type { Activity } from '../../lib/assembly/activity.ts';
 import type { SessionFigures } from '../../lib/assembly/summarize.ts';
+import { PART_KINDS } from '../../lib/changes/setup.ts';
 import type { Tally } from '../../lib/rollup.ts';
+import type { Write } from '../../lib/suspects/writes.ts';
 import { OUTCOMES, TIERS } from '../../lib/vocabulary.ts';
 import { bigint, double, flag, generatedKey } from './columns.ts';
 
@@ -69,6 +71,19 @@ export const segments = sqliteTable('segments', {
   stale: flag(),
 });
 
+interface Details
+  extends Pick<
+      SessionFigures,
+      'modelCosts' | 'models' | 'traceIds' | 'findings' | 'tags' | 'strip' | 'problem' | 'ratings'
+    >,
+    Pick<Activity, 'slices'> {
+  /** What `failed` becomes should a running session fall idle, if that differs. */
+  failedIfIncomplete?: boolean;
+  /** Of a failed session, those that its own events show. */
+  suspects?: Suspect[];
+  writes?: Write[];
+}
+
 export const sessions = sqliteTable(
   'sessions',
   {
@@ -78,6 +93,7 @@ export const sessions = sqliteTable(
     listed: flag(),
     tier: text({ enum: TIERS }).notNull(),
     outcome: text({ enum: OUTCOMES }).notNull(),
+    failed: flag().default(false),
     startedAt: real().notNull(),
     /** From its start to its agent's last event, by the sender's clock. */
     spanMs: real().notNull().default(0),
@@ -124,18 +140,19 @@ export const sessions = sqliteTable(
     segmentLength: bigint(),
     agent: text(),
     userId: text(),
+    environment: text(),
+    agentVersion: text(),
+    /** Its row in `setups`. */
+    setup: text(),
+    /** A hash of its whole set-up, and then the ids of the parts that few other sessions share so far. */
+    ownParts: text(),
     lastTool: text(),
     experiment: text(),
     taskId: text(),
     trial: real(),
     senderWeight: real(),
     title: text(),
-    details: text({ mode: 'json' })
-      .$type<
-        Pick<SessionFigures, 'modelCosts' | 'models' | 'traceIds' | 'findings' | 'tags' | 'strip' | 'problem'> &
-          Pick<Activity, 'slices'>
-      >()
-      .notNull(),
+    details: text({ mode: 'json' }).$type<Details>().notNull(),
   },
   (t) => [
     uniqueIndex('sessions_by_id').on(t.project, t.id),
@@ -151,6 +168,9 @@ export const sessions = sqliteTable(
     index('sessions_by_last_tool').on(t.project, t.lastTool).where(sql`last_tool is not null`),
     index('sessions_by_experiment').on(t.project, t.experiment).where(sql`experiment is not null`),
     index('sessions_by_task').on(t.project, t.taskId).where(sql`task_id is not null`),
+    index('sessions_by_environment').on(t.project, t.environment).where(sql`environment is not null`),
+    index('sessions_by_version').on(t.project, t.agentVersion).where(sql`agent_version is not null`),
+    index('sessions_failed').on(t.project).where(sql`failed = true`),
     index('sessions_pinned').on(t.project).where(sql`pinned = true`),
     index('sessions_running').on(t.lastEventAt).where(sql`outcome = 'running'`),
     index('sessions_in_parts').on(t.lastEventAt).where(sql`parts > 1 and segment_key is null`),
@@ -227,6 +247,31 @@ export const toolCalls = sqliteTable(
   (t) => [uniqueIndex('tool_calls_by_session').on(t.sessionKey, t.position)],
 );
 
+/** What sessions ran with: a version, a model, tools and the shared lines of a prompt. It goes with its last session. */
+export const setups = sqliteTable(
+  'setups',
+  {
+    project: text().notNull(),
+    id: text().notNull(),
+    sessions: whole(),
+    /** Ids of `setupParts`, and the kinds that are known, each with a space on both sides. */
+    parts: text().notNull(),
+  },
+  (t) => [uniqueIndex('setups_by_id').on(t.project, t.id)],
+);
+
+/** These outlast sampling, so a prompt's line is here only if many sessions share it. It goes with its last set-up. */
+export const setupParts = sqliteTable(
+  'setup_parts',
+  {
+    project: text().notNull(),
+    id: text().notNull(),
+    kind: text({ enum: PART_KINDS }).notNull(),
+    text: text().notNull(),
+  },
+  (t) => [uniqueIndex('setup_parts_by_id').on(t.project, t.id)],
+);
+
 /**
  * For charts, by when sessions `started`, and the same `overall`, without agents. For baselines, by when they
  * `arrived`.
@@ -238,7 +283,9 @@ export const rollups = sqliteTable(
   'rollups',
   {
     project: text().notNull(),
-    series: text().$type<`${RollupFamily} ${'hourly' | 'daily'}` | 'census' | 'models' | 'tools'>().notNull(),
+    series: text()
+      .$type<`${RollupFamily} ${'hourly' | 'daily'}` | 'census' | 'models' | 'tools' | 'setups'>()
+      .notNull(),
     /** The first of the hours it covers, counted from 1970. */
     hour: count(),
     /** In `models` and `tools`, the model or tool. */

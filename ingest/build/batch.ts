@@ -9,7 +9,6 @@ import { getSetting } from '../../db/settings.ts';
 import { Conflict } from '../../db/sql/backend.ts';
 import type { Db } from '../../db/sql/db.ts';
 import type { SessionRow } from '../../db/sql/tables.ts';
-import type { Digest } from '../../lib/assembly/digest.ts';
 import { type RoutedSession, SessionRouter } from '../../lib/assembly/router.ts';
 import { distinct, groupBy } from '../../lib/collections.ts';
 import { SessionEvents } from '../../lib/pack/session-events.ts';
@@ -19,6 +18,7 @@ import type { RedactionKind } from '../../lib/redaction/rules.ts';
 import type { BuilderCache } from './cache.ts';
 import { lifecycleOf } from './lifecycle.ts';
 import { type Build, LiveSession } from './live-session.ts';
+import { Setups } from './setups.ts';
 
 /** Opening a session reads each of its parts, so one that never goes quiet is packed whole now and then. */
 const MAX_PARTS = 1000;
@@ -146,6 +146,7 @@ export class Batch {
     const project = await projects.load(db, this.project);
     const salt = (await getSetting(db, 'salt')) ?? '';
     const change = new Change(this.context);
+    const setups = new Setups(change, this.project, salt);
     const untouched: SessionRow[] = [];
     for (const routed of this.router.opened.values()) {
       const member = await this.member(routed.id);
@@ -156,13 +157,10 @@ export class Batch {
       } else if (routed.added.size > 0 || routed.lost || member.isReread || member.repack) {
         const formerly = [...routed.takenFrom].flatMap((id) => this.members.get(id)?.row ?? []);
         const lifecycle = lifecycleOf({ ...member, routed, formerly, project: this.project, salt });
-        const { faults, figures } = build(
-          change,
-          routed,
-          member,
-          { ...lifecycle, ...member.decided },
-          project.assemblyOf(lifecycle),
-        );
+        const decided = { ...lifecycle, ...member.decided };
+        const { digest, delta } = build(routed, member, decided, project.assemblyOf(lifecycle));
+        const { faults, figures } = digest;
+        setups.add(change.write(row, decided, digest, delta, project.failedWhen), digest.setup);
         this.cache.faults.note(this.project, routed.id, faults);
         // A session that arrived whole and finished is not cached, because it will probably get no more events.
         if (!row && figures.outcome !== 'running') member.live = undefined;
@@ -170,6 +168,7 @@ export class Batch {
         change.update(row, { resentRecords: row.resentRecords + routed.resentRecords });
       else if (row) untouched.push(row);
     }
+    await setups.assign(db);
     const saved = await backend.transaction(async (within) => {
       if (backend.shared) await this.verify(within, project.version);
       await change.verify(within);
@@ -233,18 +232,12 @@ export class Batch {
 
 const isSearched = ({ tier }: Pick<Lifecycle, 'tier'>) => tier === 'held' || tier === 'hot';
 
-function build(
-  change: Change,
-  routed: RoutedSession,
-  member: Member,
-  lifecycle: Lifecycle,
-  options: Build['options'],
-): Digest {
+function build(routed: RoutedSession, member: Member, lifecycle: Lifecycle, options: Build['options']) {
   const { row, live = new LiveSession() } = member;
   const wantsPacking = !row || routed.lost || member.repack || row.tier === 'cold' || row.parts >= MAX_PARTS;
   const isIndexed = row?.listed && isSearched(row) && !member.isReread;
   if (routed.lost) live.forgetReading();
-  const { digest, delta } = live.build({
+  return live.build({
     options,
     added: routed.added,
     replaced: routed.replaced,
@@ -252,6 +245,4 @@ function build(
     readyPack: routed.lost ? undefined : member.readyPack,
     search: isSearched(lifecycle) ? (isIndexed ? 'add' : 'replace') : 'title',
   });
-  change.write(row, lifecycle, digest, delta);
-  return digest;
 }

@@ -60,11 +60,11 @@ async function adoptSegment(context: Context, name: string, bytes: Buffer): Prom
       continue;
     }
     taken.add(id);
-    const { assemblyOf } = await projects.load(db, project);
+    const { assemblyOf, failedWhen } = await projects.load(db, project);
     const place = { segmentKey: Number(key), segmentOffset: member.offset, segmentLength: member.length };
     const live = new LiveSession(new SessionEvents([{ packed: member.packed, continues: false }]));
     const { digest, delta } = live.build({ options: assemblyOf(lifecycle), search: 'title' });
-    change.write(undefined, lifecycle, digest, delta, place);
+    change.write(undefined, { ...lifecycle, place }, digest, delta, failedWhen);
   }
   await change.save(db);
   return { name, sessions: lengths.length, unreadableBytes: bytes.length - sumOf(lengths, (length) => length) };

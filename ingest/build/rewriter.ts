@@ -1,11 +1,12 @@
 import type { Context } from '../../db/context.ts';
 import { contentsOf } from '../../db/events/contents.ts';
 import type { Rewriter } from '../../db/lifecycle/maintenance.ts';
+import type { Project } from '../../db/projects/cache.ts';
 import type { Change } from '../../db/sessions/change.ts';
 import { Conflict, Outage } from '../../db/sql/backend.ts';
 import type { SessionRow } from '../../db/sql/tables.ts';
 import type { ReportError } from '../../db/store.ts';
-import { type AssemblyOptions, assemble } from '../../lib/assembly/assemble.ts';
+import { assemble } from '../../lib/assembly/assemble.ts';
 import { evidenceOf } from '../../lib/assembly/digest.ts';
 import { skeletonOf } from '../../lib/assembly/skeleton.ts';
 import { summarize } from '../../lib/assembly/summarize.ts';
@@ -15,7 +16,8 @@ import type { BuilderCache } from './cache.ts';
 import { LiveSession } from './live-session.ts';
 
 /** False if the session now shows other reasons than its summary did: the summary is mended, and decides next time. */
-function dropContent(change: Change, row: SessionRow, events: SessionEvents, options: AssemblyOptions): boolean {
+function dropContent(change: Change, row: SessionRow, events: SessionEvents, project: Project): boolean {
+  const options = project.assemblyOf(row);
   const session = assemble(events.byId.values(), options);
   const isCurrent = evidenceOf(session, summarize(session)) === row.evidence;
   if (isCurrent)
@@ -25,7 +27,7 @@ function dropContent(change: Change, row: SessionRow, events: SessionEvents, opt
     repack: isCurrent,
     search: isCurrent ? 'title' : 'replace',
   });
-  change.write(row, isCurrent ? { ...row, tier: 'dropped', verdict: 0 } : row, digest, delta);
+  change.write(row, isCurrent ? { ...row, tier: 'dropped', verdict: 0 } : row, digest, delta, project.failedWhen);
   return isCurrent;
 }
 
@@ -35,11 +37,11 @@ export function openRewriter(context: Context, cache: BuilderCache, report: Repo
       const contentOf = await contentsOf(context, rows);
       const done = { kept: 0, dropped: 0 };
       for (const row of rows) {
-        const { assemblyOf } = await context.projects.load(context.db, row.project);
+        const project = await context.projects.load(context.db, row.project);
         cache.take(row);
         try {
           const events = new SessionEvents((await contentOf(row)).parts);
-          if (dropContent(change, row, events, assemblyOf(row))) done.dropped++;
+          if (dropContent(change, row, events, project)) done.dropped++;
         } catch (error) {
           if (error instanceof Outage) throw error;
           // Keeping it loses nothing, and lets the sessions behind it have their verdicts.

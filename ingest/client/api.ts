@@ -34,6 +34,10 @@ export interface SessionOptions {
   id?: string;
   agent?: string;
   userId?: string;
+  /** Where the agent runs, such as `production`. */
+  environment?: string;
+  /** The agent's version. A new one is compared with the last. */
+  version?: string;
   taskId?: string;
   trial?: number;
   experiment?: string;
@@ -114,6 +118,8 @@ export interface ModelCall {
   tokensCached?: number | null | undefined;
   tokensCacheWrite?: number | null | undefined;
   tokensReasoning?: number | null | undefined;
+  /** The provider's word for why the reply ended, such as `length`. */
+  finishReason?: string | null | undefined;
   /** Default: priced by the server. */
   costUsd?: number | null | undefined;
   durationMs?: number | null | undefined;

@@ -100,17 +100,17 @@ describe.each([undefined, 77])('the demo with seed %s', (seed) => {
   const sessions = sessionsOf(demo);
   const count = (holds) => sessions.filter(holds).length;
 
-  it('sends about 300 tagged sessions from the past week, in bodies under 1 MB', () => {
+  it('sends about 400 tagged sessions from the past week, in bodies under 1 MB', () => {
     expect(sessions).toHaveLength(demo.sessions);
-    expect(Math.abs(demo.sessions - 300)).toBeLessThan(20);
+    expect(Math.abs(demo.sessions - 400)).toBeLessThan(20);
     expect(count(({ id, tagged }) => tagged && id.startsWith('demo-'))).toBe(demo.sessions);
     expect(count(({ times }) => times.some((time) => time > NOW || time < NOW - 7 * DAY_MS))).toBe(0);
     expect(Math.max(...demo.requests.map(({ body }) => Buffer.byteLength(body)))).toBeLessThan(1_000_000);
   });
 
-  it('succeeds about four times in five, and rates only its own sessions', () => {
+  it('succeeds about six times in seven, and rates only its own sessions', () => {
     const succeeded = count(({ outcome = 'success', answer }) => outcome === 'success' && answer);
-    expect(succeeded / demo.sessions).toBeCloseTo(0.8, 1);
+    expect(succeeded / demo.sessions).toBeCloseTo(6 / 7, 1);
     const feedback = lines(demo, '/v1/feedback');
     expect(new Set(feedback.map(({ value }) => value))).toEqual(new Set(['up', 'down']));
     expect(count(({ id }) => feedback.some((rated) => rated.session_id === id))).toBe(feedback.length);
@@ -129,7 +129,7 @@ describe.each([undefined, 77])('the demo with seed %s', (seed) => {
       inventedIds: count(({ calls }) => calls.some(inventsId)),
       invalidArguments: count(({ calls }) => calls.some(breaksSchema)),
       giveUps: count(({ answer = '' }) => /unable to|can't create|cannot complete/.test(answer)),
-      falseSuccesses: count(({ calls, answer }) => calls.at(-1).error && answer?.startsWith('Done')),
+      falseSuccesses: count(({ calls, answer }) => calls.at(-1)?.error && answer?.startsWith('Done')),
       rateLimits: count(({ models }) => models.some(({ error }) => error?.startsWith('429'))),
     }).toEqual({
       loops: 7,
@@ -145,9 +145,10 @@ describe.each([undefined, 77])('the demo with seed %s', (seed) => {
 
   it('makes the cached lookup the clear top last tool of failures, without any error', () => {
     const endsWith = (name, failed) =>
-      count(({ calls, outcome = 'success' }) => calls.at(-1).name === name && (outcome !== 'success') === failed);
-    const others = new Set(sessions.map(({ calls }) => calls.at(-1).name));
+      count(({ calls, outcome = 'success' }) => calls.at(-1)?.name === name && (outcome !== 'success') === failed);
+    const others = new Set(sessions.map(({ calls }) => calls.at(-1)?.name));
     others.delete('get_cached_tracking');
+    others.delete(undefined);
     const runnerUp = Math.max(...[...others].map((name) => endsWith(name, true)));
     expect(endsWith('get_cached_tracking', true)).toBeGreaterThanOrEqual(Math.max(20, 2 * runnerUp));
     expect(endsWith('get_cached_tracking', false)).toBeGreaterThan(10);

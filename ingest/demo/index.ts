@@ -8,6 +8,7 @@ import { codingStories } from './stories/coding.ts';
 import { invoiceStories } from './stories/invoices.ts';
 import { migrationStory } from './stories/migration.ts';
 import { orderStories } from './stories/orders.ts';
+import { policyStories } from './stories/policy.ts';
 import { productStories } from './stories/products.ts';
 import { researchStories } from './stories/research.ts';
 import { returnStories } from './stories/returns.ts';
@@ -61,6 +62,9 @@ export function demoRequests(options: { now: number; seed?: number }): { session
   // How many draws the schedule takes depends on `now`, so it has a source of its own.
   const scheduleRandom = new Random(random.int(0, 2 ** 31));
   const sessions = STORYTELLERS.flatMap((tell) => tell(random)).map((story) => play(story, random));
+  // These have a source of their own, so that a change to them leaves the other stories as they are.
+  const deskRandom = new Random(seed + 1);
+  sessions.push(...policyStories(deskRandom).map((story) => play(story, deskRandom)));
   const requests: DemoRequest[] = [];
 
   for (const agent of new Set(sessions.map((session) => session.story.agent))) {

@@ -127,7 +127,11 @@ class Conversation {
 }
 
 export function play(story: Story, random: Random): PlayedSession {
-  const conversation = new Conversation(random, story.agent, story.model);
+  const conversation = new Conversation(
+    random,
+    { ...story.agent, system: story.system ?? story.agent.system },
+    story.model,
+  );
   let durationMs = 0;
   const runs = story.runs.map((run, place) => {
     const typingMs = place === 0 ? 0 : Math.round(random.logNormal(25_000, 0.6));

@@ -5,6 +5,9 @@ import type { Random } from './random.ts';
 
 export type Fields = Record<string, unknown>;
 
+/** As long as a date, so that token counts do not depend on when the demo is sent. */
+export const THAT_DAY = '{that day}';
+
 export interface Tool {
   definition: { type: 'function'; name: string; description: string; parameters: Fields };
   medianMs: number;
@@ -55,6 +58,10 @@ export interface Story {
   agent: Agent;
   runs: Run[];
   model?: string;
+  /** In place of the agent's. `THAT_DAY` in it becomes the session's date. */
+  system?: string;
+  /** It happened between these times. Otherwise it may be any time in the week. */
+  daysAgo?: { from: number; to: number };
   outcome?: Outcome;
   rating?: Rating;
   metadata?: Record<string, string | string[]>;

@@ -1,7 +1,7 @@
 import { DEMO_TAG } from '../../lib/vocabulary.ts';
 import type { Interval, PlayedCall, PlayedRun, PlayedSession, PlayedTurn } from './play.ts';
 import type { Random } from './random.ts';
-import type { Agent, Fields } from './script.ts';
+import { type Agent, type Fields, THAT_DAY } from './script.ts';
 
 /** Writes a played session as OTLP JSON spans in the OpenTelemetry GenAI conventions. */
 
@@ -120,14 +120,18 @@ export function sessionSpans(session: PlayedSession, startedAt: number, random: 
         endTimeUnixNano: nanoseconds(end),
         attributes: keyValues({ ...attributes, ...everySpan }),
         status: error ? { code: STATUS_ERROR, message: error } : {},
-      }),
+      }).replaceAll(THAT_DAY, new Date(startedAt).toISOString().slice(0, 10)),
     );
   });
 }
 
 export function exportRequest(agent: Agent, spans: string[]): string {
   const resource = JSON.stringify({
-    attributes: keyValues({ 'service.name': agent.name, 'service.version': agent.version }),
+    attributes: keyValues({
+      'service.name': agent.name,
+      'service.version': agent.version,
+      'deployment.environment.name': 'production',
+    }),
   });
   const scopeSpans = `{"scope":{"name":"${DEMO_TAG}"},"spans":[${spans.join(',')}]}`;
   return `{"resourceSpans":[{"resource":${resource},"scopeSpans":[${scopeSpans}]}]}`;

@@ -128,6 +128,9 @@ const step = z.strictObject({
   agent: text,
   service: text,
   userId: text,
+  environment: text,
+  version: text,
+  finishReason: text,
   model: text,
   provider: text,
   usage: z

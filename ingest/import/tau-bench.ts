@@ -11,6 +11,7 @@ import {
 } from '../../lib/json/values.ts';
 import { readMessage } from '../../lib/messages/normalize.ts';
 import { textMessage } from '../../lib/model/messages.ts';
+import { EXPECTED_ACTIONS } from '../../lib/suspects/expected.ts';
 import { clip } from '../../lib/text.ts';
 import { mustBe } from '../checks.ts';
 import { Conversation, present } from './conversation.ts';
@@ -24,6 +25,13 @@ const isAgents = ({ requestor }: JsonObject) => requestor !== 'user';
 function expectedTools(actions: Json | undefined): string[] | undefined {
   if (!Array.isArray(actions)) return undefined;
   return objectsIn(actions).flatMap((action) => (isAgents(action) ? (asText(action.name) ?? []) : []));
+}
+
+function expectedActions(actions: Json | undefined): Json[] | undefined {
+  if (!Array.isArray(actions)) return undefined;
+  return objectsIn(actions)
+    .filter(isAgents)
+    .map(({ name, kwargs, arguments: args }) => present({ name, arguments: kwargs ?? args }));
 }
 
 const isTauRun = (value: Json): value is JsonObject =>
@@ -60,6 +68,7 @@ function readTauRun(run: JsonObject, defaultExperiment: string, context: ImportC
     metadata: present({
       reward: run.reward,
       expected_tools: expectedTools(task?.actions),
+      [EXPECTED_ACTIONS]: expectedActions(task?.actions),
       instruction: task?.instruction,
       task_digest: taskDigest(task?.instruction, task?.actions),
       error: info?.error,
@@ -143,6 +152,7 @@ function readSimulation(
       domain: asObject(info.environment_info)?.domain_name,
       termination_reason: simulation.termination_reason,
       expected_tools: expectedTools(actions),
+      [EXPECTED_ACTIONS]: expectedActions(actions),
       task_digest: taskDigest(task?.user_scenario, actions),
     }),
   };

@@ -10,6 +10,7 @@ export const Percentiles = z.object({ p50: figure, p95: figure, p99: figure });
 export const Stats = z
   .object({
     sessions: z.number(),
+    failed: z.number().describe("Those that match the project's failedWhen"),
     outcomes: countsOf(OUTCOMES),
     findings: countsOf(FINDING_KINDS),
     tokens: Tokens,

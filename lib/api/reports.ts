@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FINDING_KINDS, KEEP_REASONS, OUTCOMES, TIERS } from '../vocabulary.ts';
+import { FINDING_KINDS, KEEP_REASONS, OUTCOMES, READINGS, TIERS } from '../vocabulary.ts';
 import { countsOf, Percentiles } from './figures.ts';
 import { Tokens } from './session.ts';
 
@@ -13,10 +13,15 @@ export const Groups = z
         key: text.describe('Null for the sessions without a value'),
         query: z.string().describe('The term that finds this group'),
         sessions: z.number(),
+        failed: z.number(),
+        failedRate: z.number().describe('From 0 to 1'),
+        passed: z.number().describe('Those whose outcome is success, and that did not fail'),
         outcomes: countsOf(OUTCOMES),
         costUsd: figure,
         costPartial: z.boolean(),
+        costPerSession: figure.describe('Over the sessions that have a cost'),
         tokens: z.number(),
+        tokensPerSession: z.number(),
         meanLatencyMs: figure,
       }),
     ),
@@ -70,7 +75,10 @@ export type ToolFigures = z.infer<typeof ToolFigures>;
 
 const Period = z.object({
   sessions: z.number(),
+  failed: z.number(),
   outcomes: countsOf(OUTCOMES),
+  ratings: countsOf(READINGS).describe('Sessions with a rating of each kind'),
+  scores: z.array(z.object({ name: z.string(), sessions: z.number(), mean: z.number() })),
   findings: countsOf(FINDING_KINDS),
   tokens: Tokens,
   costUsd: z.number(),
@@ -97,6 +105,16 @@ export const Overview = z
       .describe('Sessions dated after the present hour. Only all time counts them, in a last bucket with no end'),
     total: Period,
     buckets: z.array(Period.extend({ start: z.string(), end: text })),
+    split: z
+      .array(
+        z.object({
+          key: text,
+          query: z.string(),
+          buckets: z.array(z.object({ sessions: z.number(), failed: z.number() })),
+        }),
+      )
+      .optional()
+      .describe('With by: the largest groups, each with its counts in every bucket'),
   })
   .meta({ id: 'Overview' });
 export type Overview = z.infer<typeof Overview>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FINDING_KINDS, KEEP_REASONS, NOTE_KINDS, OUTCOMES, READINGS, TIERS } from '../vocabulary.ts';
+import { FINDING_KINDS, KEEP_REASONS, NOTE_KINDS, OUTCOMES, READINGS, SUSPECT_RULES, TIERS } from '../vocabulary.ts';
 
 import { Match } from './inspection.ts';
 
@@ -23,9 +23,12 @@ export const Summary = z
     title: text.describe('The first user message, cut at 200 characters'),
     agent: text,
     userId: text,
+    environment: text,
+    version: text,
     models: z.array(z.string()),
     traceIds: z.array(z.string()),
     outcome: z.enum(OUTCOMES),
+    failed: z.boolean().describe("It matches the project's failedWhen"),
     startedAt: z.string(),
     latencyMs: figure.describe('The longest run; null without timings'),
     runCount: z.number(),
@@ -51,9 +54,15 @@ export const Summary = z
     resentRecords: z.number().describe('Turn records with no id or timestamp that came again, and count once'),
     strip: z.string().describe('A letter a turn, merged down to 60: t tool call, r reply, o other, f finding, e error'),
     problem: z
-      .object({ turn: figure, message: z.string() })
+      .object({
+        turn: figure,
+        message: z.string(),
+        strong: z.boolean().optional().describe('Present if this is a suspect: whether its evidence is strong'),
+        agent: z.string().optional().describe("The turn's agent, if that is not the session's own"),
+        ending: z.string().optional().describe('What ended the run or failed the session, if that is something else'),
+      })
       .nullable()
-      .describe('What ended the last run, else what went wrong on the way, and at which turn'),
+      .describe("A failed session's first suspect. Otherwise what went wrong on the way, and at which turn"),
     match: Match.optional().describe('In a list that searches for text: the first place it stands'),
   })
   .meta({ id: 'Summary' });
@@ -75,6 +84,7 @@ const ModelCall = z.object({
   tokens: Tokens,
   costUsd: figure,
   durationMs: figure,
+  finishReason: text.describe("Why the reply ended, in the provider's word"),
   error: text,
 });
 
@@ -183,6 +193,17 @@ export const Feedback = z
   .meta({ id: 'Feedback' });
 export type Feedback = z.infer<typeof Feedback>;
 
+export const Suspect = z
+  .object({
+    turn: z.number(),
+    rule: z.enum(SUSPECT_RULES),
+    evidence: z.string().describe('A sentence that can be checked on that turn'),
+    strong: z.boolean().describe('Otherwise it is only worth a look'),
+    agent: text.describe("The turn's agent"),
+  })
+  .meta({ id: 'Suspect' });
+export type Suspect = z.infer<typeof Suspect>;
+
 export const SessionDetail = z
   .object({
     session: Summary,
@@ -190,6 +211,10 @@ export const SessionDetail = z
     nextFrom: figure,
     runs: z.array(Run),
     findings: z.array(Finding),
+    suspects: z
+      .array(Suspect)
+      .describe('For a failed session, up to three turns where it may have gone wrong, likeliest first'),
+    verdictAt: text.describe('For a held session, when it is to be kept or to lose its content'),
     feedback: z.array(Feedback),
     metadata: z.record(z.string(), z.unknown()),
   })

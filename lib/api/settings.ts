@@ -89,8 +89,13 @@ export const PatternReview = z.strictObject({
 });
 export type PatternReview = z.infer<typeof PatternReview>;
 
+/** With room left for the terms that are put around such a query. */
+const SettingQuery = z.string().trim().max(1500);
+
 export const ProjectSettings = z
   .strictObject({
+    failedWhen: SettingQuery.describe('A query for the sessions that count as failed'),
+    keepWhen: SettingQuery.nullable().describe('A query for more sessions to keep'),
     prices: z.array(CustomPrice).max(1000),
     limits: Limits,
     failingScores: z.array(FailingScore).max(1000),

@@ -5,7 +5,7 @@ import { readLog, readSpan } from '../dialects/index.ts';
 import { MessageReader } from '../messages/reader.ts';
 import type { FeedbackEvent, TraceEvent } from '../model/events.ts';
 import { joinText } from '../model/messages.ts';
-import { decideOutcome, lastWorkingRun } from '../model/outcome.ts';
+import { decideOutcome } from '../model/outcome.ts';
 import type { Fault, Session, SessionTurn } from '../model/session.ts';
 import type { Step } from '../model/step.ts';
 import { inCanonicalOrder, type StoredEvent } from '../pack/stored-event.ts';
@@ -137,7 +137,7 @@ export class SessionAssembler {
       steps: ordered,
       embeddings: embeddingCalls(ordered, pricer, receivedAt),
       title: findTitle(runs[0]?.question, turns, ordered),
-      outcome: decideOutcome(lastWorkingRun(runs), turnless, findings),
+      outcome: decideOutcome(runs, turnless, findings),
       findings,
       feedback: collectFeedback(ordered, feedback, turns, settings),
       metadata: Object.fromEntries(concatMap(ordered, ({ metadata }) => metadata && Object.entries(metadata))),

@@ -1,3 +1,5 @@
+import type { Suspect } from '../api/session.ts';
+import { type StatedSetup, statedSetup } from '../changes/setup.ts';
 import { distinct } from '../collections.ts';
 import { MAX_SESSION_EVENTS } from '../model/events.ts';
 import type { Fault, Session } from '../model/session.ts';
@@ -5,6 +7,8 @@ import { turnFailed } from '../model/session.ts';
 import { MAX_PACK_LENGTH } from '../pack/pack.ts';
 import type { SessionEvents } from '../pack/session-events.ts';
 import { HAS_UNREAD_RATING, reasonBits, reasonsWhere } from '../sampling/verdict.ts';
+import { findSuspects } from '../suspects/index.ts';
+import { type Write, writesOf } from '../suspects/writes.ts';
 import { type Facet, facetsOf } from './facets.ts';
 import { type SessionFigures, summarize } from './summarize.ts';
 
@@ -17,6 +21,11 @@ export interface Digest {
   facets: Facet[];
   sampledOut: boolean;
   faults: Fault[];
+  setup: StatedSetup;
+  /** Only for a trial. */
+  writes?: Write[];
+  /** This reads the whole session, so call it only for one that failed. */
+  suspects(): Suspect[];
 }
 
 export function digest(session: Session, { byId, packedLength }: Pick<SessionEvents, 'byId' | 'packedLength'>): Digest {
@@ -33,6 +42,9 @@ export function digest(session: Session, { byId, packedLength }: Pick<SessionEve
     facets: [...facetsOf(session, figures), ...traces, ...(isFull ? [mark('full', '')] : [])],
     sampledOut: events.some((event) => event.type === 'skeleton'),
     faults: session.faults,
+    setup: statedSetup(session),
+    writes: figures.taskId === null ? undefined : writesOf(session),
+    suspects: () => findSuspects(session),
   };
 }
 

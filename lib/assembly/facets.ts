@@ -5,6 +5,7 @@ import { asNumber, isObject, type Json, stringOf } from '../json/values.ts';
 import { raterOf, versionIn } from '../judges/source.ts';
 import { MAX_ID_LENGTH } from '../model/events.ts';
 import type { Session } from '../model/session.ts';
+import { EXPECTED_ACTIONS } from '../suspects/expected.ts';
 import { clip } from '../text.ts';
 import type { SessionFigures } from './summarize.ts';
 
@@ -65,6 +66,6 @@ export function facetsOf(session: Session, figures: SessionFigures): Facet[] {
       rated.map(({ source }) => raterOf(source)),
     ),
     ...rated.flatMap(ratingFacets),
-    ...metadataFacets('meta', session.metadata).slice(0, MAX_METADATA_FACETS),
+    ...metadataFacets('meta', { ...session.metadata, [EXPECTED_ACTIONS]: null }).slice(0, MAX_METADATA_FACETS),
   ];
 }

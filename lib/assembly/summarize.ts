@@ -1,23 +1,36 @@
 import type { Summary } from '../api/session.ts';
 import { concatMap, distinct, groupBy, sumOf } from '../collections.ts';
+import { asNumber, type Json } from '../json/values.ts';
+import { originOf } from '../model/origin.ts';
 import { isAnswer, type Session, type SessionModelCall, type SessionTurn, turnFailed } from '../model/session.ts';
 import type { Step } from '../model/step.ts';
 import { sumTokens } from '../model/usage.ts';
+import { problemOf } from '../suspects/problem.ts';
+import { clip } from '../text.ts';
+import type { Reading } from '../vocabulary.ts';
 import { type Activity, activityOf, isUnmetered, isUnpriced } from './activity.ts';
-import { problemOf } from './problem.ts';
 
 /** The part of a summary that follows from events alone. */
 export type SessionFigures = Omit<
   Summary,
-  'id' | 'startedAt' | 'tier' | 'keptFor' | 'partial' | 'pinned' | 'match' | 'resentRecords'
+  'id' | 'startedAt' | 'tier' | 'keptFor' | 'partial' | 'pinned' | 'match' | 'resentRecords' | 'failed'
 > & {
   /** The model is '' for calls that name none. */
   modelCosts: [model: string, costUsd: number | null, lacksCalls?: boolean][];
+  /** Absent if it has no rating. */
+  ratings?: Ratings;
   startedAt: number | null;
   /** Null if no event has a time. */
   activity: Activity | null;
 };
 
+export interface Ratings {
+  readings: Reading[];
+  /** The mean of the numbers given under each name. */
+  scores: [name: string, mean: number][];
+}
+
+const MAX_SCORES = 20;
 const STRIP_CELLS = 60;
 /** Least to most telling; a cell that covers several turns shows the most telling. */
 const STRIP_LETTERS = 'otrfe';
@@ -41,6 +54,17 @@ function costOf(calls: SessionModelCall[]): number | null {
   return calls.some((call) => call.costUsd !== undefined) ? sumOf(calls, (call) => call.costUsd ?? 0) : null;
 }
 
+function ratingsOf({ feedback }: Session): Ratings | undefined {
+  const rated = feedback.filter(({ reading }) => reading !== null);
+  if (rated.length === 0) return undefined;
+  const scores = [...groupBy(rated, ({ name }) => name)].flatMap(([name, own]): Ratings['scores'] => {
+    const numbers = own.flatMap(({ value }) => asNumber(value as Json) ?? []);
+    const mean = sumOf(numbers, (number) => number / numbers.length);
+    return name !== null && numbers.length > 0 && Math.abs(mean) < 1e15 ? [[clip(name, 200).toWellFormed(), mean]] : [];
+  });
+  return { readings: distinct(rated.map(({ reading }) => reading ?? undefined)), scores: scores.slice(0, MAX_SCORES) };
+}
+
 /** What the first step to state each of these says. */
 function firstStated(steps: readonly Step[]): Partial<Step> {
   const first: Partial<Step> = {};
@@ -60,6 +84,7 @@ export function summarize(whole: Session): SessionFigures {
   const session = { ...whole, findings: whole.findings.filter(({ dismissed }) => !dismissed) };
   const { runs, turns, steps } = session;
   const { agent, service, userId, start, experiment, taskId, trial } = firstStated(steps);
+  const { environment, version } = originOf(steps, session.metadata);
   const modelCalls = turns.map((turn) => turn.modelCall).filter((call) => call !== undefined);
   const paid = modelCalls.concat(session.embeddings);
   const calls = concatMap(turns, (turn) => turn.calls);
@@ -70,6 +95,9 @@ export function summarize(whole: Session): SessionFigures {
     title: session.title ?? null,
     agent: runs.find((run) => run.agent)?.agent ?? agent ?? service ?? null,
     userId: userId ?? null,
+    environment: environment ?? null,
+    version: version ?? null,
+    ratings: ratingsOf(session),
     models: distinct(modelCalls.map((call) => call.model)),
     traceIds: distinct(steps.map((step) => (step.record ? undefined : step.traceId))),
     outcome: session.outcome,

@@ -1,3 +1,4 @@
+import { onlyCloses } from '../model/closing.ts';
 import { type SessionRun, type SessionTurn, turnFailed } from '../model/session.ts';
 import type { Scanner } from '../scan.ts';
 import { excerpt } from '../text.ts';
@@ -82,7 +83,7 @@ const answersGivingUp: Scanner<SessionRun, GivingUp & { run: SessionRun; turn: S
 };
 
 export const detectAbandonment: Detector = ({ runs }, resume) => {
-  const lastAnswered = runs.findLast(finalAnswer);
+  const lastAnswered = runs.findLast((run) => finalAnswer(run) && !onlyCloses(run)) ?? runs.findLast(finalAnswer);
   return resume(answersGivingUp, runs)
     .filter(({ run, onlyIfLast }) => !onlyIfLast || run === lastAnswered)
     .map(({ turn, sentence }) => ({

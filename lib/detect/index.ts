@@ -4,6 +4,7 @@ import type { Fault } from '../model/session.ts';
 import { Scan, type Scanner } from '../scan.ts';
 import { excerpt } from '../text.ts';
 import { detectAbandonment } from './abandonment.ts';
+import { detectCutOffs } from './cut-off.ts';
 import type { Detector, Evidence, Resume, Subject } from './detector.ts';
 import { detectIgnoredErrors } from './ignored-error.ts';
 import { detectInvalidArguments } from './invalid-arguments.ts';
@@ -19,6 +20,7 @@ const DETECTORS: readonly Detector[] = [
   detectInventedIds,
   detectLoops,
   detectIgnoredErrors,
+  detectCutOffs,
   detectAbandonment,
   detectContextPressure,
   detectBudget,

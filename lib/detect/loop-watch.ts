@@ -59,9 +59,11 @@ export function isAcknowledgement({ name, result, error }: WatchedCall): boolean
   return text.length < 300 && ACKNOWLEDGES.test(text);
 }
 
+export const isPause = ({ name }: WatchedCall) => /sleep|wait|pause|delay/i.test(name);
+
 /** A pause between the calls of a poll whose answer changes. */
 function isPauseInPolling(call: WatchedCall, window: readonly WatchedCall[]): boolean {
-  if (!/sleep|wait|pause|delay/i.test(call.name)) return false;
+  if (!isPause(call)) return false;
   const [latest, ...earlier] = window.filter(({ name }) => name !== call.name).reverse();
   return (
     latest !== undefined &&
@@ -84,6 +86,8 @@ export class LoopWatch<T extends WatchedCall> {
   private sketches: number[] = [];
   private cycle = { length: 0, matched: 0 };
 
+  constructor(private readonly sameAnswer = sameResult) {}
+
   /** Returns a function that takes back the calls added since. */
   mark(): () => void {
     const { recent, sketches, cycle } = this;
@@ -99,7 +103,7 @@ export class LoopWatch<T extends WatchedCall> {
   add(call: T): Loop<T> | undefined {
     const known = call.result !== undefined || call.error !== undefined;
     const isRepeat = (earlier: T | undefined) =>
-      known && earlier !== undefined && sameRequest(earlier, call) && sameResult(earlier, call);
+      known && earlier !== undefined && sameRequest(earlier, call) && this.sameAnswer(earlier, call);
     const sketch = sketchOf(call.args) ^ sketchOf(call.name);
     if (this.cycle.length > 0 && isRepeat(this.recent.at(-this.cycle.length)))
       this.cycle = { length: this.cycle.length, matched: this.cycle.matched + 1 };
@@ -120,7 +124,7 @@ export class LoopWatch<T extends WatchedCall> {
     }
     const alike = this.recent
       .slice(-WINDOW)
-      .filter((earlier) => earlier.name === call.name && sameResult(earlier, call));
+      .filter((earlier) => earlier.name === call.name && this.sameAnswer(earlier, call));
     if (alike.length < REPEATS) return undefined;
     const repeats = alike.filter((earlier) => sameRequest(earlier, call));
     if (repeats.length >= REPEATS)

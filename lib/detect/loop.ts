@@ -2,7 +2,8 @@ import { distinct, groupBy } from '../collections.ts';
 import type { SessionTurn } from '../model/session.ts';
 import type { Scanner } from '../scan.ts';
 import { type Detector, type Evidence, lineOfWork } from './detector.ts';
-import { describeLoop, type Loop, LoopWatch, type WatchedCall } from './loop-watch.ts';
+import { describeLoop, isPause, type Loop, LoopWatch, type WatchedCall } from './loop-watch.ts';
+import { isStillPending, sameButForNoise } from './noise.ts';
 import { describeThoughts, ThoughtWatch } from './thought-watch.ts';
 
 type Watched = WatchedCall & { turn: SessionTurn };
@@ -11,21 +12,31 @@ type Watched = WatchedCall & { turn: SessionTurn };
 type Sign = { line: string; loop?: Loop<Watched>; streak?: SessionTurn[] };
 
 const signsOfLoops: Scanner<SessionTurn, Sign> = (found, undoLog) => {
-  const lines = new Map<string, { calls: LoopWatch<Watched>; thoughts: ThoughtWatch<SessionTurn> }>();
+  const lines = new Map<
+    string,
+    { calls: LoopWatch<Watched>; thoughts: ThoughtWatch<SessionTurn>; isPolling: boolean }
+  >();
   return (turn) => {
     const line = lineOfWork(turn);
-    const watches = lines.get(line) ?? { calls: new LoopWatch(), thoughts: new ThoughtWatch() };
+    const watches = lines.get(line) ?? {
+      calls: new LoopWatch(sameButForNoise),
+      thoughts: new ThoughtWatch(),
+      isPolling: false,
+    };
     lines.set(line, watches);
     undoLog.onRewind(watches.calls.mark());
     undoLog.onRewind(watches.thoughts.mark());
     for (const { name, args, result, error } of turn.remains ? [] : turn.calls) {
       // Calls whose arguments were withheld cannot be compared. A turn record without any has none.
       const comparable = args !== undefined || turn.fromRecord;
-      const loop = watches.calls.add(comparable ? { turn, name, args, result, error } : { turn, name });
+      const call = { turn, name, args, result, error };
+      const waits = isStillPending(call) || (watches.isPolling && isPause(call));
+      undoLog.set(watches, 'isPolling', waits);
+      const loop = watches.calls.add(comparable && !waits ? call : { turn, name });
       if (loop) found.push({ line, loop });
     }
     const streak = watches.thoughts.add(turn);
-    if (streak) found.push({ line, streak });
+    if (streak && !watches.isPolling) found.push({ line, streak });
   };
 };
 

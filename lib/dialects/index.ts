@@ -13,6 +13,7 @@ import { clip } from '../text.ts';
 import { CODING_AGENT_DIALECTS } from './coding-agents/index.ts';
 import type { Dialect, Reading } from './dialect.ts';
 import { embeddings } from './embeddings.ts';
+import { finishReasonIn } from './finish-reason.ts';
 import { FRAMEWORK_DIALECTS } from './frameworks/index.ts';
 import { genAi } from './gen-ai.ts';
 import { INSTRUMENTATION_DIALECTS } from './instrumentation/index.ts';
@@ -99,6 +100,12 @@ function addLabels(step: Step, span: SpanEvent): void {
     if (keys.some((key) => prefixes.some((prefix) => key.startsWith(prefix)))) addFacts(step, read(span));
 }
 
+function finishReasonOf(event: SpanEvent | LogEvent): string | undefined {
+  if (event.type === 'log') return finishReasonIn(event.attributes, event.body);
+  const own = finishReasonIn(event.attributes);
+  return own ?? event.events?.map(({ attributes }) => finishReasonIn(attributes)).findLast(Boolean);
+}
+
 function stepOf<E extends SpanEvent | LogEvent>(
   id: string,
   event: E,
@@ -126,6 +133,7 @@ function stepOf<E extends SpanEvent | LogEvent>(
   }
   if (event.type === 'span') addLabels(step, event);
   addFacts(step, readers.last?.(event, messages));
+  if (step.kind === 'model' || step.kind === 'detail') step.finishReason ??= finishReasonOf(event);
   if (step.paused || harmless) step.error = undefined;
   return step;
 }

@@ -6,6 +6,7 @@ import { firstText } from './attributes.ts';
 import type { Dialect } from './dialect.ts';
 
 const USER_KEYS = ['user.id', 'enduser.id'];
+const ENVIRONMENT_KEYS = ['deployment.environment.name', 'deployment.environment'];
 
 /** LangGraph raises these to stop for a person, and to pass control to another graph. */
 const INTERRUPT = /^[\w.]*\b(Graph|Node)Interrupt\b/;
@@ -35,6 +36,8 @@ function readOrigin({ attributes, resource }: SpanEvent | LogEvent): Facts {
   return {
     service: asText(resource['service.name']),
     userId: firstText(attributes, USER_KEYS),
+    environment: firstText(resource, ENVIRONMENT_KEYS) ?? firstText(attributes, ENVIRONMENT_KEYS),
+    version: asText(attributes['gen_ai.agent.version'] ?? resource['gen_ai.agent.version']),
     metadata: version ? { version } : undefined,
   };
 }

@@ -15,6 +15,8 @@ export const turnreel: Dialect = {
     const metadata = { ...asObject(decodeJson(stated.metadata)), ...withPrefix(stated, 'metadata.') };
     return {
       userId: asText(stated.user_id),
+      environment: asText(stated.environment),
+      version: asText(stated.version),
       costUsd: asAmount(stated.cost_usd),
       planState: displayText(stated.plan_state),
       outcome: readOutcome(stated.outcome),

@@ -19,7 +19,7 @@ export const ExperimentList = z.object({
 });
 export type ExperimentList = z.infer<typeof ExperimentList>;
 
-const Trial = z.object({ sessionId: z.string(), trial: figure, outcome: z.enum(OUTCOMES) });
+const Trial = z.object({ sessionId: z.string(), trial: figure, outcome: z.enum(OUTCOMES), failed: z.boolean() });
 export type Trial = z.infer<typeof Trial>;
 
 const TaskRow = z.object({

@@ -2,6 +2,7 @@ import { distinct, groupBy, sumOf } from '../collections.ts';
 import { countOf } from '../figures.ts';
 import { compareText } from '../text.ts';
 import type { Traits } from '../traits.ts';
+import { hasPassed } from '../vocabulary.ts';
 import type { Experiment, TaskRow } from './api.ts';
 import { perSuccess, toolAccuracy } from './effort.ts';
 import { passAtK, passHatK, successRate } from './estimators.ts';
@@ -19,9 +20,9 @@ function taskRow(taskId: string, sessions: Traits[]): TaskRow {
   return {
     taskId,
     title: trials.find(({ title }) => title)?.title ?? null,
-    passed: trials.filter(({ outcome }) => outcome === 'success').length,
+    passed: trials.filter(hasPassed).length,
     counted: trials.filter(isCounted).length,
-    trials: trials.map(({ id, trial, outcome }) => ({ sessionId: id, trial, outcome })),
+    trials: trials.map(({ id, trial, outcome, failed }) => ({ sessionId: id, trial, outcome, failed })),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { FailingScore } from '../api/settings.ts';
 import { asNumber, type Json } from '../json/values.ts';
-import type { Reading } from '../vocabulary.ts';
+import { CAUSE, type Reading } from '../vocabulary.ts';
 
 export interface Rating {
   name?: string;
@@ -74,7 +74,7 @@ function readOnScale(value: Json, { below, above, values }: FailingScore): Readi
  * pass are both 1, so a positive number stays unread until `scale` says where it fails.
  */
 export function readRating({ name, value, isBoolean }: Rating, scale?: FailingScore): Reading | null {
-  if (value === null || value === '') return null;
+  if (value === null || value === '' || name === CAUSE) return null;
   if (typeof value === 'object') return 'unread';
   const onScale = scale && readOnScale(value, scale);
   if (onScale) return onScale;

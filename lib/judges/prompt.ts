@@ -25,6 +25,9 @@ function blindTranscript(detail: SessionDetail, maxChars: number): string {
       ...detail.session,
       id: 'under review',
       outcome: 'running',
+      failed: false,
+      environment: null,
+      version: null,
       problem: null,
       userId: null,
       experiment: null,
@@ -34,6 +37,7 @@ function blindTranscript(detail: SessionDetail, maxChars: number): string {
     },
     turns: detail.turns.map((turn) => ({ ...turn, extra: null })),
     findings: [],
+    suspects: [],
     feedback: [],
     metadata: {},
   };

@@ -2,13 +2,7 @@ import type { Feedback, Summary } from '../api/session.ts';
 import type { Judge } from '../api/settings.ts';
 import { countOf } from '../figures.ts';
 import { boundTerm } from '../query/write.ts';
-
-/** FNV-1a. It only has to tell one wording of a rubric from the next. */
-function fingerprint(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return (hash >>> 0).toString(16).padStart(8, '0');
-}
+import { fingerprint } from '../text.ts';
 
 const opening = ({ name, model, rubric }: Judge) => `judge:${name} (${model}, rubric ${fingerprint(rubric)},`;
 

@@ -1,6 +1,7 @@
 import type { Finding } from '../api/session.ts';
 import { type Json, stringOf } from '../json/values.ts';
 import { isOneOf, OUTCOMES, type Outcome } from '../vocabulary.ts';
+import { onlyCloses } from './closing.ts';
 import { isAnswer, type SessionRun } from './session.ts';
 import type { Step } from './step.ts';
 
@@ -17,10 +18,11 @@ export function readOutcome(value: Json | undefined): Outcome | undefined {
 
 /** Records without a turn speak for the whole session. */
 export function decideOutcome(
-  lastRun: SessionRun | undefined,
+  runs: readonly SessionRun[],
   turnless: readonly Step[],
   findings: readonly Finding[],
 ): Outcome {
+  const lastRun = lastWorkingRun(runs);
   const statements = lastRun?.steps.filter((step) => step.outcome) ?? [];
   // Spans are listed outermost first, records in order of time.
   const stated = turnless.findLast((step) => step.outcome) ?? statements.at(lastRun?.root ? 0 : -1);
@@ -31,8 +33,10 @@ export function decideOutcome(
   const lastModelCall = ownTurns.findLast((turn) => turn.modelCall)?.modelCall;
   if (lastRun.error !== undefined || lastModelCall?.error !== undefined) return 'failure';
   const lastTurn = ownTurns.at(-1);
+  const lastEffort = onlyCloses(lastRun) ? lastWorkingRun(runs.filter((run) => !onlyCloses(run))) : lastRun;
+  const lastWords = [lastTurn?.index, lastEffort?.turns.findLast((turn) => turn.depth === 0)?.index];
   const gaveUp = ({ kind, dismissed, turns }: Finding) =>
-    kind === 'abandonment' && !dismissed && turns[0] === lastTurn?.index;
+    kind === 'abandonment' && !dismissed && lastWords.includes(turns[0]);
   if (findings.some(gaveUp)) return 'abandoned';
   return lastRun.root === 'ended' || (lastTurn && isAnswer(lastTurn)) ? 'success' : 'running';
 }

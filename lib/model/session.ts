@@ -14,6 +14,7 @@ export interface SessionModelCall {
   /** Only for an embedding call: a turn has the time of its own. */
   start?: number;
   durationMs?: number;
+  finishReason?: string;
   error?: string;
 }
 

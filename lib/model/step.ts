@@ -71,9 +71,14 @@ export type Facts = {
   agent?: string;
   service?: string;
   userId?: string;
+  environment?: string;
+  /** The agent's own version. That of its service is in `metadata`. */
+  version?: string;
   model?: string;
   provider?: string;
   usage?: Usage;
+  /** Why the model stopped, in its provider's word. */
+  finishReason?: string;
   /** A cost that the sender states. */
   costUsd?: number;
   /** It is a call to an embedding or reranking model. */
@@ -152,9 +157,12 @@ export function emptyStep(id: string): Step {
     agent: undefined,
     service: undefined,
     userId: undefined,
+    environment: undefined,
+    version: undefined,
     model: undefined,
     provider: undefined,
     usage: undefined,
+    finishReason: undefined,
     costUsd: undefined,
     embedding: undefined,
     input: undefined,

@@ -4,9 +4,9 @@ import type { Call, Step } from './step.ts';
 import { describeFailure } from './tool-errors.ts';
 
 export function modelCallOf(step: Step, durationMs: number | undefined): SessionModelCall | undefined {
-  const { kind, model, provider, usage, costUsd, error } = step;
+  const { kind, model, provider, usage, costUsd, finishReason, error } = step;
   return kind === 'model'
-    ? { model, provider, usage, costUsd, contextWindow: undefined, durationMs, error }
+    ? { model, provider, usage, costUsd, contextWindow: undefined, durationMs, finishReason, error }
     : undefined;
 }
 

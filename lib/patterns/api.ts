@@ -10,13 +10,15 @@ export const TraitKind = z.enum([
   'error',
   'finding',
   'failedTool',
+  'prompt',
   'version',
-  'agent',
+  'environment',
   'model',
   'experiment',
   'lastTool',
   'repeat',
   'tool',
+  'toolNotCalled',
   'ending',
   'sequence',
   'topic',
@@ -30,21 +32,24 @@ export const PatternSession = Summary.pick({
   id: true,
   title: true,
   outcome: true,
+  failed: true,
   latencyMs: true,
   tier: true,
 }).extend({ turn: z.number().nullable().describe('The turn that shows the trait, if one does') });
 export type PatternSession = z.infer<typeof PatternSession>;
 
 export const Pattern = Trait.extend({
+  agent: z.string().nullable().describe('The agent within whose sessions it was found'),
   sentence: z.string(),
   sessions: z.number().describe('Sessions with the trait'),
   affected: z.number().describe('Those of them that failed, or were slow'),
   rate: z.number(),
-  rateWithout: z.number().describe('Among all other sessions'),
+  rateWithout: z.number().describe("Among the agent's other sessions"),
   lift: z.number().nullable().describe('rate / rateWithout; null when no other session is affected'),
   evidence: z.number().describe("-log10 of the p-value of Fisher's exact test, one-sided"),
   also: z.array(Trait).describe('Other traits of nearly the same sessions'),
   examples: z.array(PatternSession).describe('Up to 20 affected sessions: those with content first, then the newest'),
+  sessionIds: z.array(z.string()).describe('All affected sessions, newest first'),
   query: z.string().nullable().describe('Finds the affected sessions, if the query language can'),
 }).meta({ id: 'Pattern' });
 export type Pattern = z.infer<typeof Pattern>;

@@ -1,4 +1,7 @@
+import { type KnownSetup, slotsAmong } from '../changes/setup.ts';
+import { distinct, groupBy } from '../collections.ts';
 import { fieldTerm } from '../query/write.ts';
+import { excerpt } from '../text.ts';
 import type { Traits } from '../traits.ts';
 import type { FindingKind } from '../vocabulary.ts';
 import type { PatternTarget, Trait } from './api.ts';
@@ -20,6 +23,7 @@ const FINDING_PHRASES: Record<FindingKind, string> = {
   ignored_error: 'The agent ignores an error',
   context_pressure: "The context nears the model's limit",
   budget: 'The session goes over budget',
+  cut_off: 'A reply is cut off',
 };
 
 /** Other metadata is left alone: it often restates the outcome, as a reward or a status does. */
@@ -28,6 +32,7 @@ const VERSION_KEY = /version|release|revision|commit|variant|(^|[._-])(build|sha
 const OTHER_ERROR = /^(The model call|The run) failed: (.+)/;
 const SEQUENCE_LENGTHS = [2, 3];
 const LEAST_REPEATS = 3;
+const MAX_LINES = 50;
 
 function* toolMarks({ calls, lastTool }: Traits): Generator<Mark> {
   if (lastTool === null) yield { kind: 'lastTool', label: 'No tool is called', term: fieldTerm('tool', null) };
@@ -60,14 +65,17 @@ function* sequenceMarks({ calls }: Traits): Generator<Mark> {
   }
 }
 
-function* setupMarks({ agent, models, experiment, metadata }: Traits): Generator<Mark> {
-  if (agent !== null) yield { kind: 'agent', label: `The agent is ${agent}`, term: fieldTerm('agent', agent) };
+function* setupMarks({ environment, version, models, experiment, metadata }: Traits): Generator<Mark> {
+  if (version !== null)
+    yield { kind: 'version', label: `The version is ${version}`, term: fieldTerm('version', version) };
+  if (environment !== null)
+    yield { kind: 'environment', label: `The environment is ${environment}`, term: fieldTerm('env', environment) };
   for (const model of models) yield { kind: 'model', label: `The model is ${model}`, term: fieldTerm('model', model) };
   if (experiment !== null)
     yield { kind: 'experiment', label: `The experiment is ${experiment}`, term: fieldTerm('experiment', experiment) };
   for (const [key, values] of Object.entries(metadata)) {
     if (!VERSION_KEY.test(key)) continue;
-    for (const value of values)
+    for (const value of values.filter((own) => own !== version))
       yield { kind: 'version', label: `${key} is ${value}`, term: fieldTerm('meta', value, key) };
   }
 }
@@ -77,7 +85,7 @@ export function* marksOf(session: Traits, target: PatternTarget, topic?: string)
   yield* toolMarks(session);
   yield* sequenceMarks(session);
   yield* setupMarks(session);
-  const [, what, error] = OTHER_ERROR.exec(session.problem?.message ?? '') ?? [];
+  const [, what, error] = OTHER_ERROR.exec(session.problem?.ending ?? session.problem?.message ?? '') ?? [];
   if (error)
     yield {
       kind: 'error',
@@ -90,4 +98,45 @@ export function* marksOf(session: Traits, target: PatternTarget, topic?: string)
     yield { kind: 'finding', label: FINDING_PHRASES[finding], term: fieldTerm('finding', finding) };
   }
   if (topic !== undefined) yield { kind: 'topic', label: `The topic is "${topic}"` };
+}
+
+/** A tool that fewer of an agent's sessions call is not missed in the others. */
+const USUAL_SHARE = 0.05;
+
+/** Gives the traits that only an agent's other sessions bring out: what a session lacks, and how its prompt differs. */
+export function contrastMarks(sessions: Traits[], setups: Map<string, KnownSetup>): (session: Traits) => Mark[] {
+  const toolsOf = ({ calls }: Traits) => distinct(calls.map(({ name }) => name));
+  const usual = [...groupBy(sessions.flatMap(toolsOf), (name) => name)].flatMap(([name, { length }]) =>
+    length >= sessions.length * USUAL_SHARE ? name : [],
+  );
+  const prompts = distinct(sessions.map(({ setup }) => setups.get(setup ?? ''))).filter(({ kinds }) =>
+    kinds.has('prompt'),
+  );
+  const slots = slotsAmong(prompts);
+  const lines = distinct(prompts.flatMap(({ parts }) => [...parts])).filter(
+    (part) => part.kind === 'prompt' && !slots.has(part),
+  );
+  // Lines that come and go together say the same, so the first stands for them.
+  const together = groupBy(lines, (line) => prompts.map(({ parts }) => Number(parts.has(line))).join(''));
+  const varying = [...together]
+    .flatMap(([having, [line]]) => (line && having.includes('0') ? line : []))
+    .slice(0, MAX_LINES);
+  const lineMarks = (setup: KnownSetup) =>
+    varying.map((line): Mark => {
+      const [has, term] = [setup.parts.has(line), fieldTerm('setup', line.id)];
+      const label = `The prompt ${has ? 'has' : 'lacks'} "${excerpt(line.text, 120)}"`;
+      return { kind: 'prompt', label, term: has ? term : `${fieldTerm('setup', 'prompt')} -${term}` };
+    });
+  const byPrompt = new Map<KnownSetup | undefined, Mark[]>(prompts.map((setup) => [setup, lineMarks(setup)]));
+  const notCalled = usual.map((name) => ({
+    name,
+    mark: { kind: 'toolNotCalled' as const, label: `${name} is not called`, term: `-${fieldTerm('tool', name)}` },
+  }));
+  return (session) => {
+    const called = toolsOf(session);
+    return [
+      ...(byPrompt.get(setups.get(session.setup ?? '')) ?? []),
+      ...notCalled.flatMap(({ name, mark }) => (called.includes(name) ? [] : mark)),
+    ];
+  };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { evidenceOf } from './fisher.ts';
+import { evidenceOf } from '../fisher.ts';
 import { minePatterns } from './mine.ts';
 import { errorSignature } from './signature.ts';
 
@@ -12,6 +12,9 @@ function session({ tools = ['search'], error = null, failed = false, ...rest } =
     models: ['small'],
     experiment: null,
     outcome: failed ? 'failure' : 'success',
+    failed: failed || rest.outcome === 'abandoned',
+    version: null,
+    environment: null,
     latencyMs: 1000,
     tier: 'hot',
     findings: [],
@@ -81,7 +84,7 @@ describe('minePatterns', () => {
       {
         sentence: 'The last tool called is cache: 15 of 20 such sessions failed (75%), against 5% of the others.',
         lift: 15,
-        query: '(a OR b) lastTool:cache outcome:failure',
+        query: '(a OR b) lastTool:cache is:failed',
       },
     ]);
     expect(patterns[0].also.map(({ label }) => label)).toContain('The calls end with search → cache');
@@ -109,9 +112,9 @@ describe('minePatterns', () => {
   it('drops a trait that a stronger one explains, and keeps one that sharpens it', () => {
     const explained = [many(40, 36, { tools: ['login', 'pay'] }), many(60, 3, { tools: ['login'] }), many(300, 15)];
     expect(labels(explained)).toEqual(['The last tool called is pay']);
-    const weak = { agent: 'weak' };
+    const weak = { models: ['weak'] };
     const sharpened = [many(200, 80, weak), many(20, 20, { ...weak, tools: ['search', 'pay'] }), many(500, 5)];
-    expect(labels(sharpened)).toEqual(['The agent is weak', 'The last tool called is pay']);
+    expect(labels(sharpened)).toEqual(['The model is weak', 'The last tool called is pay']);
   });
 
   it.each([
@@ -120,6 +123,8 @@ describe('minePatterns', () => {
     ['The agent loops', { findings: ['loop'] }],
     ['The model is large', { models: ['large'] }],
     ['version is 2.1', { metadata: { version: ['2.1'] } }],
+    ['The version is 3', { version: '3' }],
+    ['The environment is staging', { environment: 'staging' }],
     ['No tool is called', { tools: [] }],
     ['search is called 3 or more times in a row', { tools: ['search', 'search', 'search'] }],
   ])('finds that %s', (label, fields) => expect(labels([many(12, 11, fields), many(100, 5)])).toEqual([label]));
@@ -130,6 +135,19 @@ describe('minePatterns', () => {
     const refunds = many(15, 14);
     const topics = [{ label: 'refund', sessionIds: refunds.map(({ id }) => id) }];
     expect(labels([refunds, many(90, 4)], { topics })).toEqual(['The topic is "refund"']);
+  });
+
+  it('finds a tool that is not called', () => {
+    const skipping = many(12, 11, { tools: ['search'] });
+    expect(labels([skipping, many(100, 5, { tools: ['get_policy', 'search'] })])).toEqual(['get_policy is not called']);
+  });
+
+  it('compares only within an agent', () => {
+    const novice = many(100, 60, { agent: 'novice', models: ['tiny'], tools: ['guess'] });
+    const { patterns } = mine([novice, many(12, 11, { tools: ['cache'] }), many(100, 5)]);
+    expect(patterns).toMatchObject([
+      { agent: 'helper', query: 'agent:helper lastTool:cache is:failed', rateWithout: 0.05 },
+    ]);
   });
 
   it('ignores traits that restate the outcome', () => {
@@ -147,7 +165,7 @@ describe('minePatterns', () => {
     expect(mine(groups, { target: 'slow' })).toMatchObject({
       sessions: 200,
       affected: 12,
-      patterns: [{ lift: null, query: 'lastTool:crawl agent:helper latency:>=9000ms -outcome:running' }],
+      patterns: [{ lift: null, query: 'agent:helper lastTool:crawl latency:>=9000ms -outcome:running' }],
     });
   });
 });

@@ -1,10 +1,13 @@
+import type { KnownSetup } from '../changes/setup.ts';
+import { groupBy } from '../collections.ts';
+import { rateOf, without } from '../fisher.ts';
 import { narrowQuery } from '../query/edit.ts';
+import { fieldTerm } from '../query/write.ts';
 import type { Traits } from '../traits.ts';
 import type { Pattern, Patterns, PatternTarget } from './api.ts';
-import { rateOf, without } from './fisher.ts';
-import { type Mark, marksOf } from './marks.ts';
-import { populationOf } from './population.ts';
-import { type Group, type Selection, selectPatterns } from './select.ts';
+import { contrastMarks, type Mark, marksOf } from './marks.ts';
+import { type Population, populationOf } from './population.ts';
+import { type Group, LEAST_SESSIONS, MOST_PATTERNS, type Selection, selectPatterns } from './select.ts';
 import { sentenceOf } from './wording.ts';
 
 interface MiningInput {
@@ -13,7 +16,13 @@ interface MiningInput {
   target: PatternTarget;
   /** The query that found the sessions, which each pattern's query narrows. */
   q?: string;
+  setups?: Map<string, KnownSetup>;
   topics?: { label: string; sessionIds: string[] }[];
+}
+
+interface Mining extends MiningInput {
+  population: Population<Traits>;
+  topicOf: Map<string, string>;
 }
 
 const MOST_EXAMPLES = 20;
@@ -42,13 +51,16 @@ function termOf({ lead, also }: Selection): string | undefined {
   return [lead, ...same].find(({ mark }) => mark.term)?.mark.term;
 }
 
-/** Ranks the traits that set failed or slow sessions apart from the rest. */
-export function minePatterns({ sessions: found, target, q = '', topics = [] }: MiningInput): Patterns {
-  const { sessions, isAffected, termsFor } = populationOf(found, target);
+/** The patterns among one agent's sessions. `agents` is how many are searched, each of which could show one by chance. */
+function patternsOfAgent(sessions: Traits[], agents: number, input: Mining): Pattern[] {
+  const { target, q = '', setups = new Map(), topicOf } = input;
+  const { isAffected, termsFor } = input.population;
+  const agent = sessions[0]?.agent ?? null;
   const affected = sessions.map(isAffected);
   const all = { sessions: sessions.length, affected: affected.filter(Boolean).length };
-  const topicOf = new Map(topics.flatMap(({ label, sessionIds }) => sessionIds.map((id) => [id, label] as const)));
-  const marks = (session: Traits) => marksOf(session, target, topicOf.get(session.id));
+  const contrasts = contrastMarks(sessions, setups);
+  const marks = (session: Traits) => [...marksOf(session, target, topicOf.get(session.id)), ...contrasts(session)];
+  const ofAgent = input.sessions.some((session) => session.agent !== agent) && fieldTerm('agent', agent);
 
   function describe(selection: Selection): Pattern {
     const { lead, also } = selection;
@@ -57,6 +69,7 @@ export function minePatterns({ sessions: found, target, q = '', topics = [] }: M
     const rateWithout = rateOf(without(all, lead));
     const term = termOf(selection);
     const pattern = {
+      agent,
       kind: lead.mark.kind,
       label: lead.mark.label,
       sessions: lead.sessions,
@@ -66,18 +79,40 @@ export function minePatterns({ sessions: found, target, q = '', topics = [] }: M
       lift: rateWithout > 0 ? rate / rateWithout : null,
       evidence: lead.evidence,
       also: also.slice(0, MOST_ALSO).map(({ mark: { kind, label } }) => ({ kind, label })),
-      query: term ? narrowQuery(q, term, termsFor(showing)) : null,
+      sessionIds: showing.map(({ id }) => id),
+      query: term ? narrowQuery(q, ofAgent, term, termsFor(showing)) : null,
       examples: showing
         .sort((a, b) => Number(a.tier === 'dropped') - Number(b.tier === 'dropped'))
         .slice(0, MOST_EXAMPLES)
         .map((session) => {
-          const { id, title, outcome, latencyMs, tier } = session;
-          const turn = [...marks(session)].find((mark) => keyOf(mark) === keyOf(lead.mark))?.turn ?? null;
-          return { id, title, outcome, latencyMs, tier, turn };
+          const { id, title, outcome, failed, latencyMs, tier } = session;
+          const turn =
+            marks(session).find((mark) => keyOf(mark) === keyOf(lead.mark))?.turn ?? session.problem?.turn ?? null;
+          return { id, title, outcome, failed, latencyMs, tier, turn };
         }),
     };
-    return { sentence: sentenceOf(pattern, target), ...pattern };
+    return { sentence: sentenceOf(pattern, target, ofAgent !== false), ...pattern };
   }
 
-  return { target, ...all, patterns: selectPatterns(groupByTrait(sessions, marks), affected).map(describe) };
+  return selectPatterns(groupByTrait(sessions, marks), affected, agents).map(describe);
+}
+
+/** Ranks the traits that set failed or slow sessions apart from the other sessions of the same agent. */
+export function minePatterns(input: MiningInput): Patterns {
+  const { target, topics = [] } = input;
+  const population = populationOf(input.sessions, target);
+  const { sessions, isAffected } = population;
+  const topicOf = new Map(topics.flatMap(({ label, sessionIds }) => sessionIds.map((id) => [id, label] as const)));
+  const agents = [...groupBy(sessions, ({ agent }) => agent).values()].filter(
+    (own) => own.filter(isAffected).length >= LEAST_SESSIONS,
+  );
+  const patterns = agents
+    .flatMap((own) => patternsOfAgent(own, agents.length, { ...input, population, topicOf }))
+    .sort((a, b) => b.evidence - a.evidence);
+  return {
+    target,
+    sessions: sessions.length,
+    affected: sessions.filter(isAffected).length,
+    patterns: patterns.slice(0, MOST_PATTERNS),
+  };
 }

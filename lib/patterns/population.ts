@@ -1,14 +1,13 @@
 import type { Summary } from '../api/session.ts';
 import { distinct, groupBy } from '../collections.ts';
-import { anyOf, boundTerm, fieldTerm } from '../query/write.ts';
+import { anyOf, boundTerm, FAILED, fieldTerm } from '../query/write.ts';
 import { percentile } from '../statistics.ts';
-import { wentWrong } from '../vocabulary.ts';
 import type { PatternTarget } from './api.ts';
 
-type Session = Pick<Summary, 'agent' | 'outcome' | 'latencyMs'>;
+type Session = Pick<Summary, 'agent' | 'outcome' | 'failed' | 'latencyMs'>;
 
 /** The sessions that can be compared, and which of them failed or were slow. */
-interface Population<T> {
+export interface Population<T> {
   sessions: T[];
   isAffected(session: T): boolean;
   /** Query terms that tell these affected sessions from unaffected ones. */
@@ -18,11 +17,13 @@ interface Population<T> {
 /** With fewer, an agent's P90 is merely its slowest session. */
 const LEAST_TIMED = 10;
 
+const ENDINGS = ['success', 'failure', 'abandoned'];
+
 function failedPopulation<T extends Session>(sessions: T[]): Population<T> {
   return {
-    sessions: sessions.filter((session) => wentWrong(session) || session.outcome === 'success'),
-    isAffected: wentWrong,
-    termsFor: (affected) => anyOf(distinct(affected.map(({ outcome }) => fieldTerm('outcome', outcome))).sort()),
+    sessions: sessions.filter(({ failed, outcome }) => failed || ENDINGS.includes(outcome)),
+    isAffected: ({ failed }) => failed,
+    termsFor: () => FAILED,
   };
 }
 

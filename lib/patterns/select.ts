@@ -1,6 +1,6 @@
+import { evidenceOf, type GroupCounts, rateOf, without } from '../fisher.ts';
 import { compareText } from '../text.ts';
 import { TraitKind } from './api.ts';
-import { evidenceOf, type GroupCounts, rateOf, without } from './fisher.ts';
 import type { Mark } from './marks.ts';
 
 /** A trait and the sessions that have it, by their place in the population. */
@@ -18,8 +18,8 @@ export interface Selection {
   also: Candidate[];
 }
 
-const MOST_PATTERNS = 12;
-const LEAST_SESSIONS = 3;
+export const MOST_PATTERNS = 12;
+export const LEAST_SESSIONS = 3;
 /** The chance of reporting anything from pure noise, shared among all the groups tested. */
 const FALSE_ALARM_RATE = 0.01;
 /** With enough sessions any difference is significant; a smaller one than this is not worth a look. */
@@ -28,6 +28,8 @@ const LEAST_ODDS_RATIO = 1.5;
 const SAME_SESSIONS = 0.7;
 /** A more telling kind of trait names a pattern if it has this share of the best evidence. */
 const NEARLY_AS_STRONG = 0.75;
+
+const SETUP_KINDS: readonly TraitKind[] = ['prompt', 'version'];
 
 const byKind = (a: Group, b: Group) => TraitKind.options.indexOf(a.mark.kind) - TraitKind.options.indexOf(b.mark.kind);
 const byEvidence = (a: Candidate, b: Candidate) =>
@@ -48,8 +50,9 @@ function leadOf(strongest: Candidate, folded: Candidate[]): Selection {
 /**
  * Goes through the groups, strongest evidence first. One that has nearly the sessions of a chosen group folds into it.
  * Any other must say something new: stand out among the sessions that no chosen group has, or within a chosen group.
+ * `searches` is how many such searches share the chance of a false alarm.
  */
-export function selectPatterns(groups: Group[], affected: boolean[]): Selection[] {
+export function selectPatterns(groups: Group[], affected: boolean[], searches = 1): Selection[] {
   const tally = (members: Iterable<number>, counts: (member: number) => boolean = () => true): GroupCounts => {
     const total = { sessions: 0, affected: 0 };
     for (const member of members) {
@@ -62,7 +65,7 @@ export function selectPatterns(groups: Group[], affected: boolean[]): Selection[
   const all = tally(affected.keys());
   const tested = groups.filter(({ members }) => members.size >= LEAST_SESSIONS && members.size < all.sessions);
   const distinctTests = new Set(tested.map(({ members }) => [...members].join())).size;
-  const leastEvidence = Math.log10(distinctTests / FALSE_ALARM_RATE);
+  const leastEvidence = Math.log10((distinctTests * searches) / FALSE_ALARM_RATE);
   const standsOut = (group: GroupCounts, among: GroupCounts) =>
     group.affected >= LEAST_SESSIONS && isNotable(group, among) && evidenceOf(group, among) >= leastEvidence;
 
@@ -88,7 +91,9 @@ export function selectPatterns(groups: Group[], affected: boolean[]): Selection[
     if (twin) chosen.get(twin.other)?.push(candidate);
     if (twin || chosen.size === MOST_PATTERNS) continue;
     const fresh = tally(candidate.members, (member) => unexplained.has(member));
-    if (!standsOut(fresh, rest) && !overlaps.some(({ other, shared }) => standsOut(shared, other))) continue;
+    const isNew = standsOut(fresh, rest) || overlaps.some(({ other, shared }) => standsOut(shared, other));
+    // A set-up may be the cause of the very behaviour that explains its failures.
+    if (!isNew && !(SETUP_KINDS.includes(candidate.mark.kind) && standsOut(candidate, all))) continue;
     chosen.set(candidate, []);
     for (const member of candidate.members) unexplained.delete(member);
     rest = without(rest, fresh);

@@ -11,18 +11,20 @@ function percent(share: number): string {
 }
 
 export function sentenceOf(
-  { label, sessions, affected, rate, rateWithout }: Omit<Pattern, 'sentence'>,
+  { agent, label, sessions, affected, rate, rateWithout }: Omit<Pattern, 'sentence'>,
   target: PatternTarget,
+  namesAgent = false,
 ): string {
+  const others = namesAgent && agent !== null ? `${agent}'s others` : 'the others';
   const counts = `${formatCount(affected)} of ${formatCount(sessions)} such sessions ${VERBS[target]}`;
-  return `${label}: ${counts} (${percent(rate)}), against ${percent(rateWithout)} of the others.`;
+  return `${label}: ${counts} (${percent(rate)}), against ${percent(rateWithout)} of ${others}.`;
 }
 
 export const liftText = (lift: number | null) => (lift === null ? 'only here' : `${lift.toFixed(lift < 10 ? 1 : 0)}×`);
 
 export function headlineOf({ target, sessions, affected }: Patterns): string {
   const compared = countOf(sessions, target === 'failed' ? 'finished session' : 'timed session');
-  const verb = target === 'failed' ? 'failed or gave up' : "took as long as their agent's P90 or longer";
+  const verb = target === 'failed' ? 'failed' : "took as long as their agent's P90 or longer";
   return `${formatCount(affected)} of ${compared} ${verb}.`;
 }
 

@@ -15,6 +15,7 @@ export interface FieldInfo {
 const YES_NO = ['true', 'false'];
 
 export const FIELDS = {
+  is: { kind: 'word', words: ['failed'], description: "Failed, by the project's definition", example: 'is:failed' },
   outcome: { kind: 'word', words: OUTCOMES, description: 'How the session ended', example: 'outcome:failure' },
   cost: { kind: 'number', ranked: true, description: 'Cost in US dollars', example: 'cost:>0.05' },
   latency: { kind: 'duration', ranked: true, description: 'The longest run', example: 'latency:>2s' },
@@ -23,6 +24,9 @@ export const FIELDS = {
   started: { kind: 'time', description: 'When the session began', example: 'started:>-7d' },
   active: { kind: 'time', description: 'When its agent was at work', example: 'active:>-1h' },
   agent: { kind: 'text', description: "The top agent's name", example: 'agent:helper' },
+  env: { kind: 'text', description: 'The environment', example: 'env:production' },
+  version: { kind: 'text', description: "The agent's version", example: 'version:2.1' },
+  setup: { kind: 'text', description: 'Its set-up or a part of that, by id', example: 'setup:prompt' },
   model: { kind: 'text', description: 'Any model called', example: 'model:gpt-4o' },
   user: { kind: 'text', description: 'The user id', example: 'user:u-7' },
   tool: { kind: 'text', description: 'Any tool called', example: 'tool:search' },

@@ -6,7 +6,10 @@ import { FIELD_NAMES, FIELDS, type FieldInfo, type FieldName } from './fields.ts
 
 const FIELD_SYNONYMS: Partial<Record<FieldName, string>> = {
   latency: 'duration durationms latencyms elapsed took runtime slow speed',
-  outcome: 'status state result is success failed',
+  outcome: 'status state result success',
+  is: 'failed',
+  env: 'environment stage deployment',
+  version: 'release revision build',
   id: 'session sessionid sid conversation conversationid thread threadid run runid',
   trace: 'traceid',
   started: 'start startedat starttime date day time timestamp created createdat when since after from before until',
@@ -31,6 +34,7 @@ const FIELD_SYNONYMS: Partial<Record<FieldName, string>> = {
 
 const WORD_SYNONYMS: Record<string, string> = {
   failure: 'fail failed error errored crashed',
+  failed: 'fail failure failing error bad wrong',
   success: 'ok pass passed succeeded successful done completed',
   running: 'active live pending',
   negative: 'bad down thumbsdown',
@@ -71,7 +75,7 @@ export function unknownField(name: string): string {
   const shown = excerpt(name, 40);
   const unknown = `Unknown field "${shown}".`;
   if (ERROR_NAMES.test(plain(shown))) {
-    return `${unknown} Use outcome:failure for failed sessions, failedTool:* for failed tool calls, or the error's words in quotes.`;
+    return `${unknown} Use is:failed for failed sessions, failedTool:* for failed tool calls, or the error's words in quotes.`;
   }
   if (TEXT_NAMES.test(plain(shown))) return `${unknown} Text needs no field: write the words alone, or in quotes.`;
   const meant = fieldMeant(shown.split('.')[0] ?? '');

@@ -85,7 +85,7 @@ test.each([
 test.each([
   ['duration:x', /Did you mean "latency"/],
   ['status:500', /Did you mean "outcome"/],
-  ['error:timeout', /outcome:failure.*failedTool:\*.*quotes/],
+  ['error:timeout', /is:failed.*failedTool:\*.*quotes/],
   ['content:refund', /needs no field/],
   ['TypeError: x is undefined', /put it in quotes/],
   ['outcome:a,b', /It takes.*outcome:A OR outcome:B/],

@@ -16,6 +16,11 @@ export function fieldTerm(field: FieldName, value: string | null, key: string | 
   return `${writeName(field, key)}:${needsQuotes ? quoted(value) : quoteValue(value)}`;
 }
 
+export const FAILED = fieldTerm('is', 'failed');
+
+/** Leaves out trials and re-runs. */
+export const LIVE_TRAFFIC = `${fieldTerm('task', null)} -${fieldTerm('env', 'rerun')}`;
+
 /** The sessions with a value that begins like this. */
 export const prefixTerm = (field: FieldName, start: string, key: string | null = null) =>
   `${fieldTerm(field, start, key)}*`;

@@ -1,4 +1,5 @@
 import { readTags } from '../dialects/attributes.ts';
+import { readFinishReason } from '../dialects/finish-reason.ts';
 import { wholeRecord } from '../dialects/transcripts/index.ts';
 import { rememberExact, sentNumeral, sentText } from '../json/as-sent.ts';
 import { listOf, readTimestamp, snakeFields, unknownFields } from '../json/fields.ts';
@@ -28,10 +29,11 @@ const KNOWN_FIELDS = new Set([
   ...['session_id', 'id', 'turn', 'run_id', 'timestamp', 'agent', 'user_id', 'input', 'reasoning', 'plan_state'],
   ...['model_call', 'tool_call', 'tool_result', 'tool_calls', 'response', 'outcome', 'tools', 'context', 'feedback'],
   ...['task_id', 'trial', 'experiment', 'tags', 'metadata', 'system', 'subagent', 'notes', 'context_rebuilt'],
+  ...['environment', 'version'],
 ]);
 const KNOWN_MODEL_FIELDS = new Set([
   ...['model', 'provider', 'tokens_in', 'tokens_out', 'tokens_cached', 'tokens_cache_write', 'tokens_reasoning'],
-  ...['tokens_cache_write_1h', 'cost_usd', 'duration_ms', 'error'],
+  ...['tokens_cache_write_1h', 'cost_usd', 'duration_ms', 'finish_reason', 'error'],
 ]);
 const KNOWN_CALL_FIELDS = new Set(['id', 'name', 'args', 'arguments', 'result', 'error', 'duration_ms']);
 
@@ -66,6 +68,7 @@ function readModelCall(call: JsonObject): Facts {
       reasoning: call.tokens_reasoning,
     }),
     costUsd: asAmount(call.cost_usd),
+    finishReason: readFinishReason(call.finish_reason),
     error: errorText(call.error),
   };
 }
@@ -139,6 +142,8 @@ export function readRecord(event: RecordEvent, messages: MessageReader): Step {
     ...(modelCall && readModelCall(modelCall)),
     agent: asText(fields.agent),
     userId: asText(fields.user_id),
+    environment: asText(fields.environment),
+    version: asText(fields.version),
     input: messages.input(fields.context),
     output: readOutput(fields),
     tools: messages.tools(fields.tools),

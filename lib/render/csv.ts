@@ -48,6 +48,9 @@ const COLUMNS: Record<string, (session: Summary) => Cell> = {
   tags: (s) => list(s.tags),
   senderWeight: (s) => s.senderWeight,
   traceIds: (s) => list(s.traceIds),
+  failed: (s) => s.failed,
+  environment: (s) => s.environment,
+  version: (s) => s.version,
 };
 
 /** Some spreadsheets trim a cell before they look for a formula, which the library does not allow for. */

@@ -17,6 +17,7 @@ function detailOf(records, changes = {}) {
     nextFrom: null,
     runs: runViews(session),
     findings: [],
+    suspects: [],
     feedback: session.feedback,
     metadata: session.metadata,
     ...changes,

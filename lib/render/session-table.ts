@@ -3,6 +3,8 @@ import type { Summary } from '../api/session.ts';
 import { sumOf } from '../collections.ts';
 import { formatCost, formatCount, formatDuration, formatUtc } from '../figures.ts';
 import type { Outcome, SortField } from '../vocabulary.ts';
+import { failsDespite } from '../vocabulary.ts';
+import { problemLine } from './problem.ts';
 import { fit, oneLine, paint, printable, type Screen, type Style } from './screen.ts';
 
 const OUTCOME_STYLES: Partial<Record<Outcome, Style>> = {
@@ -23,7 +25,7 @@ interface Column {
 const COLUMNS: Column[] = [
   { name: 'id', cell: ({ id }) => printable(id).replaceAll('\n', '\\n') },
   { name: 'started', heading: 'STARTED (UTC)', cell: ({ startedAt }) => formatUtc(startedAt).slice(0, 16) },
-  { name: 'outcome', cell: ({ outcome }) => outcome },
+  { name: 'outcome', cell: (session) => (failsDespite(session) ? 'failed' : session.outcome) },
   { name: 'turns', numeric: true, cell: ({ turnCount }) => formatCount(turnCount) },
   { name: 'tokens', numeric: true, cell: ({ tokens }) => formatCount(tokens.input + tokens.output) },
   {
@@ -56,7 +58,7 @@ function layOut(sessions: Summary[], width: number, sortedBy: string) {
 function remarksOn({ problem, match }: Summary): [Style, string][] {
   const at = (turn: number | null) => (turn === null ? '' : `turn ${turn}: `);
   const remarks: [Style, string][] = [];
-  if (problem) remarks.push(['red', at(problem.turn) + oneLine(problem.message)]);
+  if (problem) remarks.push(['red', at(problem.turn) + oneLine(problemLine(problem))]);
   if (match) remarks.push(['dim', `found ${at(match.turn)}${oneLine(match.before + match.text + match.after)}`]);
   return remarks;
 }
@@ -70,7 +72,8 @@ export function sessionTable(sessions: Summary[], screen: Screen, sortedBy: stri
     return numeric ? space + text : text + space;
   };
   const rowsOf = (session: Summary): string[] => {
-    const style = ({ name }: Column) => (name === 'outcome' ? OUTCOME_STYLES[session.outcome] : undefined);
+    const style = ({ name }: Column) =>
+      name === 'outcome' ? OUTCOME_STYLES[failsDespite(session) ? 'failure' : session.outcome] : undefined;
     const row = columns.map((column) => paint(screen, style(column), pad(column.cell(session), column))).join(GAP);
     const title = oneLine(session.title ?? '');
     const remarks = remarksOn(session);

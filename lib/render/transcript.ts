@@ -1,10 +1,12 @@
-import type { Feedback, Finding, SessionDetail, ToolCall, Turn } from '../api/session.ts';
+import type { Feedback, Finding, SessionDetail, Suspect, ToolCall, Turn } from '../api/session.ts';
 import { distinct, sumOf } from '../collections.ts';
+import { cutOffBy } from '../detect/cut-off.ts';
 import { countOf, formatCost, formatCount, formatDuration, formatUtc } from '../figures.ts';
 import { compactJson } from '../json/as-sent.ts';
 import { canonicalJson, displayText, type Json } from '../json/values.ts';
 import { drawPlan } from '../views/plan.ts';
 import { withSentTexts } from '../views/sent-texts.ts';
+import { failsDespite } from '../vocabulary.ts';
 
 /* What a written session says, apart from how Markdown or a terminal shows it. */
 
@@ -69,6 +71,7 @@ export function stretchFigures(stretch: Stretch, topAgent: string | null, quote:
   return joined(
     agent && (depth > 0 || agent !== topAgent) && `${depth > 0 ? 'sub-agent' : 'agent'} ${quote(agent)}`,
     modelCall?.model && quote(modelCall.model),
+    cutOffBy(modelCall?.finishReason) && `cut off (${quote(modelCall?.finishReason ?? '')})`,
     input + output > 0 && `${countOf(input, 'token')} in, ${formatCount(output)} out`,
     cost > 0 && formatCost(cost),
     ms > 0 && formatDuration(ms),
@@ -123,17 +126,29 @@ function contentCaveat({ session: { tier, partial } }: SessionDetail): string | 
   return partial && 'some was sampled out, or never stored';
 }
 
+const suspectLine = ({ turn, evidence, strong }: Suspect, quote: Quote) =>
+  `${quote(evidence)} (turn ${turn}${strong ? '' : ', worth a look'})`;
+
 /** The header: a label and a line for each thing that is known. */
 export function sessionFacts(detail: SessionDetail, quote: Quote): [label: string, text: string][] {
   const { session, runs, metadata } = detail;
+  const suspects = detail.suspects.filter(({ rule }) => rule !== 'last_resort');
   const { tokens, costUsd, problem, failedToolCallCount: failed } = session;
   const quoted = (...texts: (string | null)[]) => joined(...texts.map((text) => text && quote(text)));
   const facts = {
-    Outcome: session.outcome,
-    Problem: problem && `${quote(problem.message)}${problem.turn === null ? '' : ` (turn ${problem.turn})`}`,
-    'Run error': quoted(runs.findLast(({ error }) => error && !problem?.message.endsWith(error))?.error ?? null),
+    Outcome: failsDespite(session) ? `${session.outcome}, and counts as failed` : session.outcome,
+    Problem:
+      problem &&
+      `${quote(problem.message)}${problem.turn === null ? '' : ` (${joined(`turn ${problem.turn}`, quoted(problem.agent ?? null), problem.strong === false && 'worth a look')})`}`,
+    Ending: quoted(problem?.ending ?? null),
+    Suspects: suspects.length > 1 && joined(...suspects.slice(1).map((suspect) => suspectLine(suspect, quote))),
+    'Run error': quoted(
+      runs.findLast(({ error }) => error && !(problem?.ending ?? problem?.message)?.endsWith(error))?.error ?? null,
+    ),
     Title: quoted(session.title),
     Agent: quoted(session.agent),
+    Version: quoted(session.version),
+    Environment: quoted(session.environment),
     Models: quoted(...session.models),
     User: quoted(session.userId),
     Started: formatUtc(session.startedAt),

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { DAY, HOUR, MINUTE } from '../units.ts';
+import { DAY, MINUTE } from '../units.ts';
 
 /** What is kept and for how long. Waits are milliseconds since a session's last event arrived. */
 export interface Policy {
@@ -17,12 +17,15 @@ export const DEFAULT_POLICY: Policy = {
   sampleRate: 0.05,
   slowPercentile: 95,
   idle: 5 * MINUTE,
-  hold: 24 * HOUR,
+  hold: 7 * DAY,
   hot: 7 * DAY,
   hotFailed: 90 * DAY,
   retention: null,
   maxDisk: null,
 };
+
+/** How long a session must be quiet before its verdict. */
+export const holdOf = ({ hold, idle }: Policy) => Math.max(hold, idle);
 
 /**
  * A number in [0, 1) that decides whether a session is in the random sample. The salt keeps senders from choosing ids

@@ -4,9 +4,9 @@ export const Topic = z
   .object({
     label: z.string().describe('The words that set its requests apart'),
     sessions: z.number(),
-    sessionIds: z.array(z.string()).describe('Those that failed or were abandoned first, then newest first'),
+    sessionIds: z.array(z.string()).describe('Those that failed first, then newest first'),
     succeeded: z.number(),
-    finished: z.number().describe('Sessions that succeeded, failed or were abandoned'),
+    finished: z.number().describe('Sessions that succeeded or failed'),
     successRate: z.number().nullable().describe('Succeeded over finished; null when none has finished'),
     unmet: z.boolean().describe('Whether it clearly succeeds less often than the other sessions'),
     examples: z.array(z.object({ sessionId: z.string(), text: z.string() })).describe('Typical requests'),

@@ -1,11 +1,11 @@
 import type { Summary } from '../api/session.ts';
 import { groupBy } from '../collections.ts';
 import { compareText } from '../text.ts';
-import { wentWrong } from '../vocabulary.ts';
+import { hasPassed } from '../vocabulary.ts';
 import type { Topic } from './api.ts';
 import type { PromptGroup } from './group-prompts.ts';
 
-type Session = Pick<Summary, 'id' | 'title' | 'outcome' | 'startedAt'>;
+type Session = Pick<Summary, 'id' | 'title' | 'outcome' | 'failed' | 'startedAt'>;
 type Successes = Pick<Topic, 'succeeded' | 'finished'>;
 
 const EXAMPLES = 3;
@@ -14,8 +14,8 @@ const FEW_SESSIONS = 20;
 const UNMET = { minFailures: 3, minGap: 0.1, minZ: 2 };
 
 function tally(sessions: Session[]): Successes {
-  const succeeded = sessions.filter(({ outcome }) => outcome === 'success').length;
-  return { succeeded, finished: succeeded + sessions.filter(wentWrong).length };
+  const succeeded = sessions.filter(hasPassed).length;
+  return { succeeded, finished: succeeded + sessions.filter(({ failed }) => failed).length };
 }
 
 /** It falls behind the other sessions, and either mostly fails or is behind by more than chance (a z-test). */
@@ -62,7 +62,5 @@ function examplesAmong(wordings: string[][]): string[][] {
 }
 
 function failedThenNewest(a: Session, b: Session): number {
-  return (
-    Number(wentWrong(b)) - Number(wentWrong(a)) || compareText(b.startedAt, a.startedAt) || compareText(a.id, b.id)
-  );
+  return Number(b.failed) - Number(a.failed) || compareText(b.startedAt, a.startedAt) || compareText(a.id, b.id);
 }

@@ -82,7 +82,13 @@ describe('grouping prompts', () => {
 describe('describing topics', () => {
   const sessionsOf = (title, outcomes) =>
     Object.entries(outcomes).flatMap(([outcome, count]) =>
-      Array.from({ length: count }, (_, i) => ({ id: `${title} ${outcome} ${i}`, title, outcome, startedAt: '' })),
+      Array.from({ length: count }, (_, i) => ({
+        id: `${title} ${outcome} ${i}`,
+        title,
+        outcome,
+        failed: outcome === 'failure' || outcome === 'abandoned',
+        startedAt: '',
+      })),
     );
   const topicsOf = (...lists) => describeTopics(groupPrompts(lists.map(([{ title }]) => title)), lists.flat());
 

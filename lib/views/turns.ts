@@ -52,6 +52,7 @@ export function turnView(turn: SessionTurn, limit = MAX_INLINE_LENGTH): Turn {
           tokens: sumTokens([call.usage]),
           costUsd: call.costUsd ?? null,
           durationMs: call.durationMs ?? null,
+          finishReason: call.finishReason ?? null,
           error: bounded('modelCall.error', call.error),
         }
       : null,

@@ -35,6 +35,7 @@ const ROUTES: [Need, string[]][] = [
         ...under('/api/', ['sessions', 'export', 'live', 'status', 'storage', 'refusals', 'settings']),
         ...under('/api/', ['stats', 'histogram', 'groups', 'fields', 'tool-calls', 'tools', 'overview']),
         ...under('/api/', ['topics', 'patterns', 'patterns/review', 'judges', 'judges/{name}/calibration']),
+        ...under('/api/', ['compare', 'changes', 'suspects/agreement']),
         ...under('/api/experiments', ['', '/{name}', '/{name}/against/{other}']),
       ]),
     ],

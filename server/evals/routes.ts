@@ -33,8 +33,8 @@ export function addExperimentRoutes(app: App, { store }: Services): void {
       readTraits(store, c.var.project, query, 1),
     ]);
     const experiments = groups
-      .flatMap(({ key: name, sessions, outcomes: { success, running }, costUsd, costPartial }) =>
-        name === null ? [] : { name, sessions, succeeded: success, running, costUsd, costPartial },
+      .flatMap(({ key: name, sessions, passed, outcomes: { running }, costUsd, costPartial }) =>
+        name === null ? [] : { name, sessions, succeeded: passed, running, costUsd, costPartial },
       )
       .sort((a, b) => compareNames(a.name, b.name));
     return c.json({ experiments, latest: newest.sessions[0]?.experiment ?? null, more });

@@ -58,7 +58,7 @@ async function startFilled() {
 test.each(Object.keys(TRANSPORTS))('over %s, a client finds a failure and reads it', async (transport) => {
   const { client, call } = await connect(transport, await startFilled());
   const { tools } = await client.listTools();
-  expect(tools.map(({ annotations }) => annotations.readOnlyHint)).toEqual(times(6, () => true));
+  expect(tools.map(({ annotations }) => annotations.readOnlyHint)).toEqual(times(8, () => true));
   for (const field of FIELD_NAMES) expect(tools[0].description).toMatch(new RegExp(`^${field}[:.]`, 'm'));
 
   expect((await call('get_stats')).rows()).toMatchObject([{ sessions: 40, outcomes: { failure: 12 } }]);

@@ -18,9 +18,12 @@ ${Object.values(FIELDS).map(fieldLine).join('\n')}`;
 
 function rowOf(session: Summary) {
   const { id, title, outcome, startedAt, turnCount, failedToolCallCount, costUsd, latencyMs, findings } = session;
-  const { agent, lastTool, problem, match, tokens, tier } = session;
+  const { agent, lastTool, problem, match, tokens, tier, failed, environment, version } = session;
   return {
     ...{ id, title, outcome, startedAt, turnCount, failedToolCallCount, costUsd, latencyMs, findings, tier },
+    failed,
+    environment: environment ?? undefined,
+    version: version ?? undefined,
     agent: agent && shortText(agent),
     models: shortList(session.models),
     lastTool: lastTool && shortText(lastTool),
@@ -35,7 +38,7 @@ export const searchSessions = defineTool(
     name: 'search_sessions',
     description,
     shape: {
-      query: Query.describe('Such as: outcome:failure started:>-7d. Empty for all'),
+      query: Query.describe('Such as: is:failed started:>-7d. Empty for all'),
       sort: z
         .enum(SORT_FIELDS.flatMap((field) => [field, `-${field}`]))
         .default('-started')

@@ -40,7 +40,7 @@ export const readSession = defineTool(
   {
     name: 'read_session',
     description:
-      "Read a session as Markdown: outcome, findings and feedback, then each turn's reasoning, tool calls and results. " +
+      "Read a session as Markdown: outcome, suspect turns, findings and feedback, then each turn's reasoning, tool calls and results. " +
       'A long one is shortened to fit maxChars, keeping the request, the ending and the turns that went wrong. ' +
       'Read it whole first, then use from and to for up to 200 turns in more detail.',
     shape: {

@@ -13,20 +13,23 @@ const lookups = Array.from({ length: 400 }, (_, n) => ({
   outcome: n % 20 === 0 || n % 50 === 1 ? 'failure' : 'success',
 }));
 
-it.each([1, 2, 3, 4])("puts the demo's stale cache in the top three, with seed %i", async (seed) => {
-  const server = await startServer();
-  for (const { path, body } of demoRequests({ now: Date.now(), seed }).requests) await server.post(path, body);
-  const { patterns } = await server.get('/api/patterns');
-  expect(patterns.slice(0, 3)).toContainEqual(
-    expect.objectContaining({ label: 'The last tool called is get_cached_tracking', affected: 21 }),
-  );
-  const slow = await server.get('/api/patterns?target=slow');
-  for (const { query, affected, examples } of [...patterns, ...slow.patterns].filter(({ query }) => query)) {
-    const ids = (await server.list(query)).map(({ id }) => id);
-    expect(ids, query).toHaveLength(affected);
-    expect(ids).toEqual(expect.arrayContaining(examples.map(({ id }) => id)));
-  }
-});
+it.each([1, 2, 3, 4])(
+  "puts the demo's stale cache first or second among its agent's patterns, with seed %i",
+  async (seed) => {
+    const server = await startServer();
+    for (const { path, body } of demoRequests({ now: Date.now(), seed }).requests) await server.post(path, body);
+    const { patterns } = await server.get('/api/patterns');
+    expect(patterns.filter(({ agent }) => agent === 'shop-support').slice(0, 2)).toContainEqual(
+      expect.objectContaining({ label: 'The last tool called is get_cached_tracking', affected: 21 }),
+    );
+    const slow = await server.get('/api/patterns?target=slow');
+    for (const { query, affected, examples } of [...patterns, ...slow.patterns].filter(({ query }) => query)) {
+      const ids = (await server.list(query)).map(({ id }) => id);
+      expect(ids, query).toHaveLength(affected);
+      expect(ids).toEqual(expect.arrayContaining(examples.map(({ id }) => id)));
+    }
+  },
+);
 
 it('gives the same patterns after successes are sampled out', async () => {
   const server = await startServer({ flags: ['--sample-rate', '0', '--hold', '0s', '--idle', '0s'] });

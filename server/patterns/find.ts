@@ -1,3 +1,4 @@
+import { distinct } from '../../lib/collections.ts';
 import { formatCount } from '../../lib/figures.ts';
 import type { Patterns, PatternTarget } from '../../lib/patterns/api.ts';
 import { parseQuery, textTerms } from '../../lib/query/parse.ts';
@@ -16,7 +17,11 @@ export async function findPatterns(
   const query = parseQuery(q);
   const { sessions, more } = await readTraits(services.store, project, query, MOST_SESSIONS);
   const { topics } = await findTopics(services, project, sessions, { offline: true });
-  const found = await services.analysis.run('minePatterns', { sessions, target, q, topics });
+  const setups = await services.store.reports.knownSetups(
+    project,
+    distinct(sessions.map(({ setup }) => setup ?? undefined)),
+  );
+  const found = await services.analysis.run('minePatterns', { sessions, target, q, topics, setups });
   const notices = [
     more && `Only the newest ${formatCount(MOST_SESSIONS)} matching sessions were compared.`,
     textTerms(query).length > 0 && 'Text search misses the content of sampled-out sessions, so rates may be too high.',

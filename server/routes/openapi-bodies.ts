@@ -60,6 +60,7 @@ const TurnRecord = z
         tokens_reasoning: amount,
         cost_usd: amount,
         duration_ms: amount,
+        finish_reason: text,
         error: anything,
       })
       .optional(),
@@ -85,6 +86,8 @@ const TurnRecord = z
     feedback: z.union([Rating, z.array(Rating)]).optional(),
     agent: text.describe('The agent from this turn on. Another name is a hand-off'),
     user_id: id.optional().describe('The person that the session serves'),
+    environment: text.describe('Where the agent runs, such as production, for env:'),
+    version: text.describe("The agent's version, for version:"),
     task_id: id.optional().describe('With experiment, makes the session a trial'),
     trial: amount.describe("Orders a task's trials"),
     experiment: text.describe('Names a set of trials'),

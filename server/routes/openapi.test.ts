@@ -56,7 +56,11 @@ test('real replies have the shapes that the document gives', async () => {
   const { server, document, check } = await startChecked();
   await check('POST', '/api/demo');
   const [{ id }] = await server.list('outcome:failure feedback:negative');
-  const needs = { '/api/groups': '?by=agent', '/api/export': `?q=id:${id}` };
+  const needs = {
+    '/api/groups': '?by=agent',
+    '/api/compare': '?a=is:failed&b=-is:failed',
+    '/api/export': `?q=id:${id}`,
+  };
   for (const { path, method, responses } of operationsOf(document)) {
     const endless = responses[200]?.content?.['text/event-stream'];
     const aboutOther = /\{(?!id\}|n\})/.test(path);

@@ -2,8 +2,10 @@ import { z } from '@hono/zod-openapi';
 import { may } from '../../lib/access.ts';
 import { Groups, KeyedFields, Overview, Refused, Storage, ToolCallPage, ToolFigures } from '../../lib/api/reports.ts';
 import { invalid } from '../../lib/errors.ts';
+import { narrowQuery } from '../../lib/query/edit.ts';
 import { parseGrouping } from '../../lib/query/grouping.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
+import { anyOf, fieldTerm } from '../../lib/query/write.ts';
 import { DAY, parseDuration } from '../../lib/units.ts';
 import type { App } from '../http/app-types.ts';
 import { json, PageParams, QueryParams, route, TimeZone, wholeNumber, yesOrNo } from '../http/schemas.ts';
@@ -66,8 +68,9 @@ export function addReportRoutes(app: App, { store, refusals, received }: Service
   );
 
   app.openapi(
-    route('GET /api/overview', 'Figures over time, from hourly rollups of every session', json(Overview), {
-      query: z.object({
+    route('GET /api/overview', 'Figures over time, of every session that matches', json(Overview), {
+      query: QueryParams.extend({
+        by: z.string().optional().describe('A field to split the sessions by'),
         range: z.string().default('all').describe('A duration back from now, or all'),
         agent: z.string().optional(),
         noAgent: yesOrNo.describe('Only the sessions that name no agent'),
@@ -75,9 +78,13 @@ export function addReportRoutes(app: App, { store, refusals, received }: Service
       }),
     }),
     async (c) => {
-      const { range, agent, noAgent, timeZone } = c.req.valid('query');
+      const { q, by, range, agent, noAgent, timeZone } = c.req.valid('query');
       if (agent && noAgent) throw invalid('Give agent or noAgent, not both.');
-      const request = { rangeMs: parseRange(range), agent: noAgent ? null : agent || undefined, timeZone };
+      const ofAgent = noAgent
+        ? anyOf([fieldTerm('agent', null), fieldTerm('agent', '')])
+        : agent && fieldTerm('agent', agent);
+      const query = parseQuery(narrowQuery(q, ofAgent));
+      const request = { rangeMs: parseRange(range), query, by: by ? parseGrouping(by, timeZone) : undefined, timeZone };
       return c.json(await store.reports.overview(c.var.project, request));
     },
   );

@@ -108,7 +108,7 @@ function addDismissalRoutes(app: App, { store, pipeline }: Services): void {
   }
 }
 
-function addChangeRoutes(app: App, { store }: Services): void {
+function addEditRoutes(app: App, { store }: Services): void {
   const action = (
     method: 'POST' | 'PUT' | 'DELETE',
     suffix: string,
@@ -140,6 +140,6 @@ function addChangeRoutes(app: App, { store }: Services): void {
 
 export function addSessionRoutes(app: App, services: Services): void {
   addReadRoutes(app, services);
-  addChangeRoutes(app, services);
+  addEditRoutes(app, services);
   addDismissalRoutes(app, services);
 }

@@ -1,6 +1,7 @@
 import { z } from '@hono/zod-openapi';
 import { ProjectSettings, ReindexReport } from '../../lib/api/settings.ts';
 import { parseQuery } from '../../lib/query/parse.ts';
+import { checkProjectQueries } from '../../lib/query/project-queries.ts';
 import { REDACTION_KINDS } from '../../lib/redaction/rules.ts';
 import type { App } from '../http/app-types.ts';
 import { json, jsonBody, QueryParams, route, wholeNumber } from '../http/schemas.ts';
@@ -19,6 +20,7 @@ export function addSettingsRoutes(app: App, { store }: Services): void {
       { body: jsonBody(ProjectSettings.partial()) },
     ),
     async (c) => {
+      checkProjectQueries(c.req.valid('json'));
       await store.projects.updateSettings(c.var.project, c.req.valid('json'));
       return c.json(await store.projects.getSettings(c.var.project));
     },

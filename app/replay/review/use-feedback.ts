@@ -1,17 +1,18 @@
 import type { Feedback } from '../../../lib/api/session.ts';
+import type { CAUSE } from '../../../lib/vocabulary.ts';
 import { send } from '../../_api/client.ts';
 import { useChange } from '../../_api/use-action.ts';
 
 const SOURCE = 'viewer';
 
 interface Remark {
-  value?: 'up' | 'down';
+  value?: 'up' | 'down' | true;
   comment?: string;
   /** The turn's id, which a late span does not change. */
   turn?: string;
 }
 
-type RemarkName = 'thumbs' | 'note';
+type RemarkName = 'thumbs' | 'note' | typeof CAUSE;
 
 export const givenHere = (feedback: Feedback[], name: RemarkName, turn: number | null) =>
   feedback.find((item) => item.source === SOURCE && item.name === name && item.turn === turn);

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import type { Turn } from '../../../lib/api/session.ts';
+import { cutOffBy } from '../../../lib/detect/cut-off.ts';
 import { formatCompact } from '../../_lib/format.ts';
 import { Badge } from '../../_ui/badge.tsx';
 import { TextButton } from '../../_ui/button.tsx';
@@ -22,6 +23,7 @@ function TurnFigures({ turn: { modelCall, durationMs, startedAt } }: { turn: Tur
   return (
     <>
       {modelCall?.model && <span className="truncate">{modelCall.model}</span>}
+      {cutOffBy(modelCall?.finishReason) && <Badge tone="warn">finish reason: {modelCall?.finishReason}</Badge>}
       <span className="flex gap-3 whitespace-nowrap tabular-nums sm:ml-auto">
         {input + output > 0 && (
           <span>

@@ -68,7 +68,9 @@ CREATE TABLE "projects" (
 	"failing_scores" text collate "C",
 	"pattern_review" text collate "C",
 	"embedding_model" text collate "C",
-	"embedding_max_usd" double precision
+	"embedding_max_usd" double precision,
+	"failed_when" text collate "C",
+	"keep_when" text collate "C"
 );
 --> statement-breakpoint
 CREATE TABLE "reindex_jobs" (
@@ -90,6 +92,30 @@ ALTER TABLE "sessions" ADD COLUMN "resent_records" double precision DEFAULT 0 NO
 ALTER TABLE "sessions" ADD COLUMN "version" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "sessions" ADD COLUMN "parts" bigint DEFAULT 1 NOT NULL;--> statement-breakpoint
 ALTER TABLE "sessions" ADD COLUMN "pack_bytes" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "sessions" ADD COLUMN "failed" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "sessions" ADD COLUMN "environment" text collate "C";--> statement-breakpoint
+ALTER TABLE "sessions" ADD COLUMN "agent_version" text collate "C";--> statement-breakpoint
+ALTER TABLE "sessions" ADD COLUMN "setup" text collate "C";--> statement-breakpoint
+ALTER TABLE "sessions" ADD COLUMN "own_parts" text collate "C";--> statement-breakpoint
+-- The second bit of "evidence" stands for negative feedback.
+UPDATE "sessions" SET "failed" = true WHERE "outcome" IN ('failure', 'abandoned') OR "evidence" & 2 <> 0;--> statement-breakpoint
+CREATE INDEX "sessions_by_environment" ON "sessions" USING btree ("project",left("environment", 200)) WHERE "sessions"."environment" is not null;--> statement-breakpoint
+CREATE INDEX "sessions_by_version" ON "sessions" USING btree ("project",left("agent_version", 200)) WHERE "sessions"."agent_version" is not null;--> statement-breakpoint
+CREATE INDEX "sessions_failed" ON "sessions" USING btree ("project") WHERE "sessions"."failed";--> statement-breakpoint
+CREATE TABLE "setups" (
+	"project" text collate "C" NOT NULL,
+	"id" text collate "C" NOT NULL,
+	"sessions" bigint NOT NULL,
+	"parts" text collate "C" NOT NULL,
+	CONSTRAINT "setups_project_id_pk" PRIMARY KEY("project","id")
+);--> statement-breakpoint
+CREATE TABLE "setup_parts" (
+	"project" text collate "C" NOT NULL,
+	"id" text collate "C" NOT NULL,
+	"kind" text collate "C" NOT NULL,
+	"text" text collate "C" NOT NULL,
+	CONSTRAINT "setup_parts_project_id_pk" PRIMARY KEY("project","id")
+);--> statement-breakpoint
 CREATE UNIQUE INDEX "alerts_by_name" ON "alerts" USING btree ("project","name");--> statement-breakpoint
 CREATE INDEX "histories_by_stream" ON "histories" USING btree ("stream","received_at");--> statement-breakpoint
 CREATE INDEX "sessions_in_parts" ON "sessions" USING btree ("last_event_at") WHERE "sessions"."parts" > 1 and "sessions"."segment_key" is null;--> statement-breakpoint

@@ -70,7 +70,9 @@ CREATE TABLE `projects` (
 	`failing_scores` text,
 	`pattern_review` text,
 	`embedding_model` text,
-	`embedding_max_usd` real
+	`embedding_max_usd` real,
+	`failed_when` text,
+	`keep_when` text
 );
 --> statement-breakpoint
 CREATE TABLE `reindex_jobs` (
@@ -97,6 +99,30 @@ ALTER TABLE `sessions` ADD `resent_records` integer DEFAULT 0 NOT NULL;--> state
 ALTER TABLE `sessions` ADD `version` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `sessions` ADD `parts` integer DEFAULT 1 NOT NULL;--> statement-breakpoint
 ALTER TABLE `sessions` ADD `pack_bytes` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `sessions` ADD `failed` integer DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE `sessions` ADD `environment` text;--> statement-breakpoint
+ALTER TABLE `sessions` ADD `agent_version` text;--> statement-breakpoint
+ALTER TABLE `sessions` ADD `setup` text;--> statement-breakpoint
+ALTER TABLE `sessions` ADD `own_parts` text;--> statement-breakpoint
+-- The second bit of `evidence` stands for negative feedback.
+UPDATE `sessions` SET `failed` = true WHERE `outcome` IN ('failure', 'abandoned') OR `evidence` & 2 <> 0;--> statement-breakpoint
+CREATE INDEX `sessions_by_environment` ON `sessions` (`project`,`environment`) WHERE environment is not null;--> statement-breakpoint
+CREATE INDEX `sessions_by_version` ON `sessions` (`project`,`agent_version`) WHERE agent_version is not null;--> statement-breakpoint
+CREATE INDEX `sessions_failed` ON `sessions` (`project`) WHERE failed = true;--> statement-breakpoint
+CREATE TABLE `setups` (
+	`project` text NOT NULL,
+	`id` text NOT NULL,
+	`sessions` integer NOT NULL,
+	`parts` text NOT NULL
+);--> statement-breakpoint
+CREATE UNIQUE INDEX `setups_by_id` ON `setups` (`project`,`id`);--> statement-breakpoint
+CREATE TABLE `setup_parts` (
+	`project` text NOT NULL,
+	`id` text NOT NULL,
+	`kind` text NOT NULL,
+	`text` text NOT NULL
+);--> statement-breakpoint
+CREATE UNIQUE INDEX `setup_parts_by_id` ON `setup_parts` (`project`,`id`);--> statement-breakpoint
 CREATE INDEX `sessions_in_parts` ON `sessions` (`last_event_at`) WHERE parts > 1 and segment_key is null;--> statement-breakpoint
 CREATE INDEX `sessions_long` ON `sessions` (`project`,`started_at`,`span_ms`) WHERE span_ms >= 3600000;--> statement-breakpoint
 CREATE INDEX `sessions_by_agent` ON `sessions` (`project`,`agent`,`first_event_at`,`listed`);--> statement-breakpoint

@@ -41,7 +41,7 @@ function readResult(turn: TurnContent, block: JsonObject, time: number | undefin
 }
 
 function readReply(turn: TurnContent, line: JsonObject, time: number | undefined): void {
-  const { content, model, usage } = messageOf(line);
+  const { content, model, usage, stop_reason: stopReason } = messageOf(line);
   if (line.isApiErrorMessage === true) {
     turn.modelCall = { error: paragraphs(textsOf(content)) ?? UNEXPLAINED_ERROR, end: time };
     return;
@@ -50,6 +50,7 @@ function readReply(turn: TurnContent, line: JsonObject, time: number | undefined
   turn.modelCall = {
     model: asText(model),
     usage: mergeUsage(turn.modelCall?.usage, readProviderUsage(usage)),
+    finishReason: asText(stopReason) ?? turn.modelCall?.finishReason,
     end: time,
   };
   for (const block of blocksOf(content)) {

@@ -12,7 +12,7 @@ export interface TurnContent {
   /** Text that the agent's own program put before the model, in the user's name. */
   injected: string[];
   notes: Note[];
-  modelCall?: { model?: string; provider?: string; usage?: Usage; error?: string; end?: number };
+  modelCall?: { model?: string; provider?: string; usage?: Usage; finishReason?: string; error?: string; end?: number };
   reasoning: string[];
   response: string[];
   calls: TimedCall[];
@@ -69,7 +69,7 @@ function planOf(calls: readonly Call[]): string | undefined {
 
 function modelCallOf({ modelCall }: TurnContent, start: number | undefined): JsonObject | undefined {
   if (!modelCall) return undefined;
-  const { model, provider, usage, error, end } = modelCall;
+  const { model, provider, usage, finishReason, error, end } = modelCall;
   return defined({
     model,
     provider,
@@ -80,6 +80,7 @@ function modelCallOf({ modelCall }: TurnContent, start: number | undefined): Jso
     tokens_cache_write_1h: usage?.cacheWriteHour,
     tokens_reasoning: usage?.reasoning,
     duration_ms: between(start, end),
+    finish_reason: finishReason,
     error,
   });
 }

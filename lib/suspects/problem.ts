@@ -6,8 +6,10 @@ import { lastWorkingRun } from '../model/outcome.ts';
 import type { Session, SessionRun, SessionTurn } from '../model/session.ts';
 import { UNEXPLAINED_ERROR } from '../model/tool-errors.ts';
 import { excerpt } from '../text.ts';
+import { isResolved } from './resolved.ts';
 
 const MAX_LENGTH = 200;
+export const NO_REASON = 'Marked as a failure, with no reason given';
 
 interface Problem {
   turn: number | null | undefined;
@@ -21,7 +23,7 @@ function failure(turn: SessionTurn | undefined, what: string, error: string): Pr
 const ownTurns = (run: SessionRun) => run.turns.filter(({ depth }) => depth === 0);
 
 /** The error that a run stopped on. Where its own error only passes on that of a call, the call is named. */
-function endingOf(run: SessionRun): Problem | undefined {
+export function endingOf(run: SessionRun): Problem | undefined {
   const last = ownTurns(run).at(-1);
   const asked = ownTurns(run).findLast((turn) => turn.modelCall);
   const modelError = asked?.modelCall?.error;
@@ -40,7 +42,7 @@ function endingOf(run: SessionRun): Problem | undefined {
  * The last failed tool call that the agent did not get past: the tool never worked afterwards or, in a session that
  * succeeded, no tool did.
  */
-function lastingToolError({ turns, outcome }: Session): Problem | undefined {
+export function lastingToolError({ turns, outcome }: Session): Problem | undefined {
   const workedLater = new Set<string>();
   for (const turn of turns.toReversed()) {
     for (const { name, error } of turn.calls) {
@@ -70,7 +72,9 @@ function describeComplaint({ name, value, comment, judge }: Feedback): string {
 }
 
 function findProblem(session: Session): Problem | undefined {
-  const { turns, runs, findings, feedback, outcome } = session;
+  const { turns, runs, feedback, outcome } = session;
+  const findings = session.findings.filter(({ dismissed }) => !dismissed);
+  const complaint = feedback.find(({ negative }) => negative);
   // A trailing message from the user is a turn too, but not the agent's doing.
   const lastWord = (turns.findLast((turn) => turn.modelCall) ?? turns.at(-1))?.index;
   const lastRun = lastWorkingRun(runs);
@@ -79,7 +83,7 @@ function findProblem(session: Session): Problem | undefined {
   if (ending && stopped) return ending;
 
   const gaveUp = outcome === 'abandoned' && findings.findLast(({ kind }) => kind === 'abandonment');
-  const finding = gaveUp || findings[0];
+  const finding = gaveUp || findings.find((own) => !((stopped || complaint) && isResolved(own, session)));
   if (finding) return { turn: finding.turns[0], message: finding.message };
 
   const failedRun = runs.findLast((run) => run.error !== undefined);
@@ -93,8 +97,7 @@ function findProblem(session: Session): Problem | undefined {
     lastingSpanError(session);
   if (error) return error;
 
-  const complaint = feedback.find(({ negative }) => negative);
-  const verdict = outcome === 'abandoned' ? 'The agent gave up' : 'Marked as a failure, with no reason given';
+  const verdict = outcome === 'abandoned' ? 'The agent gave up' : NO_REASON;
   const sentences = [stopped && verdict, complaint && describeComplaint(complaint)].filter(Boolean);
   return sentences.length > 0 ? { turn: complaint?.turn ?? lastWord, message: sentences.join('. ') } : undefined;
 }

@@ -1,0 +1,172 @@
+import { hash } from 'node:crypto';
+import { and, desc, eq, isNull, lte, sql } from 'drizzle-orm';
+import type { Change, NewRow } from '../../db/sessions/change.ts';
+import { setupsWith, wordsOf } from '../../db/setups/stored.ts';
+import type { Driver } from '../../db/sql/backend.ts';
+import { type Db, select } from '../../db/sql/db.ts';
+import { sessions, setupParts } from '../../db/sql/tables.ts';
+import { linesOf, PART_KINDS, type Part, type PartKind, type StatedSetup } from '../../lib/changes/setup.ts';
+import { distinct, groupBy } from '../../lib/collections.ts';
+import type { ToolDefinition } from '../../lib/model/messages.ts';
+import { clip } from '../../lib/text.ts';
+
+/*
+ * Gives sessions their set-ups. A prompt's line, or a tool's definition, may be one user's data. So at first a session
+ * keeps only a salted hash of it, and it joins the set-up once many of the agent's recent sessions have it.
+ */
+
+const RECENT_SESSIONS = 100;
+const SHARED_BY = 10;
+const MAX_TOOLS = 200;
+const MAX_TEXT_LENGTH = 1000;
+
+/** Opens the fingerprint of a set-up that has a prompt or tools. */
+const WITH_CONTENT = '+';
+
+const mayBePrivate = ({ kind }: Part) => kind === 'prompt' || kind === 'definition';
+
+const isOwn = (part: Part, shared: ReadonlySet<string>) => mayBePrivate(part) && !shared.has(part.id);
+
+const PROJECT = sql.placeholder('project');
+
+const storedParts = ({ among }: Driver) =>
+  select({ id: setupParts.id })
+    .from(setupParts)
+    .where(and(eq(setupParts.project, PROJECT), among(setupParts.id, sql.placeholder('ids'))));
+
+const recent = (isNamed: boolean) => (driver: Driver) => {
+  const { key, userId, ownParts, agent, project, firstEventAt, listed } = sessions;
+  const ofAgent = isNamed ? driver.same(agent, sql.placeholder('agent')) : isNull(driver.indexed(agent));
+  return select({ key, userId, ownParts })
+    .from(sessions)
+    .where(and(eq(project, PROJECT), ofAgent, lte(firstEventAt, sql.placeholder('upTo'))))
+    .orderBy(desc(firstEventAt), desc(listed), desc(key))
+    .limit(RECENT_SESSIONS);
+};
+const RECENT = { named: recent(true), unnamed: recent(false) };
+
+const definitions = new WeakMap<ToolDefinition[], string[]>();
+
+function definitionsOf(tools: ToolDefinition[] = []): string[] {
+  const known = definitions.get(tools) ?? tools.slice(0, MAX_TOOLS).map((tool) => hash('sha1', JSON.stringify(tool)));
+  definitions.set(tools, known);
+  return known;
+}
+
+/** Many sessions have it, and they are not all one user's. */
+function isShared(users: (string | null)[]): boolean {
+  const named = new Set(users.filter((user) => user !== null));
+  return (named.size > 1 ? users : users.filter((user) => user === null)).length >= SHARED_BY;
+}
+
+interface Pending {
+  row: NewRow;
+  fingerprint: string;
+  kinds: PartKind[];
+  parts: Part[];
+}
+
+/** The set-ups of the sessions in one change. */
+export class Setups {
+  private readonly pending: Pending[] = [];
+  private readonly parts = new Map<string, Part>();
+
+  constructor(
+    private readonly change: Change,
+    private readonly project: string,
+    private readonly salt: string,
+  ) {}
+
+  /** `row` is to be saved by the change. Without its content, a session keeps the set-up that it had. */
+  add(row: NewRow, { model, prompt, tools }: StatedSetup): void {
+    if (!row.listed || (row.sampledOut && row.ownParts?.startsWith(WITH_CONTENT))) return;
+    const { agent, agentVersion: version } = row;
+    const defined = definitionsOf(tools);
+    const hasContent = prompt !== undefined || tools !== undefined;
+    const fingerprint = `${hasContent ? WITH_CONTENT : '-'}${this.idOf(JSON.stringify([agent, version, model, defined]) + prompt)}`;
+    if (row.ownParts?.startsWith(fingerprint)) return;
+    const offered = tools?.slice(0, MAX_TOOLS);
+    const stated: Record<PartKind, (readonly [text: string, identity?: string])[] | undefined> = {
+      version: version === null ? undefined : [[version]],
+      prompt: prompt === undefined ? undefined : linesOf(prompt).map((line) => [line]),
+      tools: offered?.map(({ name }) => [name]),
+      definition: offered?.map(({ name }, i) => [name, defined[i]]),
+      model: model === undefined ? undefined : [[model]],
+    };
+    const kinds = PART_KINDS.filter((kind) => stated[kind]);
+    const parts = kinds.flatMap(
+      (kind) => stated[kind]?.map(([text, identity]) => this.part(agent, kind, text, identity)) ?? [],
+    );
+    this.pending.push({ row, fingerprint, kinds, parts: distinct(parts) });
+  }
+
+  async assign(db: Db): Promise<void> {
+    const unsure = [...this.parts.values()].filter(mayBePrivate).map(({ id }) => id);
+    const stored = unsure.length > 0 ? await db.all(storedParts, { project: this.project, ids: unsure }) : [];
+    const shared = new Set(stored.map(({ id }) => id));
+    for (const [agent, own] of groupBy(this.pending, ({ row }) => row.agent)) {
+      for (const id of await this.shareCommonParts(db, agent, own, shared)) shared.add(id);
+      for (const { row, fingerprint, kinds, parts } of own) {
+        const common = parts.filter((part) => !isOwn(part, shared));
+        row.setup = kinds.length > 0 ? this.setupOf([...kinds, ...common.map(({ id }) => id)], common) : null;
+        row.ownParts = [fingerprint, ...parts.filter((part) => isOwn(part, shared)).map(({ id }) => id)].join(' ');
+      }
+    }
+  }
+
+  /** Returns the ids of the parts that turn out to be shared, and adds them to the earlier sessions that have them. */
+  private async shareCommonParts(db: Db, agent: string | null, own: Pending[], shared: ReadonlySet<string>) {
+    const users = new Map<string, (string | null)[]>();
+    for (const { row, parts } of own) {
+      for (const { id } of parts.filter((part) => isOwn(part, shared)))
+        if (!users.get(id)?.push(row.userId)) users.set(id, [row.userId]);
+    }
+    if (users.size === 0) return [];
+    const upTo = Math.max(...own.map(({ row }) => row.firstEventAt));
+    const found = await db.all(agent === null ? RECENT.unnamed : RECENT.named, { project: this.project, agent, upTo });
+    const earlier = found
+      .filter((row) => !this.change.has(row))
+      .map((row) => ({ ...row, ids: row.ownParts?.split(' ') ?? [] }));
+    for (const { ids, userId } of earlier) for (const id of ids) users.get(id)?.push(userId);
+    // Another server may have saved a session while a part of it was becoming shared.
+    const common = new Set([...shared, ...[...users].flatMap(([id, having]) => (isShared(having) ? id : []))]);
+    const holders = earlier.filter(({ ids }) => ids.some((id) => common.has(id))).map(({ key }) => key);
+    if (holders.length > 0) await this.addToEarlier(db, holders, common);
+    return common;
+  }
+
+  private async addToEarlier(db: Db, keys: number[], common: Set<string>): Promise<void> {
+    const rows = await db.all(select().from(sessions).where(db.driver.among(sessions.key, keys)));
+    const stored = await setupsWith(db, this.project, distinct(rows.map(({ setup }) => setup ?? undefined)));
+    for (const row of rows) {
+      const ids = row.ownParts?.split(' ') ?? [];
+      const gained = ids.filter((id) => common.has(id));
+      const had = stored.find(({ id }) => id === row.setup);
+      if (!had) continue;
+      const parts = [...this.parts.values()].filter(({ id }) => gained.includes(id));
+      const setup = this.setupOf([...wordsOf(had.parts), ...gained], parts);
+      this.change.update(row, { setup, ownParts: ids.filter((id) => !common.has(id)).join(' ') });
+    }
+  }
+
+  private setupOf(words: string[], parts: Part[]): string {
+    const id = this.idOf(words.toSorted().join(' '), 16);
+    if ((this.change.setups.get(id)?.parts.length ?? -1) < parts.length) this.change.setups.set(id, { words, parts });
+    return id;
+  }
+
+  private part(agent: string | null, kind: PartKind, text: string, identity = text): Part {
+    const name = `${kind} ${JSON.stringify(agent)} ${identity}`;
+    const part = this.parts.get(name) ?? {
+      id: this.idOf(name),
+      kind,
+      text: clip(text, MAX_TEXT_LENGTH).toWellFormed(),
+    };
+    this.parts.set(name, part);
+    return part;
+  }
+
+  private idOf(text: string, length = 10): string {
+    return hash('sha1', `${this.salt}\n${this.project}\n${text}`).slice(0, length);
+  }
+}
