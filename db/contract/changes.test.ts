@@ -172,7 +172,15 @@ test('a large project gets the same answers from rollups, with trials left out',
     tokens,
   });
   expect(await compare(store, changes[0].a, changes[0].b)).toMatchObject({
-    a: { sessions: 4909, compared: 3000 },
+    a: { sessions: 4909, compared: 2000 },
     b: { sessions: 285 },
   });
+  for (const q of [
+    '-task:* setup:prompt started:>2025-12-02T03:30:00Z started:<=2025-12-05T12:10:00Z',
+    'agent:desk setup:model -version:1',
+    'agent:desk',
+  ]) {
+    const { sessions, failed } = await store.stats(q);
+    expect((await compare(store, q, 'id:none')).a, q).toMatchObject({ sessions, failed, compared: 2000 });
+  }
 });

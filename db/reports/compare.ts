@@ -1,4 +1,4 @@
-import { and, count, eq, inArray, sql } from 'drizzle-orm';
+import { and, count, inArray, sql } from 'drizzle-orm';
 import type { SetComparison, Side } from '../../lib/changes/api.ts';
 import { differencesOf, meanOf, type Sample } from '../../lib/changes/differences.ts';
 import type { KnownSetup, Part } from '../../lib/changes/setup.ts';
@@ -8,15 +8,14 @@ import { formatCount } from '../../lib/figures.ts';
 import type { Query } from '../../lib/query/parse.ts';
 import type { Context } from '../context.ts';
 import { sessionRows } from '../sessions/paging.ts';
-import { filterFor } from '../sessions/plan.ts';
 import { searchNotice } from '../sessions/summaries.ts';
 import { knownSetups } from '../setups/stored.ts';
-import { countWhere } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
-import { facets, type SessionRow, sessions } from '../sql/tables.ts';
+import { facets, type SessionRow } from '../sql/tables.ts';
+import { totalsOf } from './totals.ts';
 
-/** Of a larger set, this many are compared. They show a rise in failures from 5% to 7%. */
-const MAX_COMPARED = 3000;
+/** Of a larger set, this many are compared. */
+const MAX_COMPARED = 2000;
 
 const COUNTED_FIELDS = ['tool', 'failedTool'] as const;
 
@@ -115,13 +114,10 @@ export async function compare(
   const a = await readSide(context, project, queries.a, 'last', MAX_COMPARED);
   const b = await readSide(context, project, queries.b, 'last', MAX_COMPARED);
   const ids = distinct([...a.rows, ...b.rows].map(({ setup }) => setup ?? undefined));
-  const whole = async (side: ReadSide, query: Query): Promise<Side> => {
-    const totals = select({ sessions: count(), failed: countWhere(eq(sessions.failed, true)) }).from(sessions);
-    return {
-      ...sideOf(side),
-      ...(side.isCut && (await context.db.first(totals.where(await filterFor(context, project, query))))),
-    };
-  };
+  const whole = async (side: ReadSide, query: Query): Promise<Side> => ({
+    ...sideOf(side),
+    ...(side.isCut && (await totalsOf(context, project, query))),
+  });
   const notices = [
     (a.isCut || b.isCut) && `The newest ${formatCount(MAX_COMPARED)} sessions of a side were compared.`,
     (await searchNotice(context, project, queries.a)).notice,

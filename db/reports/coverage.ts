@@ -13,7 +13,7 @@ export interface Coverage {
   rows?: SQL;
 }
 
-const joined = (type: 'and' | 'or', terms: Query[]): Query => ({ type, terms, start: 0, end: 0 });
+export const joined = (type: 'and' | 'or', terms: Query[]): Query => ({ type, terms, start: 0, end: 0 });
 
 /** A query that leaves a few sessions out, as that for live traffic does, is counted as all less those few. */
 export async function coverageOf(context: Context, project: string, query: Query): Promise<Coverage> {

@@ -197,10 +197,7 @@ class Filter {
 
   private setup({ operand }: FieldTerm): Condition {
     if (!('text' in operand)) return { test: isNotNull(sessions.setup) };
-    const having = and(
-      eq(setups.project, this.project),
-      or(eq(setups.id, operand.text), hasPart(operand.text, operand.type === 'prefix')),
-    );
+    const having = and(eq(setups.project, this.project), hasPart(operand.text, operand.type === 'prefix'));
     return { test: sql`${sessions.setup} in (select ${setups.id} from ${setups} where ${having})` };
   }
 

@@ -41,7 +41,14 @@ export class RollupChanges {
     this.add(project, 'arrived hourly', Math.floor(row.firstEventAt / HOUR), agent, baseline, sign);
 
     if (row.setup)
-      this.add(project, 'setups', Math.floor(row.startedAt / HOUR), agent, [tally('setup', row.setup)], sign);
+      this.add(
+        project,
+        'setups',
+        Math.floor(row.startedAt / HOUR),
+        agent,
+        [tally('setup', row.setup, Number(row.failed))],
+        sign,
+      );
 
     const models = row.details.modelCosts.map(([model]) => model);
     const figures = groupTallies(row);

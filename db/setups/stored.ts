@@ -13,9 +13,16 @@ export interface Setup {
 
 export const wordsOf = (parts: string) => parts.trim().split(' ');
 
-/** A test on `setups`. Ids are plain letters and digits, so other text matches none. */
+/** A test on `setups`: it has this id, or a part or kind that has. Ids are letters and digits, so other text matches none. */
 export const hasPart = (id: string, isPrefix = false): SQL =>
-  /^[a-z\d]+$/.test(id) ? sql`${setups.parts} like ${`% ${id}${isPrefix ? '' : ' '}%`}` : sql`false`;
+  /^[a-z\d]+$/.test(id)
+    ? sql`(${setups.id} = ${id} or ${setups.parts} like ${`% ${id}${isPrefix ? '' : ' '}%`})`
+    : sql`false`;
+
+const HOLDS_PART = sql`${setups.project} = ${setupParts.project} and ${setups.parts} like '% ' || ${setupParts.id} || ' %'`;
+
+export const hasVersion = (version: string): SQL =>
+  sql`exists (select 1 from ${setupParts} where ${and(eq(setupParts.kind, 'version'), eq(setupParts.text, version), HOLDS_PART)})`;
 
 export const setupsWith = (db: Db, project: string, ids: string[]) =>
   db.all(
@@ -52,9 +59,8 @@ const ADD = 'on conflict (project, id) do update set sessions = setups.sessions 
 
 async function removeUnused(db: Db, project: string, id: string, parts: string): Promise<void> {
   await db.run(deleteFrom(setups).where(and(eq(setups.project, project), eq(setups.id, id))));
-  const holder = and(eq(setups.project, project), sql`${setups.parts} like '% ' || ${setupParts.id} || ' %'`);
   const own = and(eq(setupParts.project, project), db.driver.among(setupParts.id, wordsOf(parts)));
-  await db.run(deleteFrom(setupParts).where(and(own, sql`not exists (select 1 from ${setups} where ${holder})`)));
+  await db.run(deleteFrom(setupParts).where(and(own, sql`not exists (select 1 from ${setups} where ${HOLDS_PART})`)));
 }
 
 /** Counts each set-up's sessions, and removes one that has none left. Only one server at a time may be in this. */

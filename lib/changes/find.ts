@@ -1,4 +1,5 @@
 import { countWhile, distinct, groupBy } from '../collections.ts';
+import { percentile } from '../statistics.ts';
 import { type KnownSetup, PART_KINDS, type Part } from './setup.ts';
 import { partsOnlyIn, type Stretch, shareWith } from './setup-diff.ts';
 
@@ -30,6 +31,8 @@ interface Run {
 }
 
 const LEAST_RUN = 10;
+const FEW_RUNS = 4;
+const MANY_RUNS = 20;
 const LEAST_NEW = 5;
 const LEAST_OF_A_VERSION = 3;
 /** How many neighbouring sessions a run is held against. */
@@ -83,10 +86,25 @@ function standsOut(runs: Run[], place: number, side: keyof typeof LEAST_SHARE, l
   });
 }
 
+/**
+ * Sessions come in bursts, as from a batch job, so runs are longer than independent draws would make them. A run of a
+ * part that comes and goes must therefore also stand out among that part's other runs.
+ */
+function leastRuns(runs: Run[], leastRatio: number) {
+  const median = (some: Run[]) => percentile(Float64Array.from(some, ({ sessions }) => sessions).sort(), 50) ?? 0;
+  const least = (isLike: (run: Run) => boolean) => {
+    const alike = runs.filter(isLike);
+    const usual = Math.max(median(runs), alike.length > FEW_RUNS ? median(alike) / Math.LN2 : 0);
+    return Math.max(LEAST_RUN, runs.length < MANY_RUNS ? 0 : usual * leastRatio);
+  };
+  return { having: least((run) => run.having === run.sessions), lacking: least((run) => run.having === 0) };
+}
+
 function shiftsOf(entries: readonly Entry[], part: Part, leastRatio: number): Shift[] {
   const runs = runsOf(entries, part);
+  const least = leastRuns(runs, leastRatio);
   return runs.flatMap(({ time, having, sessions }, place) => {
-    if (sessions < LEAST_RUN || (having > 0 && having < sessions)) return [];
+    if (sessions < (having > 0 ? least.having : least.lacking) || (having > 0 && having < sessions)) return [];
     const next = runs[place + 1];
     return [
       standsOut(runs, place, 'before', leastRatio) ? { time, part, has: having > 0 } : [],

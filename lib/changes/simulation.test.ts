@@ -38,27 +38,30 @@ test('a rise in failures from 1% to 13% is found in nearly every pair of 200 ses
   expect(found.filter((all) => all.some(({ kind }) => kind === 'failed')).length).toBeGreaterThanOrEqual(90);
 });
 
-test('of 100 agents whose retrieved lines come and go at random, at most 5 show a change', () => {
-  const random = new Random(3);
-  const lines = [0.05, 0.1, 0.2, 0.3, 0.5, 0.8, 0.95].map((rate) => ({
-    id: `${rate}`,
-    kind: 'prompt',
-    text: `${rate}`,
-    rate,
-  }));
-  const kinds = new Set(['prompt']);
-  const alarms = times(100, () => {
-    const setups = new Map();
-    const entries = times(random.int(50, 1500), (time) => {
-      const parts = lines.filter(({ rate }) => random.chance(rate));
-      const id = parts.map((part) => part.id).join();
-      if (!setups.has(id)) setups.set(id, { kinds, parts: new Set(parts) });
-      return { time, sessions: 1, setup: setups.get(id) };
+test.each([1, 20])(
+  'of 100 agents whose retrieved lines come and go in bursts of %i, at most 5 show a change',
+  (sessions) => {
+    const random = new Random(3);
+    const lines = [0.05, 0.1, 0.2, 0.3, 0.5, 0.8, 0.95].map((rate) => ({
+      id: `${rate}`,
+      kind: 'prompt',
+      text: `${rate}`,
+      rate,
+    }));
+    const kinds = new Set(['prompt']);
+    const alarms = times(100, () => {
+      const setups = new Map();
+      const entries = times(random.int(sessions > 1 ? 400 : 50, 1500), (time) => {
+        const parts = lines.filter(({ rate }) => random.chance(rate));
+        const id = parts.map((part) => part.id).join();
+        if (!setups.has(id)) setups.set(id, { kinds, parts: new Set(parts) });
+        return { time, sessions, setup: setups.get(id) };
+      });
+      return findShifts(entries, new Set());
     });
-    return findShifts(entries, new Set());
-  });
-  expect(alarms.filter(({ length }) => length > 0).length).toBeLessThanOrEqual(5);
-});
+    expect(alarms.filter(({ length }) => length > 0).length).toBeLessThanOrEqual(5);
+  },
+);
 
 test('the rank test allows for ties, and for continuity', () => {
   // U = 4.5, with a mean of 12.5 and a variance of 22.5: z = 7.5 / 4.743.

@@ -4,7 +4,7 @@ import { errorLine } from '../error-text.ts';
 import { formatCount } from '../figures.ts';
 import { displayText } from '../json/values.ts';
 import { lastWorkingRun } from '../model/outcome.ts';
-import type { SessionRun, SessionTurn } from '../model/session.ts';
+import type { Session, SessionRun, SessionTurn } from '../model/session.ts';
 import { endingOf, lastingToolError } from './problem.ts';
 import { isResolved } from './resolved.ts';
 import type { Rule, Sign } from './rule.ts';

@@ -52,7 +52,7 @@ test.each([
   ],
   [
     'the tool that made the agent give up',
-    [fails('refund'), { response: "Sorry, I couldn't refund it." }],
+    [fails('refund'), call('notify', 'ok'), { response: "Sorry, I couldn't refund it." }],
     1,
     'finding',
     /refund failed/,
