@@ -8,11 +8,11 @@ test("the demo's Overview leads to the line that went, and in two clicks to a fa
 }) => {
   await product.post('/api/demo');
   await page.goto(`${product.url}/overview`);
-  const changes = page.getByRole('region', { name: 'What changed' });
+  const changes = page.getByRole('region', { name: 'What changed' }).getByRole('listitem').first();
   await expect(changes.getByRole('list', { name: 'Lines of the prompt' })).toHaveText(
     /^RemovedAlways call get_policy[^.]*\.$/,
   );
-  await expect(page.getByRole('region', { name: 'Failure rate' }).getByText('▼')).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Failure rate' }).getByText('▼').first()).toBeVisible();
 
   await changes.getByRole('link', { name: 'Compare' }).click();
   await expect(page.getByRole('row', { name: /Sessions that call get_policy/ })).toContainText('40%');

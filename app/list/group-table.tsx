@@ -72,7 +72,7 @@ export function GroupTable({ by, view, groups }: { by: string; view: ListView; g
       <div className="mt-0.5 sm:hidden">
         {bar(group)}
         <p className="mt-1 text-muted text-xs">
-          {cost(group)} · mean latency {latency(group)}
+          {cost(group)} · {latency(group)} each
         </p>
       </div>
     </>

@@ -33,7 +33,7 @@ async function readSettings(db: Db, name: string): Promise<ProjectSettings> {
   const judgeRows = await db.all(select().from(judges).where(eq(judges.project, name)).orderBy(judges.position));
   return {
     failedWhen: row?.failedWhen ?? DEFAULT_SETTINGS.failedWhen,
-    keepWhen: row?.keepWhen ?? DEFAULT_SETTINGS.keepWhen,
+    keepWhen: row?.keepWhen || DEFAULT_SETTINGS.keepWhen,
     prices: row?.prices ?? DEFAULT_SETTINGS.prices,
     limits: row?.limits ?? DEFAULT_SETTINGS.limits,
     failingScores: row?.failingScores ?? DEFAULT_SETTINGS.failingScores,

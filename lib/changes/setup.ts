@@ -30,7 +30,7 @@ export interface StatedSetup {
 /** Those of a session's first turns count. Later ones may have changed with what happened. */
 const TURNS_READ = 10;
 const MAX_LINES = 400;
-/** A longer line is a paragraph or a whole prompt, and is compared sentence by sentence. */
+/** A longer line is compared sentence by sentence, as is a prompt of one line. */
 const MAX_LINE_LENGTH = 500;
 const MAX_PROMPT_LENGTH = 100_000;
 
@@ -61,15 +61,16 @@ const DATE = new RegExp(
 );
 /** A line that tells the model when it is may do so in any form. */
 const TELLS_THE_TIME =
-  /^(\W*(?:today(?:'s date)?|(?:the )?current (?:date|time|day)(?: and time)?|date|now)(?: is|:))\s.{1,60}$/i;
+  /^(\W{0,5}(?:today(?:'s date)?|(?:the )?current (?:date|time|day)(?: and time)?|date)(?: is:?|:)) (?=.{0,30}(?:\d|day\b))[^.!?]{1,60}\.?$/i;
 
-const undated = (line: string) => (/\d{4}/.test(line) ? line.replace(DATE, '<date>') : line);
+const undated = (line: string) =>
+  (/\d{4}/.test(line) ? line.replace(DATE, '<date>') : line).replace(TELLS_THE_TIME, '$1 <date>.');
 
 /** A prompt's lines with their dates masked, since all sessions of a day share a date and it is no change. */
 export function linesOf(prompt: string): string[] {
-  const lines = clip(prompt, MAX_PROMPT_LENGTH)
-    .split('\n')
-    .flatMap((line) => (line.length > MAX_LINE_LENGTH ? line.split(/(?<=[.!?。])\s+/) : line))
+  const written = clip(prompt, MAX_PROMPT_LENGTH).trim().split('\n');
+  const lines = written
+    .flatMap((line) => (line.length > MAX_LINE_LENGTH || written.length === 1 ? line.split(/(?<=[.!?。])\s+/) : line))
     .map((line) => line.trim())
     .filter((line) => /[\p{L}\p{N}]/u.test(line));
   return [...new Set(lines.slice(0, MAX_LINES).map(undated))];
@@ -78,8 +79,7 @@ export function linesOf(prompt: string): string[] {
 /** Lines that come in this many variants, alike but for a number or a day, are a slot that the agent's program fills. */
 const SLOT_VARIANTS = 3;
 
-const shapeOf = (line: string) =>
-  TELLS_THE_TIME.exec(line)?.[1] ?? line.replace(/\d+|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b/g, '#');
+const shapeOf = (line: string) => line.replace(/\d+|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b/g, '#');
 
 /** The lines among these set-ups that are such variants, and never stand together in one prompt. */
 export function slotsAmong(setups: readonly KnownSetup[]): Set<Part> {

@@ -43,7 +43,7 @@ const keepWhenProblem = (q: string) =>
 export function checkProjectQueries({ failedWhen, keepWhen }: { failedWhen?: string; keepWhen?: string | null }): void {
   const problems = {
     failedWhen: failedWhen !== undefined && failedWhenProblem(failedWhen),
-    keepWhen: typeof keepWhen === 'string' && keepWhenProblem(keepWhen),
+    keepWhen: keepWhen && keepWhenProblem(keepWhen),
   };
   for (const [name, problem] of Object.entries(problems))
     if (problem) throw invalid(`${name} ${problem.replace(/\.$/, '')}.`);

@@ -35,8 +35,8 @@ export const unresolvedFindings: Rule = (session) => {
   const causes = open.filter(({ kind }) => kind !== 'budget' && kind !== 'context_pressure');
   const signs = causes.map(({ turns: [turn = 1], message }) => ({ turn, evidence: message }));
   // An agent that gives up after a tool has failed for good did so because of that tool.
-  const blocked = causes[0]?.kind === 'abandonment' ? lastingToolError(session) : undefined;
-  return blocked?.turn ? [{ turn: blocked.turn, evidence: blocked.message }, ...signs] : signs;
+  const gaveUpIn = causes[0]?.kind === 'abandonment' && session.turns[(signs[0]?.turn ?? 0) - 1]?.runId;
+  return [...lastingError({ ...session, turns: session.turns.filter(({ runId }) => runId === gaveUpIn) }), ...signs];
 };
 
 /** The run's last call failed, and all that the agent did then was to answer. */
