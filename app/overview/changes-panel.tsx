@@ -1,7 +1,7 @@
 import Link from 'next/link';
 import { useState } from 'react';
 import type { SetupChange } from '../../lib/changes/api.ts';
-import { describeChange } from '../../lib/changes/wording.ts';
+import { describeChange, placeOf } from '../../lib/changes/wording.ts';
 import { narrowQuery } from '../../lib/query/edit.ts';
 import { FAILED } from '../../lib/query/write.ts';
 import { withParams } from '../_api/client.ts';
@@ -21,13 +21,13 @@ const sentenceOf = (change: SetupChange) =>
   `${formatTime(change.at, 'day')}: ${describeChange(change, change.differences)}`;
 
 function Change({ change }: { change: SetupChange }) {
-  const { agent, at, a, b, prompt } = change;
+  const { at, a, b, prompt } = change;
   const isWorse = madeItWorse(change);
   return (
     <li className="flex flex-col gap-2 border-t py-2.5 last:pb-0">
       <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1">
         <Badge tone={isWorse ? 'bad' : 'neutral'} className="max-w-60 truncate">
-          {agent ?? 'unnamed agent'}
+          {placeOf(change)}
         </Badge>
         <Link
           href={sessionsHref(isWorse ? narrowQuery(b, FAILED) : b)}

@@ -1,6 +1,6 @@
 import type { Overview, Period } from '../../lib/api/reports.ts';
 import type { SetupChange } from '../../lib/changes/api.ts';
-import { setupPhrases } from '../../lib/changes/wording.ts';
+import { placeOf, setupPhrases } from '../../lib/changes/wording.ts';
 import { narrowQuery } from '../../lib/query/edit.ts';
 import { activeBetween, boundTerm, queryTime, startedBetween } from '../../lib/query/write.ts';
 import { DAY, isoTime } from '../../lib/units.ts';
@@ -78,7 +78,7 @@ export function scopesOf(overview: Overview, q: string, changes: SetupChange[]):
     const tick = tickOf(start, starts[n - 1], buckets.length * bucketMs);
     const events = changes.flatMap((change) => {
       const at = Date.parse(change.at);
-      return at >= start && at < end ? `${change.agent ?? 'Unnamed agent'}: ${setupPhrases(change).join(', ')}` : [];
+      return at >= start && at < end ? `${placeOf(change)}: ${setupPhrases(change).join(', ')}` : [];
     });
     return {
       scope: { period, ...hrefsBetween(start, end) },

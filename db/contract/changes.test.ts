@@ -111,6 +111,64 @@ test.each([
   expect(await changesIn(await storeWith(deskSessions(150, about)))).toEqual([]);
 });
 
+test("a sub-agent's prompt is followed in the sessions that use it", async () => {
+  const helped = (n) => ({
+    session_id: `s${n}`,
+    turn: 2,
+    timestamp: startOf(n) + 1,
+    subagent: 'policy',
+    model_call: {},
+    system: `You know the rules.\nBe exact.\n${n < 60 ? 'Quote them.' : 'Be quick.'}`,
+  });
+  const store = await storeWith(
+    deskSessions(120).flatMap((first, n) => (n % 2 ? [first, helped(n)] : first)),
+    7,
+  );
+  const changes = await changesIn(store);
+  expect(changes).toMatchObject([
+    { agent: 'desk', prompt: { removed: ['[policy] Quote them.'], added: ['[policy] Be quick.'] } },
+  ]);
+  expect(await sizesOf(store, changes[0])).toEqual([30, 30]);
+});
+
+test('staging and production each have their own change', async () => {
+  const about = (n) =>
+    n % 10 ? { environment: 'production', hasRule: n < 200 } : { environment: 'staging', hasRule: n < 120 };
+  const store = await storeWith(deskSessions(300, about));
+  const changes = await changesIn(store);
+  expect(changes).toMatchObject(
+    ['production', 'staging'].map((environment) => ({ environment, prompt: { removed: [RULE] } })),
+  );
+  expect(await sizesOf(store, changes[0])).toEqual([180, 90]);
+});
+
+test.each([
+  ['a canary', (n) => ({ hasRule: n < 100 || n % 5 > 0 }), 1],
+  [
+    'a new environment with a new prompt',
+    (n) => (n > 100 && n % 2 ? { environment: 'staging', hasRule: false } : {}),
+    1,
+  ],
+  ['a limit that is raised twice', (n) => ({ lines: [`Refund up to $${[50, 100, 500][Math.floor(n / 70)]}.`] }), 2],
+])('%s is found', async (_, about, count) => {
+  expect(await changesIn(await storeWith(deskSessions(200, about)))).toHaveLength(count);
+});
+
+test.each([
+  ['with no user id', () => undefined],
+  ['although a guest once had it too', (n) => (n === 40 ? 'guest' : n >= 40 && n < 55 ? 'zeb' : `u${n}`)],
+])("a regular's line is not kept, %s", async (_, userOf) => {
+  const isRegular = (n) => n >= 40 && n < 55;
+  const about = (n) => ({
+    user_id: userOf(n),
+    tags: [`${isRegular(n)}`],
+    lines: [`Customer: ${isRegular(n) ? 'Zeb' : `Person ${n}`}`, 'Customer: is king'],
+  });
+  const store = await storeWith(deskSessions(100, about), 25);
+  expect((await keptTexts(store)).filter((text) => text.startsWith('Customer'))).toEqual(['Customer: is king']);
+  expect((await compare(store, 'tag:true', 'tag:false')).notice).toMatch(/lines that are not kept/);
+});
+
 test('any two sets can be compared', async () => {
   const store = await storeWith(
     deskSessions(120, (n) => ({ hasRule: n % 2 === 0, environment: n % 2 ? 'staging' : 'prod' })),

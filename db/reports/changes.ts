@@ -1,7 +1,7 @@
 import { and, count, eq, isNotNull, sql } from 'drizzle-orm';
 import type { SetupChange, SetupChanges } from '../../lib/changes/api.ts';
 import { findShifts, type Shift } from '../../lib/changes/find.ts';
-import { slotsAmong } from '../../lib/changes/setup.ts';
+import { kindOf, slotsAmong } from '../../lib/changes/setup.ts';
 import { changeSentence, setupPhrases } from '../../lib/changes/wording.ts';
 import { distinct, groupBy, sumOf } from '../../lib/collections.ts';
 import { editQuery, narrowQuery } from '../../lib/query/edit.ts';
@@ -73,7 +73,7 @@ function termsOf({ part, has, replaces }: Shift): { a: string; b: string } {
   if (part.kind === 'version' && replaces)
     return { a: fieldTerm('version', replaces.text), b: fieldTerm('version', part.text) };
   const having = fieldTerm('setup', part.id);
-  const lacking = `${fieldTerm('setup', part.kind)} -${having}`;
+  const lacking = `${fieldTerm('setup', kindOf(part))} -${having}`;
   return has ? { a: lacking, b: having } : { a: having, b: lacking };
 }
 
@@ -99,15 +99,14 @@ export async function changes(context: Context, project: string, { q, limit }: C
       return setup ? { time, sessions, setup } : [];
     });
     const slots = slotsAmong(distinct(entries.map(({ setup }) => setup)));
-    const shifts = findShifts(
-      entries.sort((a, b) => a.time - b.time),
-      slots,
+    entries.sort((a, b) => a.time - b.time);
+    return findShifts(entries, slots).flatMap(({ environment, shifts }) =>
+      shifts.map((shift) => ({
+        ...{ agent, environment, slots, shift },
+        previous: shifts.findLast(({ time }) => time < shift.time),
+        next: shifts.find(({ time }) => time > shift.time),
+      })),
     );
-    return shifts.map((shift) => ({
-      ...{ agent, slots, shift },
-      previous: shifts.findLast(({ time }) => time < shift.time),
-      next: shifts.find(({ time }) => time > shift.time),
-    }));
   });
 
   /** An hour does not say when in it a change came, but its first session does. */
@@ -127,8 +126,8 @@ export async function changes(context: Context, project: string, { q, limit }: C
     .sort((a, b) => b.shift.time - a.shift.time);
   const most = step === 1 ? MAX_EXACT_SESSIONS : MAX_COMPARED;
   const described: SetupChange[] = [];
-  for (const { agent, slots, shift, previous, next } of chosen.slice(0, limit)) {
-    const base = narrowQuery(scope, agentTerm(agent));
+  for (const { agent, environment, slots, shift, previous, next } of chosen.slice(0, limit)) {
+    const base = narrowQuery(scope, agentTerm(agent), environment !== undefined && fieldTerm('env', environment));
     const at = await exactTime(base, shift);
     const until = started('<', next && (await exactTime(base, next)));
     const a = narrowQuery(base, termsOf(shift).a, started('>=', previous && (await exactTime(base, previous))), until);
@@ -142,6 +141,7 @@ export async function changes(context: Context, project: string, { q, limit }: C
     const sides = { a: sideOf(before), b: sideOf(after) };
     described.push({
       agent: agent || null,
+      environment: environment ?? null,
       at: isoTime(at),
       a,
       b,

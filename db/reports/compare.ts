@@ -3,6 +3,7 @@ import type { SetComparison, Side } from '../../lib/changes/api.ts';
 import { differencesOf, meanOf, type Sample } from '../../lib/changes/differences.ts';
 import type { KnownSetup, Part } from '../../lib/changes/setup.ts';
 import { setupDiff } from '../../lib/changes/setup-diff.ts';
+import { SHARED_BY } from '../../lib/changes/sharing.ts';
 import { distinct, groupBy } from '../../lib/collections.ts';
 import { formatCount } from '../../lib/figures.ts';
 import type { Query } from '../../lib/query/parse.ts';
@@ -106,6 +107,13 @@ export function contrast(a: ReadSide, b: ReadSide, setups: Map<string, KnownSetu
   return { differences: differencesOf(a.sample, b.sample), ...setupDiff(stretchesOf(a), stretchesOf(b), slots) };
 }
 
+/** Whether a line that is too little shared to be kept is in all sessions of one side and in none of the other. */
+function hidesLines({ rows: own }: ReadSide, { rows: others }: ReadSide): boolean {
+  const [, ...ids] = own[0]?.ownParts?.split(' ') ?? [];
+  const isIn = (id: string) => (row: SessionRow) => row.ownParts?.includes(id);
+  return others.length > 0 && ids.some((id) => own.every(isIn(id)) && !others.some(isIn(id)));
+}
+
 export async function compare(
   context: Context,
   project: string,
@@ -120,6 +128,8 @@ export async function compare(
   });
   const notices = [
     (a.isCut || b.isCut) && `The newest ${formatCount(MAX_COMPARED)} sessions of a side were compared.`,
+    (hidesLines(a, b) || hidesLines(b, a)) &&
+      `Their prompts also differ in lines that are not kept, because under ${SHARED_BY} sessions or only one user had them. Open a session of each to read those.`,
     (await searchNotice(context, project, queries.a)).notice,
     (await searchNotice(context, project, queries.b)).notice,
   ];

@@ -6,7 +6,7 @@ import { HOUR } from '../../lib/units.ts';
 import type { Context } from '../context.ts';
 import { inSeries } from '../rollups/ranges.ts';
 import { filterFor } from '../sessions/plan.ts';
-import { hasPart, hasVersion } from '../setups/stored.ts';
+import { hasPart, hasText } from '../setups/stored.ts';
 import { countWhere, total } from '../sql/aggregates.ts';
 import { select } from '../sql/db.ts';
 import { rollups, sessions, setups } from '../sql/tables.ts';
@@ -32,7 +32,8 @@ function setupTest(term: Query): SQL | undefined {
     return test && not(test);
   }
   if (term.type !== 'field' || term.operand.type !== 'text') return undefined;
-  if (term.field === 'version') return hasVersion(term.operand.text);
+  if (term.field === 'version') return hasText('version', term.operand.text);
+  if (term.field === 'env') return hasText('environment', term.operand.text);
   return term.field === 'setup' ? hasPart(term.operand.text) : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { and, eq, type SQL, sql } from 'drizzle-orm';
-import { type KnownSetup, PART_KINDS, type Part } from '../../lib/changes/setup.ts';
+import { type KnownSetup, PART_KINDS, type Part, type PartKind } from '../../lib/changes/setup.ts';
 import { distinct } from '../../lib/collections.ts';
 import { type Db, deleteFrom, select } from '../sql/db.ts';
 import { type SessionRow, setupParts, setups } from '../sql/tables.ts';
@@ -21,8 +21,8 @@ export const hasPart = (id: string, isPrefix = false): SQL =>
 
 const HOLDS_PART = sql`${setups.project} = ${setupParts.project} and ${setups.parts} like '% ' || ${setupParts.id} || ' %'`;
 
-export const hasVersion = (version: string): SQL =>
-  sql`exists (select 1 from ${setupParts} where ${and(eq(setupParts.kind, 'version'), eq(setupParts.text, version), HOLDS_PART)})`;
+export const hasText = (kind: PartKind, text: string): SQL =>
+  sql`exists (select 1 from ${setupParts} where ${and(eq(setupParts.kind, kind), eq(setupParts.text, text), HOLDS_PART)})`;
 
 export const setupsWith = (db: Db, project: string, ids: string[]) =>
   db.all(
@@ -35,9 +35,9 @@ export const setupsWith = (db: Db, project: string, ids: string[]) =>
 export async function knownSetups(db: Db, project: string, ids: string[]): Promise<Map<string, KnownSetup>> {
   const rows = (await setupsWith(db, project, ids)).map(({ id, parts }) => ({ id, words: wordsOf(parts) }));
   const named = db.driver.among(setupParts.id, distinct(rows.flatMap(({ words }) => words)));
-  const { id, kind, text } = setupParts;
+  const { id, kind, text, owner } = setupParts;
   const stored = await db.all(
-    select({ id, kind, text })
+    select({ id, kind, text, owner })
       .from(setupParts)
       .where(and(eq(setupParts.project, project), named)),
   );
@@ -46,7 +46,7 @@ export async function knownSetups(db: Db, project: string, ids: string[]): Promi
     rows.map(({ id, words }) => [
       id,
       {
-        kinds: new Set(PART_KINDS.filter((kind) => words.includes(kind))),
+        kinds: new Set(words.filter((word) => PART_KINDS.some((kind) => word.startsWith(kind)))),
         parts: new Set(words.flatMap((word) => byId.get(word) ?? [])),
       },
     ]),

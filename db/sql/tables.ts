@@ -268,6 +268,7 @@ export const setupParts = sqliteTable(
     id: text().notNull(),
     kind: text({ enum: PART_KINDS }).notNull(),
     text: text().notNull(),
+    owner: text(),
   },
   (t) => [uniqueIndex('setup_parts_by_id').on(t.project, t.id)],
 );

@@ -5,7 +5,8 @@ import { setupsWith, wordsOf } from '../../db/setups/stored.ts';
 import type { Driver } from '../../db/sql/backend.ts';
 import { type Db, select } from '../../db/sql/db.ts';
 import { sessions, setupParts } from '../../db/sql/tables.ts';
-import { linesOf, PART_KINDS, type Part, type PartKind, type StatedSetup } from '../../lib/changes/setup.ts';
+import { kindOf, linesOf, PART_KINDS, type Part, type PartKind, type StatedSetup } from '../../lib/changes/setup.ts';
+import { OPENING_LENGTH, openingOf, sharedAmong } from '../../lib/changes/sharing.ts';
 import { distinct, groupBy } from '../../lib/collections.ts';
 import type { ToolDefinition } from '../../lib/model/messages.ts';
 import { clip } from '../../lib/text.ts';
@@ -16,7 +17,6 @@ import { clip } from '../../lib/text.ts';
  */
 
 const RECENT_SESSIONS = 100;
-const SHARED_BY = 10;
 const MAX_TOOLS = 200;
 const MAX_TEXT_LENGTH = 1000;
 
@@ -53,12 +53,6 @@ function definitionsOf(tools: ToolDefinition[] = []): string[] {
   return known;
 }
 
-/** Many sessions have it, and they are not all one user's. */
-function isShared(users: (string | null)[]): boolean {
-  const named = new Set(users.filter((user) => user !== null));
-  return (named.size > 1 ? users : users.filter((user) => user === null)).length >= SHARED_BY;
-}
-
 interface Pending {
   row: NewRow;
   fingerprint: string;
@@ -78,12 +72,12 @@ export class Setups {
   ) {}
 
   /** `row` is to be saved by the change. Without its content, a session keeps the set-up that it had. */
-  add(row: NewRow, { model, prompt, tools }: StatedSetup): void {
+  add(row: NewRow, { model, prompt, tools, otherPrompts }: StatedSetup): void {
     if (!row.listed || (row.sampledOut && row.ownParts?.startsWith(WITH_CONTENT))) return;
-    const { agent, agentVersion: version } = row;
+    const { agent, environment, agentVersion: version } = row;
     const defined = definitionsOf(tools);
-    const hasContent = prompt !== undefined || tools !== undefined;
-    const fingerprint = `${hasContent ? WITH_CONTENT : '-'}${this.idOf(JSON.stringify([agent, version, model, defined]) + prompt)}`;
+    const hasContent = prompt !== undefined || tools !== undefined || otherPrompts.length > 0;
+    const fingerprint = `${hasContent ? WITH_CONTENT : '-'}${this.idOf(JSON.stringify([agent, environment, version, model, defined]) + prompt + otherPrompts)}`;
     if (row.ownParts?.startsWith(fingerprint)) return;
     const offered = tools?.slice(0, MAX_TOOLS);
     const stated: Record<PartKind, (readonly [text: string, identity?: string])[] | undefined> = {
@@ -92,12 +86,16 @@ export class Setups {
       tools: offered?.map(({ name }) => [name]),
       definition: offered?.map(({ name }, i) => [name, defined[i]]),
       model: model === undefined ? undefined : [[model]],
+      environment: environment === null ? undefined : [[environment]],
     };
     const kinds = PART_KINDS.filter((kind) => stated[kind]);
     const parts = kinds.flatMap(
       (kind) => stated[kind]?.map(([text, identity]) => this.part(agent, kind, text, identity)) ?? [],
     );
-    this.pending.push({ row, fingerprint, kinds, parts: distinct(parts) });
+    const others = otherPrompts.flatMap(([owner, text]) =>
+      linesOf(text).map((line) => this.part(agent, 'prompt', line, line, owner)),
+    );
+    this.pending.push({ row, fingerprint, kinds, parts: distinct([...parts, ...others]) });
   }
 
   async assign(db: Db): Promise<void> {
@@ -108,7 +106,7 @@ export class Setups {
       for (const id of await this.shareCommonParts(db, agent, own, shared)) shared.add(id);
       for (const { row, fingerprint, kinds, parts } of own) {
         const common = parts.filter((part) => !isOwn(part, shared));
-        row.setup = kinds.length > 0 ? this.setupOf([...kinds, ...common.map(({ id }) => id)], common) : null;
+        row.setup = kinds.length > 0 ? this.setupOf(kinds, common) : null;
         row.ownParts = [fingerprint, ...parts.filter((part) => isOwn(part, shared)).map(({ id }) => id)].join(' ');
       }
     }
@@ -116,20 +114,19 @@ export class Setups {
 
   /** Returns the ids of the parts that turn out to be shared, and adds them to the earlier sessions that have them. */
   private async shareCommonParts(db: Db, agent: string | null, own: Pending[], shared: ReadonlySet<string>) {
-    const users = new Map<string, (string | null)[]>();
-    for (const { row, parts } of own) {
-      for (const { id } of parts.filter((part) => isOwn(part, shared)))
-        if (!users.get(id)?.push(row.userId)) users.set(id, [row.userId]);
-    }
-    if (users.size === 0) return [];
+    const fresh = own.map(({ row, parts }) => ({
+      userId: row.userId,
+      ids: parts.filter((part) => isOwn(part, shared)).map(({ id }) => id),
+    }));
+    const candidates = new Set(fresh.flatMap(({ ids }) => ids));
+    if (candidates.size === 0) return [];
     const upTo = Math.max(...own.map(({ row }) => row.firstEventAt));
     const found = await db.all(agent === null ? RECENT.unnamed : RECENT.named, { project: this.project, agent, upTo });
     const earlier = found
       .filter((row) => !this.change.has(row))
       .map((row) => ({ ...row, ids: row.ownParts?.split(' ') ?? [] }));
-    for (const { ids, userId } of earlier) for (const id of ids) users.get(id)?.push(userId);
     // Another server may have saved a session while a part of it was becoming shared.
-    const common = new Set([...shared, ...[...users].flatMap(([id, having]) => (isShared(having) ? id : []))]);
+    const common = new Set([...shared, ...sharedAmong([...fresh, ...earlier], candidates)]);
     const holders = earlier.filter(({ ids }) => ids.some((id) => common.has(id))).map(({ key }) => key);
     if (holders.length > 0) await this.addToEarlier(db, holders, common);
     return common;
@@ -144,24 +141,24 @@ export class Setups {
       const had = stored.find(({ id }) => id === row.setup);
       if (!had) continue;
       const parts = [...this.parts.values()].filter(({ id }) => gained.includes(id));
-      const setup = this.setupOf([...wordsOf(had.parts), ...gained], parts);
+      const setup = this.setupOf(wordsOf(had.parts), parts);
       this.change.update(row, { setup, ownParts: ids.filter((id) => !common.has(id)).join(' ') });
     }
   }
 
-  private setupOf(words: string[], parts: Part[]): string {
+  private setupOf(known: string[], parts: Part[]): string {
+    const words = distinct([...known, ...parts.flatMap((part) => [kindOf(part), part.id])]);
     const id = this.idOf(words.toSorted().join(' '), 16);
     if ((this.change.setups.get(id)?.parts.length ?? -1) < parts.length) this.change.setups.set(id, { words, parts });
     return id;
   }
 
-  private part(agent: string | null, kind: PartKind, text: string, identity = text): Part {
-    const name = `${kind} ${JSON.stringify(agent)} ${identity}`;
-    const part = this.parts.get(name) ?? {
-      id: this.idOf(name),
-      kind,
-      text: clip(text, MAX_TEXT_LENGTH).toWellFormed(),
-    };
+  private part(agent: string | null, kind: PartKind, text: string, identity = text, owner: string | null = null): Part {
+    const name = `${kind} ${JSON.stringify([agent, owner])} ${identity}`;
+    const known = this.parts.get(name);
+    if (known) return known;
+    const id = this.idOf(`${kind} ${openingOf(text)}`, OPENING_LENGTH) + this.idOf(name, 8);
+    const part = { id, kind, owner, text: clip(text, MAX_TEXT_LENGTH).toWellFormed() };
     this.parts.set(name, part);
     return part;
   }

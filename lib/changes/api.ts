@@ -55,6 +55,7 @@ export type SetComparison = z.infer<typeof SetComparison>;
 
 export const SetupChange = SetupDiff.extend({
   agent: z.string().nullable(),
+  environment: z.string().nullable().describe('Where it changed, if the agent runs in several'),
   at: z.string().describe('When the first session with the new set-up began'),
   a: z.string().describe('A query for the sessions of the old set-up'),
   b: z.string().describe('A query for those of the new one'),

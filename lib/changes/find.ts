@@ -1,6 +1,6 @@
 import { countWhile, distinct, groupBy } from '../collections.ts';
 import { percentile } from '../statistics.ts';
-import { type KnownSetup, PART_KINDS, type Part } from './setup.ts';
+import { kindOf, PART_KINDS, type Part, partOf } from './setup.ts';
 import { partsOnlyIn, type Stretch, shareWith } from './setup-diff.ts';
 
 /*
@@ -21,6 +21,8 @@ export interface Shift {
   has: boolean;
   /** For a version, the one before it. */
   replaces?: Part;
+  /** All that came or went with it. */
+  parts?: Part[];
 }
 
 /** Sessions in a row that all have a part or all lack it. An hour with both is a run of its own. */
@@ -38,7 +40,7 @@ const LEAST_OF_A_VERSION = 3;
 /** How many neighbouring sessions a run is held against. */
 const WINDOWS = [10, 30, 100, 300];
 /** The share of the neighbours that must differ from a run that ends, and from one that begins. */
-const LEAST_SHARE = { after: 0.25, before: 0.4 };
+const LEAST_SHARE = { after: 0.15, before: 0.4 };
 
 function runsOf(entries: readonly Entry[], part: Part): Run[] {
   const runs: Run[] = [];
@@ -50,9 +52,10 @@ function runsOf(entries: readonly Entry[], part: Part): Run[] {
     earlier.sessions += last.sessions;
     runs.pop();
   };
+  const kind = kindOf(part);
   let open: Run | undefined;
   for (const { time, setup, sessions } of entries) {
-    if (!setup.kinds.has(part.kind)) continue;
+    if (!setup.kinds.has(kind)) continue;
     if (open?.time !== time) {
       close();
       open = { time, having: 0, sessions: 0 };
@@ -120,7 +123,7 @@ function newVersions(entries: readonly Entry[]): Shift[] {
   for (const [time, own] of groupBy(entries, (entry) => entry.time)) {
     const before = earlier;
     for (const { setup, sessions } of own) {
-      const part = versionOf(setup);
+      const part = partOf('version', setup);
       if (!part) continue;
       const known = seen.get(part) ?? { time, sessions: 0, earlier: before };
       seen.set(part, { ...known, sessions: known.sessions + sessions });
@@ -132,17 +135,12 @@ function newVersions(entries: readonly Entry[]): Shift[] {
   );
 }
 
-const versionOf = ({ parts }: KnownSetup) => {
-  for (const part of parts) if (part.kind === 'version') return part;
-  return undefined;
-};
-
 /** The first entries from a place on, in one direction, that hold `count` sessions with or without a part. */
 function nearest(entries: readonly Entry[], from: number, step: number, { part, has }: Shift, count: number): Entry[] {
   const found: Entry[] = [];
   for (let place = from, left = count; left > 0 && entries[place]; place += step) {
     const entry = entries[place] as Entry;
-    if (!entry.setup.kinds.has(part.kind) || entry.setup.parts.has(part) !== has) continue;
+    if (!entry.setup.kinds.has(kindOf(part)) || entry.setup.parts.has(part) !== has) continue;
     found.push(entry);
     left -= entry.sessions;
   }
@@ -150,11 +148,13 @@ function nearest(entries: readonly Entry[], from: number, step: number, { part, 
 }
 
 /** One shift for each change, oldest first. `entries` are one agent's, in order of time. */
-export function findShifts(entries: readonly Entry[], slots: ReadonlySet<Part>): Shift[] {
+function shiftsAmong(entries: readonly Entry[], slots: ReadonlySet<Part>): Shift[] {
   const setups = distinct(entries.map(({ setup }) => setup));
-  const parts = distinct(setups.flatMap((setup) => [...setup.parts])).filter((part) => !slots.has(part));
+  const parts = distinct(setups.flatMap((setup) => [...setup.parts])).filter(
+    (part) => !slots.has(part) && part.kind !== 'environment',
+  );
   const states = (part: Part) =>
-    setups.map((setup) => (setup.parts.has(part) ? 1 : setup.kinds.has(part.kind) ? 0 : '')).join();
+    setups.map((setup) => (setup.parts.has(part) ? 1 : setup.kinds.has(kindOf(part)) ? 0 : '')).join();
   // More sessions give chance more places to show a run.
   const leastRatio = 6 + Math.log(entries.reduce((sum, { sessions }) => sum + sessions, 1));
   const shifts = [...groupBy(parts, (part) => `${part.kind} ${states(part)}`)]
@@ -171,11 +171,34 @@ export function findShifts(entries: readonly Entry[], slots: ReadonlySet<Part>):
     const first = countWhile(entries, ({ time }) => time < shift.time);
     const before = nearest(entries, first - 1, -1, { ...shift, has: !shift.has }, LEAST_RUN);
     const after = nearest(entries, first, 1, shift, LEAST_OF_A_VERSION);
-    for (const part of partsOnlyIn(before, after)) reported.set(part, false);
-    for (const part of partsOnlyIn(after, before)) reported.set(part, true);
+    const [gone, come] = [partsOnlyIn(before, after), partsOnlyIn(after, before)];
+    for (const part of gone) reported.set(part, false);
+    for (const part of come) reported.set(part, true);
     reported.set(shift.part, shift.has);
-    const versions = distinct(before.map(({ setup }) => versionOf(setup)));
+    const versions = distinct(before.map(({ setup }) => partOf('version', setup)));
     const [replaces] = versions.sort((a, b) => shareWith(b, before) - shareWith(a, before));
-    return { ...shift, replaces };
+    return { ...shift, replaces, parts: [shift.part, ...gone, ...come] };
   });
+}
+
+/** The shifts within one environment, or with none named, among all of an agent's sessions. */
+export interface Timeline {
+  environment?: string | null;
+  shifts: Shift[];
+}
+
+/**
+ * Environments change at different times, and would hide each other's changes, so each is followed apart. What shows
+ * only across them, such as a new environment that comes with a new prompt, is a change of the whole.
+ */
+export function findShifts(entries: readonly Entry[], slots: ReadonlySet<Part>): Timeline[] {
+  const environments = new Map(
+    distinct(entries.map(({ setup }) => setup)).map((setup) => [setup, partOf('environment', setup)?.text ?? null]),
+  );
+  const apart = groupBy(entries, ({ setup }) => environments.get(setup));
+  const whole = shiftsAmong(entries, slots);
+  if (apart.size === 1) return [{ shifts: whole }];
+  const timelines = Array.from(apart, ([environment, own]) => ({ environment, shifts: shiftsAmong(own, slots) }));
+  const found = new Set(timelines.flatMap(({ shifts }) => shifts.flatMap(({ parts = [] }) => parts)));
+  return [...timelines, { shifts: whole.filter(({ part }) => !found.has(part)) }];
 }

@@ -1,6 +1,6 @@
 import { distinct, sumOf } from '../collections.ts';
 import type { SetupDiff } from './api.ts';
-import { type KnownSetup, type Part, type PartKind, slotsAmong } from './setup.ts';
+import { type KnownSetup, kindOf, type Part, type PartKind, partText, slotsAmong } from './setup.ts';
 
 /** Some sessions that have one set-up. */
 export interface Stretch {
@@ -15,7 +15,7 @@ const STRAYS = 0.1;
 export function shareWith(part: Part, stretches: readonly Stretch[]): number {
   const count = (has: (setup: KnownSetup) => boolean) =>
     sumOf(stretches, ({ setup, sessions }) => (has(setup) ? sessions : 0));
-  return count(({ parts }) => parts.has(part)) / count(({ kinds }) => kinds.has(part.kind));
+  return count(({ parts }) => parts.has(part)) / count(({ kinds }) => kinds.has(kindOf(part)));
 }
 
 /** The parts that nearly all of `own` have, and nearly none of `others`. */
@@ -30,7 +30,7 @@ export function setupDiff(a: readonly Stretch[], b: readonly Stretch[], slots?: 
   const varying = slots ?? slotsAmong([...a, ...b].map(({ setup }) => setup));
   const [gone, come] = [partsOnlyIn(a, b), partsOnlyIn(b, a)];
   const texts = (parts: Part[], kind: PartKind) =>
-    parts.flatMap((part) => (part.kind === kind && !varying.has(part) ? part.text : []));
+    parts.flatMap((part) => (part.kind === kind && !varying.has(part) ? partText(part) : []));
   // Two agents have parts of their own, even where the text is the same.
   const diffOf = (kind: PartKind) => {
     const [removed, added] = [texts(gone, kind), texts(come, kind)];

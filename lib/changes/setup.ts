@@ -1,36 +1,54 @@
-import { groupBy } from '../collections.ts';
+import { groupBy, sumOf } from '../collections.ts';
 import { joinText, type ToolDefinition } from '../model/messages.ts';
 import type { Session, SessionTurn } from '../model/session.ts';
-import { clip } from '../text.ts';
+import { speakerOf } from '../model/session.ts';
+import { clip, fingerprint } from '../text.ts';
 
 /* A session's set-up is what its agent began with: a version, a model, tools and a system prompt. */
 
-export const PART_KINDS = ['version', 'prompt', 'tools', 'definition', 'model'] as const;
+export const PART_KINDS = ['version', 'prompt', 'tools', 'definition', 'model', 'environment'] as const;
 export type PartKind = (typeof PART_KINDS)[number];
 
-/** A version, a line of the prompt, a tool's name, a tool's definition (with the tool's name as its text), or a model. */
+/** A version, a line of the prompt, a tool's name, a tool's definition (with the tool's name as its text), a model, or an environment. */
 export interface Part {
   id: string;
   kind: PartKind;
   text: string;
+  /** For a line of another agent's prompt in the session, such as a sub-agent's, that agent. */
+  owner?: string | null;
 }
+
+/** The word by which a set-up says that it knows such parts. A session that used no sub-agent lacks none of its lines. */
+export const kindOf = ({ kind, owner }: Part) => (owner ? kind + fingerprint(owner) : kind);
+
+export const partText = ({ text, owner }: Part) => (owner ? `[${owner}] ${text}` : text);
 
 /** A set-up as it is stored. A kind that the sender left out is unknown, which is not the same as empty. */
 export interface KnownSetup {
-  kinds: ReadonlySet<PartKind>;
+  kinds: ReadonlySet<string>;
   parts: ReadonlySet<Part>;
+}
+
+/** For the kinds of which a set-up has one part at most. */
+export function partOf(kind: PartKind, { parts }: KnownSetup): Part | undefined {
+  for (const part of parts) if (part.kind === kind) return part;
+  return undefined;
 }
 
 export interface StatedSetup {
   model?: string;
   prompt?: string;
   tools?: ToolDefinition[];
+  /** The first prompt of each other agent, by its name. */
+  otherPrompts: [agent: string, prompt: string][];
 }
 
 /** Those of a session's first turns count. Later ones may have changed with what happened. */
 const TURNS_READ = 10;
+const MAX_OTHER_AGENTS = 5;
 const MAX_LINES = 400;
-/** A longer line is compared sentence by sentence, as is a prompt of one line. */
+/** A longer line is compared sentence by sentence, as is a prompt of so few lines. */
+const FEW_LINES = 2;
 const MAX_LINE_LENGTH = 500;
 const MAX_PROMPT_LENGTH = 100_000;
 
@@ -38,54 +56,72 @@ const promptOf = ({ system, context = [] }: SessionTurn) =>
   system ?? joinText(context.slice(0, 5).filter(({ role }) => role === 'system'));
 
 export function statedSetup({ turns }: Session): StatedSetup {
-  const stated: StatedSetup = {};
+  const stated: StatedSetup = { otherPrompts: [] };
   for (const turn of turns.slice(0, TURNS_READ)) {
     if (turn.depth > 0) continue;
     stated.model ??= turn.modelCall?.model;
     stated.prompt ??= promptOf(turn);
     stated.tools ??= turn.tools;
   }
+  const seen = new Set([undefined, turns.find(({ depth }) => depth === 0)?.agent]);
+  for (const turn of turns) {
+    const agent = speakerOf(turn);
+    if (seen.has(agent) || !turn.modelCall || stated.otherPrompts.length === MAX_OTHER_AGENTS) continue;
+    seen.add(agent);
+    const prompt = promptOf(turn);
+    if (agent && prompt && prompt !== stated.prompt)
+      stated.otherPrompts.push([clip(agent, 100).toWellFormed(), prompt]);
+  }
   return stated;
 }
 
-const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\\.?';
-const DAY_OF_MONTH = '\\d{1,2}(?:st|nd|rd|th)?';
+const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\\b';
+const WEEKDAY = '(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day';
+const DAY_OF_MONTH = '\\d{1,2}(?:st|nd|rd|th)?\\b';
+const TIME = '\\d\\d?:\\d\\d(?:[:.]\\d{1,9}){0,2}(?:Z|[+-]\\d\\d:?\\d\\d| ?[AP]M)?';
 const DATE = new RegExp(
-  `\\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?(?:${[
+  `\\b(?:(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?(?:${[
     '\\d{4}[-/]\\d\\d?[-/]\\d\\d?',
     '\\d\\d?[./]\\d\\d?[./]\\d{4}',
-    `${DAY_OF_MONTH} (?:of )?${MONTH},? \\d{4}`,
-    `${MONTH} ${DAY_OF_MONTH},? \\d{4}`,
-  ].join('|')})(?:(?:T|,? (?:at )?)\\d\\d?:\\d\\d[\\d:.]{0,13}(?:Z|[+-]\\d\\d:?\\d\\d| ?[AP]M)?)?`,
+    `${DAY_OF_MONTH} (?:of )?${MONTH}(?:,? \\d{4})?`,
+    `${MONTH}\\.? ${DAY_OF_MONTH}(?:,? \\d{4})?`,
+  ].join('|')})(?:(?:T|,? (?:at )?)${TIME})?|${WEEKDAY}|${TIME})`,
   'g',
 );
-/** A line that tells the model when it is may do so in any form. */
-const TELLS_THE_TIME =
-  /^(\W{0,5}(?:today(?:'s date)?|(?:the )?current (?:date|time|day)(?: and time)?|date)(?: is:?|:)) (?=.{0,30}(?:\d|day\b))[^.!?]{1,60}\.?$/i;
+/** A line that tells the model when it is. In any other, such as "The sale ends on 1 March", a date is a rule. */
+const TELLS_THE_TIME = /\b(?:today|now|current(?:ly)?|date|time|timestamp|it is|it's|as of)\b|^\S*(?: \S+)?$/i;
 
-const undated = (line: string) =>
-  (/\d{4}/.test(line) ? line.replace(DATE, '<date>') : line).replace(TELLS_THE_TIME, '$1 <date>.');
+const undated = (line: string) => (TELLS_THE_TIME.test(line) ? line.replace(DATE, '<date>') : line);
 
 /** A prompt's lines with their dates masked, since all sessions of a day share a date and it is no change. */
 export function linesOf(prompt: string): string[] {
   const written = clip(prompt, MAX_PROMPT_LENGTH).trim().split('\n');
   const lines = written
-    .flatMap((line) => (line.length > MAX_LINE_LENGTH || written.length === 1 ? line.split(/(?<=[.!?。])\s+/) : line))
+    .flatMap((line) =>
+      line.length > MAX_LINE_LENGTH || written.length <= FEW_LINES ? line.split(/(?<=[.!?。])\s+/) : line,
+    )
     .map((line) => line.trim())
     .filter((line) => /[\p{L}\p{N}]/u.test(line));
   return [...new Set(lines.slice(0, MAX_LINES).map(undated))];
 }
 
-/** Lines that come in this many variants, alike but for a number or a day, are a slot that the agent's program fills. */
-const SLOT_VARIANTS = 3;
+/** Lines that are alike but for a number are a slot that the agent's program fills, if they are many or count upwards. */
+const SLOT_VARIANTS = { many: 6, counting: 3 };
+const NUMBER_OR_DAY = new RegExp(`\\d+|${MONTH}|${WEEKDAY}`, 'g');
 
-const shapeOf = (line: string) => line.replace(/\d+|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b/g, '#');
+const shapeOf = (line: string) => line.replace(NUMBER_OR_DAY, '#');
+
+function isCounting(variants: Part[]): boolean {
+  const sums = variants.map(({ text }) => sumOf(text.match(/\d+/g) ?? [], Number));
+  const inSteps = sums.filter((sum, i) => sums.some((other, j) => i !== j && Math.abs(other - sum) <= 1));
+  return inSteps.length >= SLOT_VARIANTS.counting;
+}
 
 /** The lines among these set-ups that are such variants, and never stand together in one prompt. */
 export function slotsAmong(setups: readonly KnownSetup[]): Set<Part> {
   const lines = new Set(setups.flatMap(({ parts }) => [...parts].filter(({ kind }) => kind === 'prompt')));
   const isSlot = (variants: Part[]) =>
-    variants.length >= SLOT_VARIANTS &&
+    (variants.length >= SLOT_VARIANTS.many || isCounting(variants)) &&
     setups.every(({ parts }) => variants.filter((line) => parts.has(line)).length <= 1);
-  return new Set([...groupBy(lines, ({ text }) => shapeOf(text)).values()].filter(isSlot).flat());
+  return new Set([...groupBy(lines, (line) => kindOf(line) + shapeOf(line.text)).values()].filter(isSlot).flat());
 }

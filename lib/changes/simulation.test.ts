@@ -57,7 +57,7 @@ test.each([1, 20])(
         if (!setups.has(id)) setups.set(id, { kinds, parts: new Set(parts) });
         return { time, sessions, setup: setups.get(id) };
       });
-      return findShifts(entries, new Set());
+      return findShifts(entries, new Set()).flatMap(({ shifts }) => shifts);
     });
     expect(alarms.filter(({ length }) => length > 0).length).toBeLessThanOrEqual(5);
   },

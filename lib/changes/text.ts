@@ -1,7 +1,7 @@
 import { countOf, formatCost, formatDuration, formatPercent } from '../figures.ts';
 import { oneLine, paint, type Screen, type Style, wrap } from '../render/screen.ts';
 import type { Difference, SetComparison, SetupChanges, SetupDiff, Side } from './api.ts';
-import { describeDifference, setupPhrases } from './wording.ts';
+import { describeDifference, placeOf, setupPhrases } from './wording.ts';
 
 type Line = [text: string, style?: Style];
 
@@ -46,7 +46,7 @@ export function changesText({ changes, more }: SetupChanges, screen: Screen): st
       [`Before: ${change.a}`, 'dim'],
       [`After: ${change.b}`, 'dim'],
     ];
-    const title = block(screen, [[`${change.agent ?? 'Unnamed agent'}, ${change.sentence}`, 'bold']]);
+    const title = block(screen, [[`${placeOf(change)}, ${change.sentence}`, 'bold']]);
     return `${title}\n${block(screen, [...detailLines(change, change.differences), ...queries], '  ')}`;
   });
   return `${[...blocks, ...(more ? ['There are older changes. Add a range, such as started:<2026-01-31.'] : [])].join('\n\n')}\n`;

@@ -2,7 +2,7 @@ import { distinct } from '../collections.ts';
 import { countOf, formatCost, formatCount, formatDuration } from '../figures.ts';
 import { FAILED, fieldTerm } from '../query/write.ts';
 import { excerpt } from '../text.ts';
-import type { Difference, SetupDiff } from './api.ts';
+import type { Difference, SetupChange, SetupDiff } from './api.ts';
 
 /* Sentences that the API, the terminal and the viewer share. */
 
@@ -91,6 +91,9 @@ export function describeChange(diff: SetupDiff, differences: Difference[]): stri
   const effect = effects[0]?.kind === 'tool' ? text : text.charAt(0).toUpperCase() + text.slice(1);
   return `${list.format(setupPhrases(diff)) || 'the set-up changed'}. ${effect}.`;
 }
+
+export const placeOf = ({ agent, environment }: Pick<SetupChange, 'agent' | 'environment'>) =>
+  `${agent ?? 'unnamed agent'}${environment === null ? '' : ` in ${environment}`}`;
 
 const dayAndMonth = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' });
 

@@ -11,7 +11,7 @@ const times = (count, make) => Array.from({ length: count }, (_, i) => make(i)).
 const filler = (count, from = 0) => times(count, (i) => call('read', { page: from + i }, `page ${from + i}`));
 
 describe('loop', () => {
-  const stuck = (i) => call('status', i % 2 ? { a: 1, b: 2 } : { b: 2, a: 1 }, { state: 'unknown', duration_ms: i });
+  const stuck = (i) => call('status', i % 2 ? { a: 1, b: 2 } : { b: 2, a: 1 }, { state: 'pending', duration_ms: i });
 
   test('three equal calls and results, in any key order and across runs, are one finding however long it goes on', () => {
     expect(findingsOf(...times(6, (i) => ({ ...stuck(i), input: 'Again' })))).toMatchObject([

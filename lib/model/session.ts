@@ -113,6 +113,10 @@ export function isAnswer(turn: SessionTurn): boolean {
   return turn.remains?.answered ?? (turn.response !== undefined && turn.calls.length === 0);
 }
 
+/** A turn record may name its sub-agent's task and not the sub-agent. */
+export const speakerOf = ({ agent, fromRecord, depth, thread }: SessionTurn) =>
+  agent ?? (fromRecord && depth > 0 ? thread : undefined);
+
 export function turnFailed(turn: SessionTurn): boolean {
   return turn.modelCall?.error !== undefined || turn.calls.some((call) => call.error !== undefined);
 }

@@ -1,4 +1,4 @@
-import { type KnownSetup, slotsAmong } from '../changes/setup.ts';
+import { type KnownSetup, kindOf, slotsAmong } from '../changes/setup.ts';
 import { distinct, groupBy } from '../collections.ts';
 import { fieldTerm } from '../query/write.ts';
 import { excerpt } from '../text.ts';
@@ -114,7 +114,7 @@ export function contrastMarks(sessions: Traits[], setups: Map<string, KnownSetup
   );
   const slots = slotsAmong(prompts);
   const lines = distinct(prompts.flatMap(({ parts }) => [...parts])).filter(
-    (part) => part.kind === 'prompt' && !slots.has(part),
+    (part) => kindOf(part) === 'prompt' && !slots.has(part),
   );
   // Lines that come and go together say the same, so the first stands for them.
   const together = groupBy(lines, (line) => prompts.map(({ parts }) => Number(parts.has(line))).join(''));

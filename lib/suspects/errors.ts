@@ -62,13 +62,17 @@ export const endingError: Rule = (session) => {
   return [(OUT_OF_STEPS.test(own.evidence) && looping) || own, own];
 };
 
-/** The first failure of a tool that never worked afterwards. */
-export const lastingError: Rule = ({ turns }) => {
+/** The first failure of a tool that never worked afterwards. In a run that came to an answer, any other may stand in. */
+export const lastingError: Rule = ({ turns, outcome }) => {
   const calls = callsIn(turns);
   const lastWorked = new Map(
     calls.flatMap(({ call }, place) => (call.error === undefined ? [[call.name, place] as const] : [])),
   );
-  const found = calls.find(({ call }, place) => call.error !== undefined && place > (lastWorked.get(call.name) ?? -1));
+  const anyWorked = calls.findLastIndex(({ call }) => call.error === undefined);
+  const found = calls.find(
+    ({ call }, place) =>
+      call.error !== undefined && place > (outcome === 'success' ? anyWorked : (lastWorked.get(call.name) ?? -1)),
+  );
   if (found?.call.error === undefined) return [];
   return [{ turn: found.turn.index, evidence: `${found.call.name} failed: ${errorLine(found.call.error, 200)}` }];
 };

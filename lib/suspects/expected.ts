@@ -21,13 +21,23 @@ function expectedIn(metadata: JsonObject): Expected[] | undefined {
   });
 }
 
-function describeDifference({ name, args: wanted }: Expected, given: Json | undefined): string {
+/** The first place where two values differ. */
+function differenceOf(
+  wanted: Json | undefined,
+  given: Json | undefined,
+  path: string[] = [],
+): { path: string[]; wanted?: Json; given?: Json } {
+  const isList = Array.isArray(wanted) && Array.isArray(given);
+  if (!isList && !(isObject(wanted) && isObject(given))) return { path, wanted, given };
+  const [a, b] = [{ ...(wanted as JsonObject) }, { ...(given as JsonObject) }];
+  const key = Object.keys({ ...a, ...b }).find((own) => canonicalJson(a[own]) !== canonicalJson(b[own]));
+  return key === undefined ? { path, wanted, given } : differenceOf(a[key], b[key], [...path, key]);
+}
+
+function describeDifference({ name, args }: Expected, made: Json | undefined): string {
   const shown = (value: Json | undefined) => (value === undefined ? 'nothing' : excerpt(canonicalJson(value), 60));
-  if (!isObject(wanted) || !isObject(given))
-    return `${name} was called with ${shown(given)}, and ${shown(wanted)} was expected`;
-  const key =
-    Object.keys({ ...wanted, ...given }).find((own) => canonicalJson(wanted[own]) !== canonicalJson(given[own])) ?? '';
-  return `${name} was called with ${shown(given[key])} as ${key}, and ${shown(wanted[key])} was expected`;
+  const { path, wanted, given } = differenceOf(args, made);
+  return `${name} was called with ${shown(given)}${path.length > 0 ? ` as ${path.join('.')}` : ''}, and ${shown(wanted)} was expected`;
 }
 
 /** Benchmarks list look-ups too, which an agent may do without. So calls that change something come first. */
@@ -63,5 +73,8 @@ export const expectedCalls: Rule = ({ metadata, turns }) => {
       evidence: `This call of ${call.name} was not among the expected ones`,
     }));
   const wrong = [...changes, ...unexpected].sort((a, b) => a.turn - b.turn);
-  return (wrong.length > 0 ? wrong : missed.map(signOf)).slice(0, 1);
+  // A list of names alone says which calls must be made, and not that no other may be.
+  const isWhole = expected.length === 0 || expected.some(({ args }) => args !== undefined);
+  const lookUps = missed.filter(({ name }) => !changesSomething(name)).map(signOf);
+  return (isWhole ? [...wrong, ...lookUps] : [...changes, ...lookUps, ...unexpected]).slice(0, 1);
 };

@@ -5,10 +5,10 @@ import { type Rule, readTurns, resultText } from './rule.ts';
 import { changesSomething } from './writes.ts';
 
 const BLOCKED =
-  /\b(?:access (?:is )?denied|403 forbidden|captcha|(?:verify|verifying|confirm) (?:that )?you are (?:a )?human|are you a robot|unusual traffic|enable javascript and cookies|you have been blocked|(?:sign|log) in to continue|page not found)\b/i;
+  /\b(?:(?:access|permission) (?:is )?denied|403\W{1,12}(?:\w+\W{1,4})?forbidden|(?:request|content) (?:was )?blocked|too many requests|captcha|(?:verify|verifying|confirm) (?:that )?you are (?:a )?human|are you a robot|unusual traffic|enable javascript and cookies|you have been blocked|(?:sign|log) in to continue|page not found)\b/i;
 /** Such tools have nothing to return. */
 const ONLY_NOTES = /think|note|plan|todo|wait|sleep|finish/i;
-const CUT = /[[(<.…] ?(?:output |content |results? )?truncated\b/i;
+const CUT = /[[(<.…] ?(?:output |content |results? )?truncated\b(?!")|"(?:is_?)?truncated": ?true/i;
 
 function flawOf(call: Call): string | undefined {
   if (call.result === undefined || call.error !== undefined) return undefined;
@@ -17,7 +17,7 @@ function flawOf(call: Call): string | undefined {
   if (blocked) return `was blocked ("${excerpt(blocked, 60)}")`;
   if (/^\s*(?:null|\{\}|"")?\s*$/.test(text) || foundNothing(call.result))
     return changesSomething(call.name) || ONLY_NOTES.test(call.name) ? undefined : 'gave nothing';
-  return CUT.test(text.slice(-200)) ? 'was cut off' : undefined;
+  return CUT.test(`${text.slice(0, 200)} ${text.slice(-200)}`) ? 'was cut off' : undefined;
 }
 
 /** The first result that was empty, blocked or cut off, and that the agent went on from without another try. */

@@ -31,7 +31,7 @@ test.each([
   ],
   [
     'a change that was not expected',
-    [call('cancel_order', 'ok'), { ...DONE, ...expecting({ name: 'get_order' }) }],
+    [call('cancel_order', 'ok'), { ...DONE, ...expecting({ name: 'get_order', arguments: {} }) }],
     1,
     'expected_call',
     /cancel_order/,
@@ -109,9 +109,75 @@ test.each([
     'answer_origin',
     /Lyon/,
   ],
+  [
+    'a look-up that was expected by name',
+    [call('send_email', 'ok'), { ...DONE, metadata: { expected_tools: ['get_policy'] } }],
+    2,
+    'expected_call',
+    /get_policy/,
+  ],
+  [
+    'a wrong value deep in the arguments',
+    [
+      call('refund_order', 'ok', { args: { to: [{ id: 1, sum: 5 }] } }),
+      { ...DONE, ...expecting({ name: 'refund_order', arguments: { to: [{ id: 1, sum: 6 }] } }) },
+    ],
+    1,
+    'expected_call',
+    /5 as to.0.sum, and 6/,
+  ],
+  [
+    'a result that says it is cut',
+    [call('read', { text: 'x', truncated: true }), DONE],
+    1,
+    'hollow_result',
+    /was cut off/,
+  ],
+  [
+    "a sub-agent's invention",
+    [
+      call('ask', 'It is 60 days'),
+      { subagent: 'policy', response: 'It is 60 days' },
+      { ...DONE, response: 'You have 60 days.' },
+    ],
+    2,
+    'unsourced',
+    /"60"/,
+  ],
 ])('the first suspect is %s', (_, turns, turn, rule, evidence) => {
   expect(suspects(...turns)[0]).toMatchObject({ turn, rule, evidence: expect.stringMatching(evidence) });
 });
+
+test.each([
+  'No, I wanted the blue ones.',
+  "That's not my order.",
+  'You cancelled the wrong order!',
+  'Incorrect. Try again.',
+  "You didn't answer my question.",
+])('"%s" is a correction', (input) => {
+  expect(suspects({ response: 'Done.' }, { input, ...DONE })[0]).toMatchObject({ turn: 1, rule: 'corrected' });
+});
+
+const stating = (response) =>
+  suspects(call('get', 'Due 2026-03-14 for Jane Doe, in 5 boxes'), { response }, { input: 'Hm', ...DONE })[0].rule;
+
+test.each([
+  'You have 7 days.',
+  'It costs $8.',
+  'You have sixty days.',
+  'It comes on April 14.',
+  'Ask for Dr. Patel.',
+  'Maria McDonald will call.',
+])('"%s" is from nowhere', (response) => {
+  expect(stating(response)).toBe('unsourced');
+});
+
+test.each(['It comes on Saturday, March 14, 2026.', 'I found 2 things for Jane Doe, in 5 days.'])(
+  '"%s" has its sources',
+  (response) => {
+    expect(stating(response)).toBe('last_resort');
+  },
+);
 
 test('what the agent recovered from is no suspect', () => {
   const loop = Array(3).fill(call('list', 'same'));
@@ -119,6 +185,11 @@ test('what the agent recovered from is no suspect', () => {
   expect(suspects(fails('get'), call('get', 'ok'), ...loop, ...onward, DONE)).toMatchObject([
     { turn: 10, rule: 'last_resort', strong: false },
   ]);
+});
+
+test('a tool for which the agent found another is no suspect of a wrong answer', () => {
+  const turns = [fails('fetch_a'), call('fetch_b', 'ok'), { response: 'Fine.', feedback: { value: 'down' } }];
+  expect(suspects(...turns)).toMatchObject([{ turn: 3, rule: 'last_resort' }]);
 });
 
 test("a person's mark comes first, and is no rating", () => {

@@ -9,12 +9,13 @@ export type Write = [turn: number, tool: string, request: string];
 
 const MAX_WRITES = 50;
 
-const READS = /^ ?(?:get|list|find|search|read|look|fetch|check|show|view|query|describe|count)\b|\bhuman/;
+const READS = /^ ?(?:get|list|find|search|read|look|fetch|check(?! in)|show|view|query|describe|count)\b|\bhuman/;
 const CHANGES = new RegExp(
   `\\b(?:${[
     'create|update|delete|remove|cancel|modify|change|edit|write|set|add|insert|drop|replace|rename|move|save|put|post',
     'send|book|reserve|pay|charge|refund|return|exchange|submit|apply|approve|reject|close|enable|disable|suspend',
     'resume|reset|grant|revoke|deploy|merge|commit|push|publish|upload|assign|schedule|transfer|issue|place|buy|sell',
+    'void|archive|terminate|stop|start|restart|kill|block|ban|lock|unlock|register|subscribe|unsubscribe|confirm|check in',
   ].join('|')})\\b`,
 );
 
@@ -24,11 +25,15 @@ export function changesSomething(tool: string): boolean {
   return !READS.test(words) && CHANGES.test(words);
 }
 
-/** Prose differs from one trial to the next, so it is left out. */
+/** Free text differs from one trial to the next, so it is left out. */
+const PROSE = /note|reason|summary|message|body|comment|description|text|explanation|subject/i;
+
 const withoutProse = (args: Json | undefined) =>
   isObject(args)
     ? Object.fromEntries(
-        Object.entries(args).filter(([, value]) => typeof value !== 'string' || value.split(' ', 7).length < 7),
+        Object.entries(args).filter(
+          ([key, value]) => !PROSE.test(key) || typeof value !== 'string' || value.split(' ', 7).length < 7,
+        ),
       )
     : args;
 

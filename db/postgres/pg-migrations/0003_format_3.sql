@@ -114,6 +114,7 @@ CREATE TABLE "setup_parts" (
 	"id" text collate "C" NOT NULL,
 	"kind" text collate "C" NOT NULL,
 	"text" text collate "C" NOT NULL,
+	"owner" text collate "C",
 	CONSTRAINT "setup_parts_project_id_pk" PRIMARY KEY("project","id")
 );--> statement-breakpoint
 CREATE UNIQUE INDEX "alerts_by_name" ON "alerts" USING btree ("project","name");--> statement-breakpoint

@@ -120,7 +120,8 @@ CREATE TABLE `setup_parts` (
 	`project` text NOT NULL,
 	`id` text NOT NULL,
 	`kind` text NOT NULL,
-	`text` text NOT NULL
+	`text` text NOT NULL,
+	`owner` text
 );--> statement-breakpoint
 CREATE UNIQUE INDEX `setup_parts_by_id` ON `setup_parts` (`project`,`id`);--> statement-breakpoint
 CREATE INDEX `sessions_in_parts` ON `sessions` (`last_event_at`) WHERE parts > 1 and segment_key is null;--> statement-breakpoint
